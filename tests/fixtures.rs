@@ -9,7 +9,8 @@
 //! | `rules/` | `test`, on both engines | its tests pass |
 //!
 //! `BLESS=1` writes the `.out` files anew; read them before you commit them.
-//! The examples and the scripts in the docs must check without a warning and pass their tests.
+//! The examples, as they are and as each release had them, and the scripts in the docs must check without a warning
+//! and pass their tests.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,6 +28,7 @@ fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let mut found: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     found.retain(|path| path.extension().is_some_and(|found| found == extension));
     found.sort();
+    assert!(!found.is_empty(), "{} has no .{extension} file", folder.display());
     found
 }
 
@@ -61,7 +63,7 @@ fn matches_snapshot(script: &Path, actual: &str) -> Result<(), Failed> {
     if std::env::var_os("BLESS").is_some() {
         fs::write(&path, actual)?;
     }
-    let expected = fs::read_to_string(&path).unwrap_or_default();
+    let expected = fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
     if expected == actual {
         Ok(())
     } else {
@@ -134,7 +136,9 @@ fn main() {
             add(script, Box::new(move |script| fixture(folder, script)));
         }
     }
-    files(&root.join("examples"), "bt").into_iter().for_each(|script| add(script, Box::new(example)));
+    for folder in ["examples", "tests/formats/release-0.1/examples"] {
+        files(&root.join(folder), "bt").into_iter().for_each(|script| add(script, Box::new(example)));
+    }
     // The page of diagnostics shows wrong scripts on purpose, and has a test of its own.
     let pages = files(&root.join("docs"), "md").into_iter().filter(|path| !path.ends_with("diagnostics.md"));
     pages.chain([root.join("README.md")]).for_each(|path| add(path, Box::new(page)));

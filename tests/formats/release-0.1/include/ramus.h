@@ -1,0 +1,654 @@
+/* Ramus for games in C and C++. This file is generated from the library's source.
+ *
+ * A function that can fail returns a ramus_status, and then writes none of its results; ramus_error_message says
+ * why. A pointer must not be NULL unless its function says so. Text is UTF-8 and ends with a NUL.
+ *
+ * What a function is given is borrowed for that call alone, unless it says otherwise. What it gives to the caller to
+ * own, it says how to free. A program may be used on many threads at once, and a crowd on one at a time. A callback
+ * must return: it may neither throw nor longjmp. */
+
+#ifndef RAMUS_H
+#define RAMUS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * A flag for compiling: run in the interpreter, for platforms that refuse executable memory.
+ */
+#define RAMUS_INTERPRET 1
+
+/**
+ * A flag for compiling: let the script's top-level mocks stand in for the game.
+ */
+#define RAMUS_MOCKS 2
+
+typedef enum ramus_kind {
+    RAMUS_KIND_NONE = 0,
+    RAMUS_KIND_BOOL = 1,
+    RAMUS_KIND_INT = 2,
+    RAMUS_KIND_FLOAT = 3,
+    RAMUS_KIND_DURATION = 4,
+    RAMUS_KIND_VEC3 = 5,
+    RAMUS_KIND_NAME = 6,
+    RAMUS_KIND_ENTITY = 7,
+    RAMUS_KIND_VARIANT = 8,
+} ramus_kind;
+
+/**
+ * How a call went. Later releases may add to these.
+ */
+typedef enum ramus_status {
+    RAMUS_OK = 0,
+    /**
+     * A pointer is NULL.
+     */
+    RAMUS_ERROR_NULL = 1,
+    /**
+     * Text is not UTF-8.
+     */
+    RAMUS_ERROR_UTF8 = 2,
+    /**
+     * A number is out of range, or is no constant of its enum.
+     */
+    RAMUS_ERROR_RANGE = 3,
+    /**
+     * The crowd is in use: it is ticking, or another thread is in one of its functions.
+     */
+    RAMUS_ERROR_BUSY = 4,
+    /**
+     * The script has errors or cannot be read. The message holds the diagnostics.
+     */
+    RAMUS_ERROR_SCRIPT = 5,
+    /**
+     * The agent has been removed.
+     */
+    RAMUS_ERROR_STALE_AGENT = 6,
+    /**
+     * The run of the task is over.
+     */
+    RAMUS_ERROR_STALE_TASK = 7,
+    /**
+     * The script has no tree, key or message of that name.
+     */
+    RAMUS_ERROR_UNKNOWN_NAME = 8,
+    /**
+     * A value is not of the type that the script declares, or a needed one is missing.
+     */
+    RAMUS_ERROR_WRONG_TYPE = 9,
+    /**
+     * The script does not fit the game's bindings, or the agents that it is to take on.
+     */
+    RAMUS_ERROR_MISMATCH = 10,
+    /**
+     * The engine cannot run here, or an object was built for another runtime.
+     */
+    RAMUS_ERROR_ENGINE = 11,
+    /**
+     * A snapshot is cut short, damaged, or from a newer release.
+     */
+    RAMUS_ERROR_SNAPSHOT = 12,
+    /**
+     * A fault in Ramus itself. An agent that it befell can only be inspected or removed.
+     */
+    RAMUS_ERROR_INTERNAL = 13,
+} ramus_status;
+
+/**
+ * Why the game is being called.
+ */
+typedef enum ramus_hook {
+    /**
+     * A task starts.
+     */
+    RAMUS_HOOK_START = 0,
+    /**
+     * A task or a service ticks.
+     */
+    RAMUS_HOOK_TICK = 1,
+    /**
+     * A task is aborted.
+     */
+    RAMUS_HOOK_ABORT = 2,
+    /**
+     * A task is offered a message.
+     */
+    RAMUS_HOOK_MESSAGE = 3,
+    /**
+     * A service starts.
+     */
+    RAMUS_HOOK_ENTER = 4,
+    /**
+     * A service stops.
+     */
+    RAMUS_HOOK_EXIT = 5,
+    /**
+     * A function is called, or a line is logged.
+     */
+    RAMUS_HOOK_CALL = 6,
+} ramus_hook;
+
+/**
+ * What a task's callback answers. From an abort, RAMUS_RUNNING and RAMUS_WAITING mean that it takes time.
+ */
+typedef enum ramus_answer {
+    /**
+     * A message leaves the task as it is, an abort is complete, and after a start or a tick the task waits. It is
+     * also the answer for all that is no task.
+     */
+    RAMUS_UNCHANGED = 0,
+    RAMUS_SUCCESS = 1,
+    RAMUS_FAILURE = 2,
+    /**
+     * The task goes on, and wants a tick in every frame.
+     */
+    RAMUS_RUNNING = 3,
+    /**
+     * The task goes on without ticks. It costs nothing until the game finishes it through its handle.
+     */
+    RAMUS_WAITING = 4,
+} ramus_answer;
+
+/**
+ * The library's own side of a call.
+ */
+typedef struct ramus_context ramus_context;
+
+/**
+ * All agents of one tree. Its own callbacks cannot use it (RAMUS_ERROR_BUSY); they have the ramus_call functions.
+ */
+typedef struct ramus_crowd ramus_crowd;
+
+/**
+ * The symbol that an object file exports.
+ */
+typedef struct ramus_object ramus_object;
+
+/**
+ * A script without errors, with all that it imports.
+ */
+typedef struct ramus_program ramus_program;
+
+/**
+ * In nanoseconds.
+ */
+typedef int64_t ramus_duration;
+
+typedef struct ramus_vec3 {
+    float x;
+    float y;
+    float z;
+} ramus_vec3;
+
+/**
+ * The game's own handle for something in its world. Ramus only stores and compares it.
+ */
+typedef uint64_t ramus_entity;
+
+typedef union ramus_payload {
+    bool boolean;
+    int32_t integer;
+    float real;
+    ramus_duration duration;
+    struct ramus_vec3 vec3;
+    /**
+     * Of a name or a variant. Text that comes from a crowd belongs to it, and lasts until the crowd is freed.
+     */
+    const char *text;
+    ramus_entity entity;
+} ramus_payload;
+
+/**
+ * A value of any of the language's types. An optional that holds something is that value itself.
+ */
+typedef struct ramus_value {
+    enum ramus_kind kind;
+    union ramus_payload as;
+} ramus_value;
+
+/**
+ * Finds the bytes of a script, or returns false if there is none at `path`. They are copied before it is called again.
+ */
+typedef bool (*ramus_reader)(void *user, const char *path, const char **bytes, size_t *length);
+
+/**
+ * Names an agent of one crowd. Once the agent is removed its id is refused. All zeros is no agent.
+ */
+typedef struct ramus_agent {
+    /**
+     * A small number that no other living agent of the crowd has, fit to index the game's own arrays.
+     */
+    uint32_t slot;
+    uint32_t generation;
+} ramus_agent;
+
+/**
+ * Names one run of one task, so that the game can finish it later. It is refused once that run is over.
+ */
+typedef struct ramus_task {
+    struct ramus_agent agent;
+    uint32_t run;
+} ramus_task;
+
+/**
+ * One call to the game. It and all that it points to last until the callback returns. Only the library makes one,
+ * so later releases may add members at its end.
+ */
+typedef struct ramus_call {
+    enum ramus_hook hook;
+    struct ramus_agent agent;
+    /**
+     * The script's `self`.
+     */
+    ramus_entity entity;
+    /**
+     * The agent's clock.
+     */
+    ramus_duration now;
+    /**
+     * The length of this tick; for a service, how long it has run since its last.
+     */
+    ramus_duration dt;
+    /**
+     * For a task: the handle with which the game can finish this run.
+     */
+    struct ramus_task task;
+    /**
+     * For a task: whether it has been aborted and is winding down.
+     */
+    bool aborting;
+    /**
+     * For a task: 64 bits that the callback may change. They start as zero for each run, and are saved in snapshots.
+     */
+    uint64_t state;
+    /**
+     * The message that is offered or the line that is logged; otherwise empty.
+     */
+    const char *text;
+    /**
+     * One for each parameter. An `out` parameter gives its key's value.
+     */
+    const struct ramus_value *args;
+    size_t arg_count;
+    /**
+     * That of the callback's binding.
+     */
+    const void *data;
+    const struct ramus_context *context;
+} ramus_call;
+
+/**
+ * Serves every hook of one extern. `user` is what the function that runs it was given.
+ */
+typedef enum ramus_answer (*ramus_callback)(void *user, struct ramus_call *call);
+
+/**
+ * One thing that the game offers a script, or expects of it. `ramus build --emit c` writes these for you.
+ */
+typedef struct ramus_binding {
+    /**
+     * With a callback: `log`; an extern's name; or, to have its types checked, `task MoveTo(goal: entity)`.
+     * Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived` or `enum Mood { Calm, Angry }`.
+     */
+    const char *declaration;
+    ramus_callback callback;
+    /**
+     * Handed to the callback as `call->data`. It may be NULL.
+     */
+    const void *data;
+} ramus_binding;
+
+/**
+ * What became of the agents in a reload or a restore.
+ */
+typedef struct ramus_carried {
+    /**
+     * Whether the tree has changed, so that running tasks and timers were dropped and a new pass begins.
+     */
+    bool restarted;
+    /**
+     * How many keys lost their values.
+     */
+    size_t dropped_keys;
+    /**
+     * The same in a sentence that names them. The crowd owns it until its next reload or restore.
+     */
+    const char *summary;
+} ramus_carried;
+
+/**
+ * An argument for a parameter of the tree.
+ */
+typedef struct ramus_argument {
+    const char *name;
+    struct ramus_value value;
+} ramus_argument;
+
+/**
+ * Bytes that the library allocated.
+ */
+typedef struct ramus_bytes {
+    uint8_t *data;
+    size_t length;
+} ramus_bytes;
+
+/**
+ * A node or a service of a tree. It and its text last until the visitor returns. Later releases may add members.
+ */
+typedef struct ramus_node {
+    /**
+     * Its execution index, such as `4` or `12/3`.
+     */
+    const char *index;
+    /**
+     * `selector`, `wait`, or the name of a task, a service or a called tree.
+     */
+    const char *name;
+    /**
+     * Empty if it has none.
+     */
+    const char *label;
+    const char *file;
+    uint32_t line;
+} ramus_node;
+
+/**
+ * Something that a traced agent did. It and its text last until the visitor returns. Later releases may add members.
+ */
+typedef struct ramus_event {
+    struct ramus_agent agent;
+    /**
+     * The crowd's tick, from 1.
+     */
+    uint64_t tick;
+    /**
+     * The crowd's clock.
+     */
+    ramus_duration time;
+    /**
+     * `start`, `finish`, `abort`, `write` and so on, as in `ramus run --format json`.
+     */
+    const char *kind;
+    /**
+     * What it happened to, or NULL.
+     */
+    const struct ramus_node *node;
+    /**
+     * Why, in words for people. For an abort they name the observer, the key and its writer.
+     */
+    const char *reason;
+    /**
+     * All of it as one line of `ramus run`.
+     */
+    const char *text;
+} ramus_event;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Why the last call on this thread that failed did so. The library owns the text until the next such call.
+ */
+const char *ramus_error_message(void);
+
+struct ramus_value ramus_none_value(void);
+
+struct ramus_value ramus_bool_value(bool boolean);
+
+struct ramus_value ramus_int_value(int32_t integer);
+
+struct ramus_value ramus_float_value(float real);
+
+struct ramus_value ramus_duration_value(ramus_duration duration);
+
+struct ramus_value ramus_vec3_value(struct ramus_vec3 vec3);
+
+/**
+ * The value borrows the text.
+ */
+struct ramus_value ramus_name_value(const char *text);
+
+struct ramus_value ramus_entity_value(ramus_entity entity);
+
+/**
+ * A variant of an enum, by its name alone. The value borrows the text.
+ */
+struct ramus_value ramus_variant_value(const char *text);
+
+/**
+ * Compiles a script and what it imports. `read` finds them, or is NULL for the file system. `flags` may be 0.
+ *
+ * The caller owns `*program`, and frees it with ramus_program_free.
+ */
+enum ramus_status ramus_compile(const char *path,
+                                uint32_t flags,
+                                ramus_reader read,
+                                void *user,
+                                struct ramus_program **program);
+
+/**
+ * The program of an object file, which must stay loaded. One that was built for another runtime is refused.
+ *
+ * The caller owns `*program`, and frees it with ramus_program_free.
+ */
+enum ramus_status ramus_program_from_object(const struct ramus_object *object, struct ramus_program **program);
+
+/**
+ * Frees a program, or does nothing for NULL. Crowds that were made from it go on.
+ */
+void ramus_program_free(struct ramus_program *program);
+
+/**
+ * Gives a function's result. Without this it is zero, false or `none`. A value that is refused also fails the tick.
+ */
+enum ramus_status ramus_call_give(const struct ramus_call *call, struct ramus_value value);
+
+/**
+ * Writes the key of the `out` parameter at `index` at once. A value that is refused also fails the tick.
+ */
+enum ramus_status ramus_call_write(const struct ramus_call *call, size_t index, struct ramus_value value);
+
+/**
+ * Sets a key of any agent of this crowd when the tick ends. This request and those that follow here are dropped
+ * if their agent or task is gone by then.
+ */
+enum ramus_status ramus_call_set(const struct ramus_call *call,
+                                 struct ramus_agent agent,
+                                 const char *key,
+                                 struct ramus_value value);
+
+/**
+ * Sends a message when the tick ends.
+ */
+enum ramus_status ramus_call_send(const struct ramus_call *call, struct ramus_agent agent, const char *message);
+
+/**
+ * Finishes a task with RAMUS_SUCCESS or RAMUS_FAILURE when the tick ends.
+ */
+enum ramus_status ramus_call_finish(const struct ramus_call *call, struct ramus_task task, enum ramus_answer result);
+
+/**
+ * Begins to stop an agent when the tick ends.
+ */
+enum ramus_status ramus_call_stop(const struct ramus_call *call, struct ramus_agent agent);
+
+/**
+ * Removes an agent when the tick ends. It may be the call's own.
+ */
+enum ramus_status ramus_call_remove(const struct ramus_call *call, struct ramus_agent agent);
+
+/**
+ * Makes an empty crowd of a tree. Every extern that the tree calls needs a binding; a script that does not fit is
+ * refused, with every mismatch. The bindings are copied, but their `data` must outlive the crowd.
+ *
+ * The caller owns `*crowd`, and frees it with ramus_crowd_free.
+ */
+enum ramus_status ramus_crowd_new(const struct ramus_program *program,
+                                  const char *tree,
+                                  const struct ramus_binding *bindings,
+                                  size_t binding_count,
+                                  uint64_t seed,
+                                  struct ramus_crowd **crowd);
+
+/**
+ * Frees a crowd and its agents without calling the game, or does nothing for NULL.
+ */
+enum ramus_status ramus_crowd_free(struct ramus_crowd *crowd);
+
+/**
+ * Advances the clock and ticks every agent that has something to do. `user` is handed to the callbacks, and may be
+ * NULL. If a callback's answer or value is refused, the tick is completed and then returns that error.
+ */
+enum ramus_status ramus_crowd_tick(struct ramus_crowd *crowd, void *user, ramus_duration dt);
+
+/**
+ * Swaps in the tree of the same name from another program. If the tree has not changed, agents go on. Otherwise
+ * each aborts its tasks and stops its services, keeps the keys whose name and type are the same, and begins a new
+ * pass. A program that does not fit the crowd's bindings changes nothing. `carried` may be NULL.
+ */
+enum ramus_status ramus_crowd_reload(struct ramus_crowd *crowd,
+                                     void *user,
+                                     const struct ramus_program *program,
+                                     struct ramus_carried *carried);
+
+/**
+ * Adds an agent, which starts in the next tick. Every parameter without a default needs an argument; with none,
+ * `arguments` may be NULL.
+ */
+enum ramus_status ramus_crowd_spawn(struct ramus_crowd *crowd,
+                                    ramus_entity entity,
+                                    const struct ramus_argument *arguments,
+                                    size_t argument_count,
+                                    struct ramus_agent *agent);
+
+/**
+ * Begins to stop an agent: its tasks are aborted, slow aborts are awaited, and its result is failure.
+ */
+enum ramus_status ramus_crowd_stop(struct ramus_crowd *crowd, struct ramus_agent agent);
+
+/**
+ * Aborts an agent's tasks and stops its services at once, and frees its slot. `user` is handed to the callbacks.
+ */
+enum ramus_status ramus_crowd_remove(struct ramus_crowd *crowd, void *user, struct ramus_agent agent);
+
+/**
+ * Stops an agent's clock. Writes, messages and finished tasks wait until it is resumed.
+ */
+enum ramus_status ramus_crowd_pause(struct ramus_crowd *crowd, struct ramus_agent agent);
+
+/**
+ * Lets a paused agent go on from where it was.
+ */
+enum ramus_status ramus_crowd_resume(struct ramus_crowd *crowd, struct ramus_agent agent);
+
+/**
+ * RAMUS_RUNNING, until the agent's `@run_once` tree has ended or it has stopped.
+ */
+enum ramus_status ramus_crowd_result(struct ramus_crowd *crowd, struct ramus_agent agent, enum ramus_answer *result);
+
+/**
+ * Reads a key or a parameter of the tree. `key` is its name or, to have its type checked, `target: entity?`.
+ * For a `shared` key, `agent` may be all zeros. Text in the value belongs to the crowd.
+ */
+enum ramus_status ramus_crowd_get(struct ramus_crowd *crowd,
+                                  struct ramus_agent agent,
+                                  const char *key,
+                                  struct ramus_value *value);
+
+/**
+ * Writes a key or a parameter of the tree. For a `shared` key, `agent` may be all zeros.
+ */
+enum ramus_status ramus_crowd_set(struct ramus_crowd *crowd,
+                                  struct ramus_agent agent,
+                                  const char *key,
+                                  struct ramus_value value);
+
+/**
+ * Sends a message. At the start of the agent's next tick it reaches the running tasks that handle it.
+ */
+enum ramus_status ramus_crowd_send(struct ramus_crowd *crowd, struct ramus_agent agent, const char *message);
+
+/**
+ * Finishes a running task with RAMUS_SUCCESS or RAMUS_FAILURE, or completes its abort.
+ */
+enum ramus_status ramus_crowd_finish(struct ramus_crowd *crowd, struct ramus_task task, enum ramus_answer result);
+
+/**
+ * Saves the whole crowd. The bytes open on every engine and platform, and in every later release.
+ *
+ * The caller owns `*bytes`, and frees them with ramus_bytes_free.
+ */
+enum ramus_status ramus_crowd_snapshot(struct ramus_crowd *crowd, struct ramus_bytes *bytes);
+
+/**
+ * Replaces all agents with those of a snapshot, without calling the game. If the tree is the same, the ids and task
+ * handles that the game saved with it are valid. An error leaves the crowd as it was. `carried` may be NULL.
+ */
+enum ramus_status ramus_crowd_restore(struct ramus_crowd *crowd,
+                                      const uint8_t *data,
+                                      size_t length,
+                                      struct ramus_carried *carried);
+
+/**
+ * Saves one agent.
+ *
+ * The caller owns `*bytes`, and frees them with ramus_bytes_free.
+ */
+enum ramus_status ramus_crowd_snapshot_agent(struct ramus_crowd *crowd,
+                                             struct ramus_agent agent,
+                                             struct ramus_bytes *bytes);
+
+/**
+ * Adds a saved agent under a new id. Putting that id in its task handles renews them. `carried` may be NULL.
+ */
+enum ramus_status ramus_crowd_restore_agent(struct ramus_crowd *crowd,
+                                            const uint8_t *data,
+                                            size_t length,
+                                            struct ramus_agent *agent,
+                                            struct ramus_carried *carried);
+
+/**
+ * Takes an agent out without calling the game, as when it has moved to another crowd with its tasks running.
+ */
+enum ramus_status ramus_crowd_forget(struct ramus_crowd *crowd, struct ramus_agent agent);
+
+/**
+ * Frees bytes from the library, or does nothing if their `data` is NULL.
+ */
+void ramus_bytes_free(struct ramus_bytes bytes);
+
+/**
+ * Visits an agent's active nodes from the top down. `user` is handed to `visit`.
+ */
+enum ramus_status ramus_crowd_active_path(struct ramus_crowd *crowd,
+                                          struct ramus_agent agent,
+                                          void (*visit)(void *user, const struct ramus_node *node),
+                                          void *user);
+
+/**
+ * Turns an agent's trace on or off. The other agents go on at full speed. Events pile up until they are taken.
+ */
+enum ramus_status ramus_crowd_trace(struct ramus_crowd *crowd, struct ramus_agent agent, bool on);
+
+/**
+ * Visits the events since they were last taken, in order, and forgets them. `user` is handed to `visit`.
+ */
+enum ramus_status ramus_crowd_take_events(struct ramus_crowd *crowd,
+                                          void (*visit)(void *user, const struct ramus_event *event),
+                                          void *user);
+
+/**
+ * Takes the same events as the next piece of a recording. Written one after another to a file, a crowd's pieces
+ * are what `ramus view` reads.
+ *
+ * The caller owns `*bytes`, and frees them with ramus_bytes_free.
+ */
+enum ramus_status ramus_crowd_take_recording(struct ramus_crowd *crowd, struct ramus_bytes *bytes);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* RAMUS_H */
