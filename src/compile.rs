@@ -5,10 +5,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use ramus_compiler::diagnostics::{one_of, render::render};
+use ramus_compiler::diagnostics::one_of;
+use ramus_compiler::render::render;
 use ramus_compiler::{Analysis, Subject};
-use ramus_runtime::image::Image;
-use ramus_runtime::program::Library;
+use ramus_runtime::engine::image::Image;
+use ramus_runtime::engine::program::Library;
 
 use crate::disk::Disk;
 use crate::{Engine, Error, ErrorKind, Program, Sources};

@@ -1,11 +1,11 @@
 //! What generated bindings call. Games may check bindings in, so a version here never changes once it is released.
 
-pub use ramus_runtime::object::{Object, program as linked};
+pub use ramus_runtime::engine::object::{Object, program as linked};
 
 pub mod v1 {
     pub use ramus_runtime::crowd::{Interface, TreeInterface};
     pub use ramus_runtime::host::{Plain, Slot};
-    pub use ramus_runtime::value::{Base, Bits, Lexicon, Type};
+    pub use ramus_runtime::value::{Base, Bits, Codec, Type};
 
     pub const fn key<V, Board>(number: u32) -> crate::Key<V, Board> {
         crate::Key::new(number)
@@ -26,13 +26,13 @@ macro_rules! __enum_v1 {
             const TYPE: $crate::glue::v1::Type = $crate::glue::v1::Base::Enum(0).plain();
 
             #[inline]
-            fn from_bits(__bits: $crate::glue::v1::Bits, _: &$crate::glue::v1::Lexicon) -> Self {
+            fn from_bits(__bits: $crate::glue::v1::Bits, _: &$crate::glue::v1::Codec) -> Self {
                 let __all = [$(Self::$variant),*];
                 __all.get(__bits[0] as usize).copied().unwrap_or(__all[0])
             }
 
             #[inline]
-            fn to_bits(&self, _: &$crate::glue::v1::Lexicon) -> $crate::glue::v1::Bits {
+            fn to_bits(&self, _: &$crate::glue::v1::Codec) -> $crate::glue::v1::Bits {
                 [*self as u64, 0, 0, 0]
             }
         }
@@ -55,8 +55,8 @@ macro_rules! __tree_v1 {
             const INTERFACE: $crate::glue::v1::TreeInterface =
                 $crate::glue::v1::TreeInterface { name: $text, script: &SCRIPT, keys: $keys, params: $params };
 
-            fn arguments(&self, __lexicon: &$crate::glue::v1::Lexicon, __give: &mut dyn FnMut($crate::glue::v1::Bits)) {
-                $(__give($crate::Data::to_bits(&self.$field, __lexicon));)*
+            fn arguments(&self, __codec: &$crate::glue::v1::Codec, __give: &mut dyn FnMut($crate::glue::v1::Bits)) {
+                $(__give($crate::Data::to_bits(&self.$field, __codec));)*
             }
         }
 

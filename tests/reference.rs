@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ramus_compiler::Analysis;
 use ramus_compiler::builtins::{Builtin, Kind};
-use ramus_compiler::diagnostics::codes;
+use ramus_compiler::codes;
 
 fn codes_of(script: &str) -> Vec<&'static str> {
     let analysis = Analysis::new(&[("main.bt", script)][..], Path::new("main.bt")).unwrap();

@@ -92,7 +92,7 @@ pub unsafe extern "C" fn ramus_program_from_object(
     guard(|| {
         let (object, program) = (given((!object.is_null()).then_some(object), "object")?, given(program, "program")?);
         // SAFETY: the header's promise.
-        let linked = unsafe { ramus_runtime::object::program(object.cast()) }?;
+        let linked = unsafe { ramus_runtime::engine::object::program(object.cast()) }?;
         program.write(Box::into_raw(Box::new(ramus_program(linked))));
         Ok(())
     })

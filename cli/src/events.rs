@@ -1,7 +1,7 @@
 //! Trace events for people and for programs.
 
 use ramus_runtime::schema::{PartId, Schema};
-use ramus_runtime::trace::{Change, Reason, Record, What};
+use ramus_runtime::trace::{Change, Occurrence, Reason, Record};
 use ramus_runtime::value::Value;
 use serde_json::{Value as Json, json};
 
@@ -10,8 +10,8 @@ use serde_json::{Value as Json, json};
 pub fn worth_reading<'a>(records: &[&'a Record]) -> impl Iterator<Item = &'a Record> {
     let next = records.iter().skip(1).map(Some).chain([None]);
     records.iter().zip(next).filter_map(|(&record, next)| match record.what {
-        What::Begin { .. } | What::Enter(_) | What::Close(..) => None,
-        What::Request(_) if next.is_some_and(|next| matches!(next.what, What::Abort(..))) => None,
+        Occurrence::Begin { .. } | Occurrence::Enter(_) | Occurrence::Close(..) => None,
+        Occurrence::Request(_) if next.is_some_and(|next| matches!(next.what, Occurrence::Abort(..))) => None,
         _ => Some(record),
     })
 }
@@ -50,20 +50,22 @@ pub fn json(schema: &Schema, record: &Record) -> Json {
     let head = json!({ "tick": record.tick, "time": record.time as f64 / 1e9, "agent": record.agent.slot(), "event": line.verb });
     let node = record.what.part(schema).map(|part| part_json(schema, part));
     let details = match &record.what {
-        What::Finish { outcome, .. } | What::Close(_, Some(outcome)) | What::PassEnd(outcome) => {
+        Occurrence::Finish { outcome, .. } | Occurrence::Close(_, Some(outcome)) | Occurrence::PassEnd(outcome) => {
             json!({ "result": outcome })
         }
-        What::Abort(_, Reason::Request(request)) | What::Request(request) | What::Fruitless(request) => json!({
+        Occurrence::Abort(_, Reason::Request(request))
+        | Occurrence::Request(request)
+        | Occurrence::Fruitless(request) => json!({
             "observer": part_json(schema, request.observer),
             "changes": request.changes.iter().map(|change| change_json(schema, change)).collect::<Json>(),
         }),
-        What::Block(decorator) => {
+        Occurrence::Block(decorator) => {
             json!({ "decorator": part_json(schema, *decorator), "condition": schema.part(*decorator).subject })
         }
-        What::Service(_, hook) => json!({ "hook": format!("{hook:?}").to_lowercase() }),
-        What::Write(change) => change_json(schema, change),
-        What::Message(_) => json!({ "message": line.subject }),
-        What::Log(text) => json!({ "text": text }),
+        Occurrence::Service(_, hook) => json!({ "hook": format!("{hook:?}").to_lowercase() }),
+        Occurrence::Write(change) => change_json(schema, change),
+        Occurrence::Message(_) => json!({ "message": line.subject }),
+        Occurrence::Log(text) => json!({ "text": text }),
         _ => json!({}),
     };
     let reason = (!line.reason.is_empty()).then(|| json!({ "reason": line.reason }));

@@ -6,8 +6,8 @@ use std::process::Command;
 use std::sync::Arc;
 
 use ramus_compiler::{Analysis, Subject, native};
-use ramus_runtime::image::Image;
-use ramus_runtime::object::{self, Object};
+use ramus_runtime::engine::image::Image;
+use ramus_runtime::engine::object::{self, Object};
 
 pub fn image(analysis: &Analysis, subject: Subject) -> Result<Arc<Image>, Box<dyn Error>> {
     let folder = tempfile::tempdir()?;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 use ramus::{Crowd, Disk};
-use ramus_compiler::diagnostics::{closest, one_of, render::render};
+use ramus_compiler::diagnostics::{closest, one_of};
 use ramus_compiler::hir::TreeId;
+use ramus_compiler::render::render;
 use ramus_compiler::{Analysis, Engine, Subject};
 use ramus_grammar::FileId;
 

@@ -4,12 +4,12 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use ramus_runtime::engine::image::{Code, Image};
 use ramus_runtime::error::Error;
-use ramus_runtime::image::{Code, Image};
 
 use crate::diagnostics::Diagnostic;
 use crate::hir::{Program, TreeId};
-use crate::lower::{Mocks, Plan};
+use crate::plan::{Mocks, Plan};
 use crate::source::{Files, Sources};
 
 /// One file and all that it imports, checked. It holds whatever was understood, also after errors.

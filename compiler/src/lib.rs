@@ -7,19 +7,26 @@ pub mod bindings;
 pub mod builtins;
 mod check;
 pub mod diagnostics;
+pub mod fixes;
 pub mod hir;
+mod ir;
 mod lints;
-pub mod lower;
+mod lower;
 #[cfg(feature = "jit")]
 pub mod native;
 pub mod operations;
+pub mod plan;
+pub mod render;
 pub mod source;
-pub mod tree;
-pub mod walk;
 
 pub use analysis::{Analysis, Engine, Subject};
 pub use check::{BASES, Namespace};
 pub use lints::Facts;
+
+/// All codes, in order.
+pub fn codes() -> impl Iterator<Item = &'static diagnostics::Code> {
+    diagnostics::errors().chain(lints::CODES.iter().copied())
+}
 
 /// Makes room for one more level of a recursive pass. The limits bound the depth, but not what stack a caller has.
 pub fn deep<T>(work: impl FnOnce() -> T) -> T {

@@ -6,20 +6,8 @@
 use ramus_runtime::ir::{BinOp, Operand, Ty, UnOp};
 use ramus_runtime::value::{Bits, NAN, Type};
 
-use crate::lower::builder::{Builder, int, long};
-
-#[rustfmt::skip]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Op {
-    Not, Negate, Add, Sub, Mul, Div, Rem, Eq, Ne, Lt, Le, Gt, Ge,
-    /// `T` to `T?`.
-    Wrap,
-    /// `T?` to `T`, where a test against `none` guards it.
-    Unwrap,
-    IsSet,
-    Component(u8),
-    Min, Max, Abs, Clamp, Floor, Sqrt, Int, Float, Seconds, Vec3, Length, Distance, Dot, Normalize, Entity,
-}
+use crate::hir::Op;
+use crate::ir::builder::{Builder, int, long};
 
 pub(crate) type Scalars = Vec<Operand>;
 

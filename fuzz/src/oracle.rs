@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ramus_compiler::diagnostics::render::render;
+use ramus_compiler::render::render;
 use ramus_compiler::{Analysis, Subject};
 use ramus_grammar::{FileId, Tok, format, parse};
 

@@ -1,6 +1,6 @@
 //! What generated code and the crowd agree on: the fixed parts of the state, and the codes that pass between them.
 
-use crate::ir::{Place, Space, Width};
+use crate::place::{Place, Space, Width};
 
 /// The functions through which the crowd enters an agent's code. Each returns the time, on the agent's own
 /// clock, when the agent must next be ticked.
@@ -54,9 +54,15 @@ pub mod header {
     pub const BUSY: Place = Place::new(Space::State, 20, Width::U8);
     /// A [`life`] stage.
     pub const LIFE: Place = Place::new(Space::State, 21, Width::U8);
-    /// The crowd's own flags, which generated code never touches.
+    /// The crowd's own [`flag`]s, which generated code never touches.
     pub const FLAGS: Place = Place::new(Space::State, 22, Width::U8);
     pub const SIZE: u32 = 23;
+}
+
+pub mod flag {
+    pub const TRACED: i32 = 1;
+    pub const PAUSED: i32 = 2;
+    pub const FAULTED: i32 = 4;
 }
 
 /// While no flag is set a step would do nothing, and none is taken.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::abi::{OUT_KEY, status};
-use crate::ir::Width;
-use crate::memory::Read;
+use crate::abi::OUT_KEY;
+use crate::error::{Error, ErrorKind};
+pub use crate::ids::PartId;
+use crate::place::Width;
 use crate::value::{Enum, Type, spell};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,10 +43,6 @@ pub struct Schema {
     pub seen_epoch: Option<u32>,
     pub writes_shared: bool,
 }
-
-/// A node, a decorator or a service, by its position in [`Schema::parts`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct PartId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -245,16 +242,6 @@ impl Lane {
     pub fn width(&self) -> Width {
         if self.wide { Width::U16 } else { Width::U8 }
     }
-
-    #[inline]
-    pub(crate) fn node_at(&self, state: impl Read, offset: u32) -> Option<&LaneNode> {
-        self.nodes.get((state.load(offset, self.width()) as usize).wrapping_sub(1))
-    }
-
-    #[inline]
-    pub(crate) fn is_live(&self, state: impl Read) -> bool {
-        state.load(self.status, Width::U8) as i32 & status::LIVE != 0
-    }
 }
 
 impl Schema {
@@ -267,26 +254,12 @@ impl Schema {
         self.keys.iter().rposition(|key| key.name == name).map(|index| index as u32)
     }
 
-    /// The first lane with a leaf, in order, for which `found` gives something.
-    #[inline(always)]
-    pub(crate) fn find_leaf<'a, T>(
-        &'a self,
-        state: impl Read,
-        lane: u32,
-        found: &mut impl FnMut(&'a Lane, &'a LaneNode) -> Option<T>,
-    ) -> Option<T> {
-        let lane = &self.lanes[lane as usize];
-        let leaf = lane.node_at(state, lane.leaf)?;
-        found(lane, leaf).or_else(|| self.find_inside(state, leaf, found))
+    pub(crate) fn find_key(&self, name: &str) -> Result<u32, Error> {
+        self.key(name).ok_or_else(|| Error::new(ErrorKind::UnknownName, format!("`{}` has no key `{name}`", self.tree)))
     }
 
-    #[inline(never)]
-    fn find_inside<'a, T>(
-        &'a self,
-        state: impl Read,
-        leaf: &LaneNode,
-        found: &mut impl FnMut(&'a Lane, &'a LaneNode) -> Option<T>,
-    ) -> Option<T> {
-        leaf.lanes.clone().find_map(|inner| self.find_leaf(state, inner, found))
+    pub(crate) fn find_message(&self, name: &str) -> Result<u32, Error> {
+        let index = self.messages.iter().position(|message| message == name).map(|index| index as u32);
+        index.ok_or_else(|| Error::new(ErrorKind::UnknownName, format!("there is no message `{name}`")))
     }
 }

@@ -6,8 +6,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::Width;
-use crate::memory::Read;
+use crate::error::{Error, ErrorKind};
+use crate::place::Width;
 
 /// The game's own handle for something in its world. Ramus only stores and compares it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -162,27 +162,6 @@ impl Type {
             (offset - width.size(), width)
         })
     }
-
-    #[inline(always)]
-    pub(crate) fn load(self, memory: impl Read, offset: u32) -> Bits {
-        let mut bits = [0; 4];
-        for (scalar, (offset, width)) in bits.iter_mut().zip(self.scalars(offset)) {
-            *scalar = memory.load(offset, width);
-        }
-        bits
-    }
-
-    /// Writes a value into plain bytes.
-    pub fn put(self, bytes: &mut [u8], offset: u32, bits: Bits) {
-        self.store(crate::memory::Memory::new(bytes), offset, bits);
-    }
-
-    #[inline(always)]
-    pub(crate) fn store(self, memory: crate::memory::Memory, offset: u32, bits: Bits) {
-        for (scalar, (offset, width)) in bits.into_iter().zip(self.scalars(offset)) {
-            memory.store(offset, width, scalar);
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -200,7 +179,7 @@ impl Enum {
 
 /// What gives bits their meaning: a program's enums, and the names met so far. Name 0 is the empty one.
 #[derive(Debug)]
-pub struct Lexicon {
+pub struct Codec {
     pub enums: Vec<Enum>,
     names: RwLock<Names>,
 }
@@ -211,19 +190,19 @@ struct Names {
     ids: HashMap<Arc<str>, u32>,
 }
 
-impl Default for Lexicon {
+impl Default for Codec {
     fn default() -> Self {
         Self::new(Vec::new(), &[])
     }
 }
 
-impl Lexicon {
+impl Codec {
     pub fn new(enums: Vec<Enum>, names: &[Arc<str>]) -> Self {
-        let lexicon = Self { enums, names: RwLock::default() };
+        let codec = Self { enums, names: RwLock::default() };
         for name in std::iter::once("").chain(names.iter().map(|name| &**name)) {
-            lexicon.intern(name);
+            codec.intern(name);
         }
-        lexicon
+        codec
     }
 
     fn read(&self) -> std::sync::RwLockReadGuard<'_, Names> {
@@ -275,6 +254,14 @@ impl Lexicon {
                 Value::Variant(variants.get(bits[0] as usize).unwrap_or(&variants[0]).clone())
             }
         }
+    }
+
+    /// As [`encode`](Self::encode), for a value that the game gives to the key or parameter `name`.
+    pub(crate) fn accept(&self, name: &str, ty: Type, value: &Value) -> Result<Bits, Error> {
+        self.encode(ty, value).ok_or_else(|| {
+            let message = format!("`{name}` has the type `{}`, which cannot hold {}", self.spell(ty), value.spelt());
+            Error::new(ErrorKind::WrongType, message)
+        })
     }
 
     /// `None` if the value is not of the type.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::iter::successors;
 use std::sync::Arc;
 
-use ramus_runtime::image::Image;
+use ramus_runtime::engine::image::Image;
 use ramus_runtime::schema::{PartId, PartKind};
-use ramus_runtime::trace::{Record, What};
+use ramus_runtime::trace::{Occurrence, Record};
 
 use crate::{AgentId, Entity, Event, Value};
 
@@ -82,19 +82,21 @@ impl Agent {
     pub fn follow(&mut self, record: &Record) {
         (self.tick, self.time) = (record.tick, record.time);
         match record.what {
-            What::Begin { entity, ref keys, ref active } => {
+            Occurrence::Begin { entity, ref keys, ref active } => {
                 (self.entity, self.removed) = (Some(entity), false);
                 self.keys = keys.iter().cloned().map(Some).collect();
                 self.active.clear();
                 active.iter().for_each(|&node| self.enter(node));
             }
-            What::Write(ref change) => self.keys[change.key as usize] = Some(change.value.clone()),
-            What::Enter(node) | What::Start(node) => self.enter(node),
-            What::Close(node, _) | What::Finish { task: node, .. } | What::Aborted(node) => self.leave(node),
+            Occurrence::Write(ref change) => self.keys[change.key as usize] = Some(change.value.clone()),
+            Occurrence::Enter(node) | Occurrence::Start(node) => self.enter(node),
+            Occurrence::Close(node, _) | Occurrence::Finish { task: node, .. } | Occurrence::Aborted(node) => {
+                self.leave(node)
+            }
             // A parallel is closed after its abort. Nothing more is heard of a task, unless its abort takes time.
-            What::Abort(node, _) if self.image.schema().part(node).kind == PartKind::Task => self.leave(node),
-            What::PassEnd(_) | What::Stop => self.active.clear(),
-            What::Remove => (self.active, self.removed) = (Vec::new(), true),
+            Occurrence::Abort(node, _) if self.image.schema().part(node).kind == PartKind::Task => self.leave(node),
+            Occurrence::PassEnd(_) | Occurrence::Stop => self.active.clear(),
+            Occurrence::Remove => (self.active, self.removed) = (Vec::new(), true),
             _ => {}
         }
     }

@@ -1,7 +1,7 @@
 //! From the runtime's trees and records to the lines of a recording.
 
 use ramus_runtime::schema::{Hook, Part, PartKind, Schema};
-use ramus_runtime::trace::{Change, Reason, Request, RequestKind, What};
+use ramus_runtime::trace::{Change, Occurrence, Reason, Request, RequestKind};
 use ramus_runtime::value::spell;
 
 use super::agents::Agent;
@@ -61,7 +61,7 @@ pub fn begin(agent: &Agent, tree: u32) -> format::Event {
 }
 
 /// `agent` has followed the event.
-pub fn event(agent: &Agent, what: &What) -> format::Event {
+pub fn event(agent: &Agent, what: &Occurrence) -> format::Event {
     let schema = agent.image.schema();
     let plain = |ty| format::Event { part: what.part(schema).map(|part| part.0), ..line(ty, agent) };
     let caused = |ty, cause: &str| format::Event { cause: Some(cause.into()), ..plain(ty) };
@@ -78,34 +78,34 @@ pub fn event(agent: &Agent, what: &What) -> format::Event {
         RequestKind::Takeover => (Type::Takeover, "takeover"),
     };
     match *what {
-        What::Begin { .. } => unreachable!("a beginning is written from the agent"),
-        What::Enter(_) => plain(Type::Enter),
-        What::Close(_, outcome) => format::Event { result: outcome.and_then(result), ..plain(Type::Close) },
-        What::Start(_) => plain(Type::Start),
-        What::Skip(_) => plain(Type::Skip),
-        What::Finish { outcome, by_game, .. } => {
+        Occurrence::Begin { .. } => unreachable!("a beginning is written from the agent"),
+        Occurrence::Enter(_) => plain(Type::Enter),
+        Occurrence::Close(_, outcome) => format::Event { result: outcome.and_then(result), ..plain(Type::Close) },
+        Occurrence::Start(_) => plain(Type::Start),
+        Occurrence::Skip(_) => plain(Type::Skip),
+        Occurrence::Finish { outcome, by_game, .. } => {
             format::Event { result: result(outcome), cause: by_game.then(|| "game".into()), ..plain(Type::Finish) }
         }
-        What::Abort(_, Reason::Request(ref request)) => requested(caused(Type::Abort, kind(request).1), request),
-        What::Abort(_, Reason::Decided(parallel, outcome)) => {
+        Occurrence::Abort(_, Reason::Request(ref request)) => requested(caused(Type::Abort, kind(request).1), request),
+        Occurrence::Abort(_, Reason::Decided(parallel, outcome)) => {
             format::Event { by: Some(parallel.0), result: result(outcome), ..caused(Type::Abort, "decided") }
         }
-        What::Abort(_, Reason::Stop) => caused(Type::Abort, "stop"),
-        What::Abort(_, Reason::Remove) => caused(Type::Abort, "remove"),
-        What::Aborted(_) => plain(Type::Aborted),
-        What::Block(decorator) => format::Event { by: Some(decorator.0), ..plain(Type::Blocked) },
-        What::Request(ref request) => requested(plain(kind(request).0), request),
-        What::Fruitless(ref request) => requested(plain(Type::Declined), request),
-        What::Service(_, Hook::Enter) => caused(Type::Service, "enter"),
-        What::Service(_, Hook::Exit) => caused(Type::Service, "exit"),
-        What::Service(..) => caused(Type::Service, "tick"),
-        What::Write(ref change) => format::Event { writes: vec![write(change)], ..plain(Type::Write) },
-        What::Message(message) => with_text(Type::Message, &schema.messages[message as usize]),
-        What::Log(ref text) => with_text(Type::Log, text),
-        What::PassEnd(outcome) => format::Event { result: result(outcome), ..plain(Type::End) },
-        What::Stop => plain(Type::Stop),
-        What::Remove => plain(Type::Remove),
-        What::Fault => plain(Type::Fault),
+        Occurrence::Abort(_, Reason::Stop) => caused(Type::Abort, "stop"),
+        Occurrence::Abort(_, Reason::Remove) => caused(Type::Abort, "remove"),
+        Occurrence::Aborted(_) => plain(Type::Aborted),
+        Occurrence::Block(decorator) => format::Event { by: Some(decorator.0), ..plain(Type::Blocked) },
+        Occurrence::Request(ref request) => requested(plain(kind(request).0), request),
+        Occurrence::Fruitless(ref request) => requested(plain(Type::Declined), request),
+        Occurrence::Service(_, Hook::Enter) => caused(Type::Service, "enter"),
+        Occurrence::Service(_, Hook::Exit) => caused(Type::Service, "exit"),
+        Occurrence::Service(..) => caused(Type::Service, "tick"),
+        Occurrence::Write(ref change) => format::Event { writes: vec![write(change)], ..plain(Type::Write) },
+        Occurrence::Message(message) => with_text(Type::Message, &schema.messages[message as usize]),
+        Occurrence::Log(ref text) => with_text(Type::Log, text),
+        Occurrence::PassEnd(outcome) => format::Event { result: result(outcome), ..plain(Type::End) },
+        Occurrence::Stop => plain(Type::Stop),
+        Occurrence::Remove => plain(Type::Remove),
+        Occurrence::Fault => plain(Type::Fault),
     }
 }
 

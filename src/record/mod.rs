@@ -8,8 +8,8 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 use std::{fmt, io};
 
-use ramus_runtime::image::Image;
-use ramus_runtime::trace::What;
+use ramus_runtime::engine::image::Image;
+use ramus_runtime::trace::Occurrence;
 
 use crate::Event;
 use agents::{Agent, Agents};
@@ -146,7 +146,7 @@ impl Pending {
 
     fn event(&mut self, agent: &mut Agent, event: &Event) {
         let record = event.record();
-        if let What::Begin { .. } = record.what {
+        if let Occurrence::Begin { .. } = record.what {
             agent.follow(record);
             return self.begin(agent);
         }

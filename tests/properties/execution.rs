@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use ramus::{Engine, Hook};
 use ramus_runtime::schema::PartKind;
-use ramus_runtime::trace::{Reason, What};
+use ramus_runtime::trace::{Occurrence, Reason};
 
 use crate::game::{Game, assert_same, compile};
 use crate::generate::script;
@@ -72,15 +72,17 @@ fn every_start_has_one_end_and_every_abort_its_reason() {
         let (events, schema, mut running) = (game.crowd.take_events(), game.crowd.schema(), HashSet::new());
         for record in events.iter().map(ramus::Event::record) {
             let balanced = match record.what {
-                What::Start(part) | What::Service(part, Hook::Enter) => running.insert((record.agent, part)),
-                What::Abort(part, _) if schema.part(part).kind != PartKind::Task => true,
-                What::Finish { task: part, .. } | What::Abort(part, _) | What::Service(part, Hook::Exit) => {
-                    running.remove(&(record.agent, part))
+                Occurrence::Start(part) | Occurrence::Service(part, Hook::Enter) => {
+                    running.insert((record.agent, part))
                 }
+                Occurrence::Abort(part, _) if schema.part(part).kind != PartKind::Task => true,
+                Occurrence::Finish { task: part, .. }
+                | Occurrence::Abort(part, _)
+                | Occurrence::Service(part, Hook::Exit) => running.remove(&(record.agent, part)),
                 _ => true,
             };
             assert!(balanced, "seed {seed}: {record:?}\n{text}");
-            if let What::Abort(_, Reason::Request(request)) = &record.what {
+            if let Occurrence::Abort(_, Reason::Request(request)) = &record.what {
                 let observer = schema.part(request.observer);
                 let is_timed = observer.name != "when" || observer.args.contains("poll:");
                 assert!(is_timed || !request.changes.is_empty(), "seed {seed}: no key caused {record:?}\n{text}");

@@ -8,7 +8,8 @@ use clap::Args;
 use notify::{RecursiveMode, Watcher};
 use ramus::Disk;
 use ramus_compiler::Analysis;
-use ramus_compiler::diagnostics::{count, fixes};
+use ramus_compiler::diagnostics::count;
+use ramus_compiler::fixes;
 
 use crate::console::{Console, Failure, Result};
 use crate::disk;

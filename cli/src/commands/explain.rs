@@ -1,7 +1,7 @@
 //! `ramus explain`
 
 use clap::Args;
-use ramus_compiler::diagnostics::codes;
+use ramus_compiler::codes;
 
 use crate::console::{Console, Failure, Result};
 

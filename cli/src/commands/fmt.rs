@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use ramus::{Disk, Sources};
-use ramus_compiler::diagnostics::render::render;
+use ramus_compiler::render::render;
 use ramus_compiler::source::{Files, MAX_FILE_SIZE, SourceFile};
 use ramus_grammar::FileId;
 

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use ramus::{Event, Recorder};
-use ramus_compiler::diagnostics::{closest, render::render};
+use ramus_compiler::diagnostics::closest;
+use ramus_compiler::render::render;
 use ramus_compiler::{Analysis, Subject};
 use ramus_runtime::crowd::Crowd;
 use ramus_runtime::schema::{Role, Schema};
-use ramus_runtime::trace::What;
+use ramus_runtime::trace::Occurrence;
 use ramus_runtime::value::{Base, Entity, Value, spell};
 
 use crate::console::{Console, DIM, Failure, GREEN, Result, YELLOW, paint, printable};
@@ -109,7 +110,7 @@ impl Run {
         Ok(())
     }
 
-    fn spawn(&self, crowd: &mut Crowd, writes: &[Write]) -> Result<Vec<ramus_runtime::crowd::AgentId>> {
+    fn spawn(&self, crowd: &mut Crowd, writes: &[Write]) -> Result<Vec<ramus_runtime::ids::AgentId>> {
         let schema = crowd.schema();
         let is_parameter = |name: &str| schema.key(name).is_some_and(|key| schema.keys[key as usize].role != Role::Key);
         let args = writes.iter().filter(|write| write.time.is_zero() && is_parameter(&write.key));
@@ -145,9 +146,9 @@ impl Run {
         for record in events::worth_reading(&records) {
             let agent = if self.agents > 1 { format!("agent {:<3}", record.agent.slot()) } else { String::new() };
             let style = match record.what {
-                What::Start(_) => GREEN,
-                What::Abort(..) | What::Request(_) => YELLOW,
-                What::Service(..) | What::Block(_) => DIM,
+                Occurrence::Start(_) => GREEN,
+                Occurrence::Abort(..) | Occurrence::Request(_) => YELLOW,
+                Occurrence::Service(..) | Occurrence::Block(_) => DIM,
                 _ => "0",
             };
             console.line(paint(format!("{agent}{}", record.describe(schema)), style, console.colour_out));
@@ -162,7 +163,7 @@ fn constant(declarations: &str, ty: &str, text: &str) -> Option<Value> {
         .ok()
         .filter(|analysis| !analysis.has_errors())?;
     let [constant] = &analysis.program.consts[..] else { return None };
-    Some(analysis.program.lexicon.decode(constant.ty.stored(), constant.value))
+    Some(analysis.program.codec.decode(constant.ty.stored(), constant.value))
 }
 
 fn time(text: &str) -> std::result::Result<Duration, String> {

@@ -1,7 +1,7 @@
 //! `ramus tree`
 
 use clap::{Args, ValueEnum};
-use ramus_compiler::lower::parts;
+use ramus_compiler::plan::parts;
 use ramus_runtime::schema::{Part, PartId, PartKind};
 use serde_json::json;
 
@@ -33,7 +33,7 @@ impl Tree {
     pub fn run(self, console: &mut Console) -> Result {
         let analysis = script::load(&self.choice.file, console)?;
         let root = self.choice.choose(&analysis)?;
-        let parts = parts(&ramus_compiler::tree::Tree::expand(&analysis.program, root, None), &analysis.files);
+        let parts = parts(&ramus_compiler::plan::tree::Tree::expand(&analysis.program, root, None), &analysis.files);
         let name = &analysis.program[root].decl.name;
         match self.format {
             Format::Text => outline(name, &parts, console),

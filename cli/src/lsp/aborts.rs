@@ -1,7 +1,7 @@
 //! What a decorator can abort, and when.
 
 use ramus_compiler::hir::{Abort, Decorator, DecoratorKind, Node, NodeKind};
-use ramus_compiler::tree::Tree;
+use ramus_compiler::plan::tree::Tree;
 use ramus_grammar::{Span, Tok};
 
 use super::describe;
@@ -29,7 +29,7 @@ impl<'a> Reach<'a> {
         };
         let decorator = own.decorators.iter().find(is_meant)?;
         let mut reach = Self { script, decorator, own, later: Vec::new(), keys: Vec::new(), polled: false };
-        script.program.roots().into_iter().for_each(|root| reach.survey(&Tree::expand(&script.program, root, None)));
+        script.program.roots().into_iter().for_each(|root| reach.usage(&Tree::expand(&script.program, root, None)));
         reach.later.sort_by_key(|node| node.span);
         reach.later.dedup_by_key(|node| node.span);
         reach.keys.sort_unstable();
@@ -37,8 +37,8 @@ impl<'a> Reach<'a> {
         Some(reach)
     }
 
-    fn survey(&mut self, tree: &Tree<'a>) {
-        for guard in tree.guards.iter().filter(|guard| std::ptr::eq(guard.source, self.decorator)) {
+    fn usage(&mut self, tree: &Tree<'a>) {
+        for guard in tree.decorators.iter().filter(|guard| std::ptr::eq(guard.source, self.decorator)) {
             self.keys.extend(guard.uses.keys.iter().map(|&key| tree.program.name_of(tree.keys[key as usize])));
             self.polled |= guard.uses.polled;
             // It goes on watching after its parent is left, up to a scoped composite or the top of its lane.

@@ -19,8 +19,8 @@ pub fn declaration(script: &Script, symbol: Symbol) -> String {
         Symbol::Builtin(builtin) => builtin.info().signature(),
         Symbol::Variant(id, _) => format!("{}.{name}", program[id].decl.name),
         Symbol::Const(id) if let Ty::Value(ty) = program[id].ty => {
-            let value = program.lexicon.decode(ty, program[id].value).spelt();
-            format!("const {name}: {} = {value}", program.lexicon.spell(ty))
+            let value = program.codec.decode(ty, program[id].value).spelt();
+            format!("const {name}: {} = {value}", program.codec.spell(ty))
         }
         Symbol::Board(id) => {
             let parent = program[id].parent.map(|parent| format!(": {}", program[parent].decl.name));

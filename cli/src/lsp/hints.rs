@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{InlayHint, Range};
 use ramus_compiler::hir::TreeId;
-use ramus_compiler::tree::{Part, Tree};
+use ramus_compiler::plan::tree::{Part, Tree};
 
 use super::script::{MAIN, Script, touches};
 
@@ -17,7 +17,7 @@ pub fn hints(script: &Script, range: Range) -> Vec<InlayHint> {
         for (index, part) in &tree.parts {
             let head = match *part {
                 Part::Node(id) => tree[id].source.head.span,
-                Part::Guard(id) => tree[id].source.head.span,
+                Part::Decorator(id) => tree[id].source.head.span,
                 Part::Service(id) => tree[id].source.head.span,
             };
             // What a called tree holds is shown where that is written, with its own numbers.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use gen_lsp_types::Hover;
 use ramus_compiler::Facts;
 use ramus_compiler::hir::{CallableKind, KeyId, Place, Symbol};
-use ramus_compiler::tree::Tree;
+use ramus_compiler::plan::tree::Tree;
 use ramus_grammar::{Span, Tok};
 
 use super::aborts::Reach;

@@ -1,8 +1,8 @@
 //! The request `ramus/picture`: a tree as SVG, drawn from the unsaved text.
 
 use ramus_compiler::hir::TreeId;
-use ramus_compiler::lower::parts;
-use ramus_compiler::tree::Tree;
+use ramus_compiler::plan::parts;
+use ramus_compiler::plan::tree::Tree;
 use ramus_grammar::Span;
 use serde_json::{Value, json};
 

@@ -5,7 +5,8 @@ mod json;
 mod sarif;
 
 use clap::ValueEnum;
-use ramus_compiler::diagnostics::{Diagnostic, render::render};
+use ramus_compiler::diagnostics::Diagnostic;
+use ramus_compiler::render::render;
 use ramus_compiler::source::Files;
 use ramus_grammar::Span;
 

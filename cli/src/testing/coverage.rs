@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use ramus_compiler::Analysis;
 use ramus_compiler::hir::TreeId;
-use ramus_compiler::lower::parts;
-use ramus_compiler::tree::Tree;
+use ramus_compiler::plan::parts;
+use ramus_compiler::plan::tree::Tree;
 use ramus_grammar::FileId;
 use ramus_runtime::schema::{Part, PartKind};
 

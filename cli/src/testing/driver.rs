@@ -7,14 +7,15 @@ use std::time::Duration;
 use ramus::{Event, RingRecorder};
 use ramus_compiler::builtins::Builtin;
 use ramus_compiler::hir::{self, Expr, Target};
-use ramus_compiler::lower::Mocks;
+use ramus_compiler::plan::Mocks;
 use ramus_compiler::{Analysis, Engine, Subject};
 use ramus_grammar::Span;
 use ramus_runtime::abi::status;
-use ramus_runtime::crowd::{AgentId, Crowd};
-use ramus_runtime::host::Outcome;
+use ramus_runtime::crowd::Crowd;
+use ramus_runtime::ids::AgentId;
+use ramus_runtime::outcome::Outcome;
 use ramus_runtime::schema::{PartId, PartKind};
-use ramus_runtime::trace::What;
+use ramus_runtime::trace::Occurrence;
 use ramus_runtime::value::{Bits, Entity};
 
 use super::Failed;
@@ -115,31 +116,31 @@ impl<'a> Driver<'a> {
         self.recent.drain(..self.recent.len().saturating_sub(8 * EVENTS_SHOWN));
     }
 
-    fn count(&mut self, what: &What) {
+    fn count(&mut self, what: &Occurrence) {
         let counts = &mut self.counts;
         match *what {
-            What::Start(part) => counts[part.0 as usize].started += 1,
-            What::Enter(part) => {
+            Occurrence::Start(part) => counts[part.0 as usize].started += 1,
+            Occurrence::Enter(part) => {
                 counts[part.0 as usize].started += 1;
                 counts[part.0 as usize].active = true;
             }
             // A parallel is aborted and then closed, which counts once.
-            What::Abort(part, _) => {
+            Occurrence::Abort(part, _) => {
                 counts[part.0 as usize].aborted += 1;
                 counts[part.0 as usize].active = false;
             }
-            What::Close(part, outcome) => {
+            Occurrence::Close(part, outcome) => {
                 let counts = &mut counts[part.0 as usize];
                 counts.aborted += u32::from(std::mem::take(&mut counts.active) && outcome.is_none());
             }
-            What::Stop => {
+            Occurrence::Stop => {
                 let composites = counts
                     .iter_mut()
                     .zip(&self.crowd.schema().parts)
                     .filter(|(_, part)| !part.name.ends_with("parallel"));
                 composites.for_each(|(counts, _)| counts.aborted += u32::from(std::mem::take(&mut counts.active)));
             }
-            What::Request(ref request) => counts[request.observer.0 as usize].fired += 1,
+            Occurrence::Request(ref request) => counts[request.observer.0 as usize].fired += 1,
             _ => {}
         }
     }
@@ -198,7 +199,8 @@ impl<'a> Driver<'a> {
             Builtin::Result => {
                 let result = self.crowd.result(self.agent).ok().flatten();
                 return Ok(
-                    result.map_or(status::RUNNING, |outcome| ramus_runtime::host::Status::from(outcome) as i32) as u64
+                    result.map_or(status::RUNNING, |outcome| ramus_runtime::outcome::Status::from(outcome) as i32)
+                        as u64,
                 );
             }
             Builtin::Tick if arg(1) < 0 => return Err(Failed::at(expr.args[1].span, "time cannot run backwards")),

@@ -99,7 +99,7 @@ impl Evaluator<'_, '_> {
     fn apply(&mut self, expr: &Expr, args: &[Bits]) -> Result<Bits> {
         let program = &self.driver.analysis.program;
         let typed = || expr.args.iter().map(|arg| arg.ty.stored()).zip(args.iter().copied());
-        let printed = || typed().map(|(ty, bits)| program.lexicon.decode(ty, bits).to_string()).collect::<Vec<_>>();
+        let printed = || typed().map(|(ty, bits)| program.codec.decode(ty, bits).to_string()).collect::<Vec<_>>();
         Ok(match &expr.kind {
             ExprKind::Const(bits) => *bits,
             ExprKind::Read(Place::Key(key)) => self.driver.get(*key),
@@ -170,7 +170,7 @@ impl Evaluator<'_, '_> {
             (ExprKind::Drive(Builtin::Logged, _), lines) => {
                 let program = &self.driver.analysis.program;
                 let text = |line: &Expr| {
-                    program.lexicon.decode(line.ty.stored(), self.seen[&std::ptr::from_ref(line)]).to_string()
+                    program.codec.decode(line.ty.stored(), self.seen[&std::ptr::from_ref(line)]).to_string()
                 };
                 failed.places.push((expr.span, format!("this is {}", self.show(expr))));
                 failed.notes.push(format!("expected: {:?}", lines.iter().map(text).collect::<Vec<_>>()));
@@ -191,7 +191,7 @@ impl Evaluator<'_, '_> {
             (Ty::Result, status::SUCCESS) => "success".into(),
             (Ty::Result, status::FAILURE) => "failure".into(),
             (Ty::Result, _) => "running".into(),
-            (Ty::Value(ty), _) => self.driver.analysis.program.lexicon.decode(ty, bits).spelt(),
+            (Ty::Value(ty), _) => self.driver.analysis.program.codec.decode(ty, bits).spelt(),
             _ => "none".into(),
         }
     }

@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 use codespan_reporting::diagnostic::Diagnostic as Report;
 use ramus::RingRecorder;
-use ramus_compiler::diagnostics::{Diagnostic, render::excerpt};
+use ramus_compiler::diagnostics::Diagnostic;
+use ramus_compiler::render::excerpt;
 use ramus_compiler::{Analysis, Engine};
 use ramus_grammar::Span;
 

@@ -10,7 +10,7 @@ use ramus_runtime::value::Base;
 use super::names::Names;
 use crate::Analysis;
 use crate::hir::*;
-use crate::lower::{hooks_of, is_required, signature};
+use crate::plan::{hooks_of, is_required, signature};
 
 /// Scripts name things freely, and a game uses only some of them.
 const ALLOW: &str = "#[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]";
@@ -178,8 +178,7 @@ impl Generator<'_> {
             args += if out { ", frame.out()" } else { ", frame.arg()" };
         }
         let (task, cx, status) = ("task: &::ramus::Task", "cx: &::ramus::Context", " -> ::ramus::Status");
-        let (declared, name) =
-            (signature(self.program, id).signature(&self.program.lexicon.enums), &callable.decl.name);
+        let (declared, name) = (signature(self.program, id).signature(&self.program.codec.enums), &callable.decl.name);
         let task_call = format!("Host::{method}(host, &frame.task(){args}) as i32");
         let service_call = |dt| format!("let dt = frame.service(); Host::{method}(host, frame.context(){dt}{args}); 0");
         let (doc, first, rest, call) = match (callable.kind, hook) {
@@ -271,13 +270,13 @@ impl Generator<'_> {
     fn interface(&mut self, externs: &[CallableId]) {
         let program = self.program;
         let enums =
-            program.lexicon.enums.iter().map(|declared| format!("({:?}, &{:?})", declared.name, declared.variants));
+            program.codec.enums.iter().map(|declared| format!("({:?}, &{:?})", declared.name, declared.variants));
         let keys: Vec<_> =
             self.keys.iter().map(|&key| (&program[key].decl.name, program.spell(program[key].ty))).collect();
         let messages: Vec<_> = program.messages.iter().map(|message| &message.name).collect();
         let externs = externs.iter().scan(0, |next, &id| {
             let first = std::mem::replace(next, *next + hooks_of(program[id].kind).len());
-            Some((&program[id].decl.name, signature(program, id).signature(&program.lexicon.enums), first))
+            Some((&program[id].decl.name, signature(program, id).signature(&program.codec.enums), first))
         });
         let (enums, externs) = (enums.collect::<Vec<_>>().join(", "), externs.collect::<Vec<_>>());
         emit!(self.out, "\n{ALLOW}\nconst SCRIPT: {GLUE}::Interface = {GLUE}::Interface {{");

@@ -5,8 +5,8 @@ use ramus_grammar::{Span, ast};
 use super::statements::Returns;
 use super::{Checker, Items, Namespace, Site};
 use crate::diagnostics::{names, types};
+use crate::hir::walk::always_returns;
 use crate::hir::*;
-use crate::walk::always_returns;
 
 impl<'a> Checker<'a> {
     pub(super) fn bodies(&mut self, items: &Items<'a>) {

@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
         let variants = declared.variants.iter().map(|variant| decl(variant, variant.span)).collect();
         self.program.enums.push(Enum { decl: decl(&declared.name, item.span), variants });
         let variants = declared.variants.iter().map(|variant| variant.text.as_str().into()).collect();
-        self.program.lexicon.enums.push(value::Enum { name: declared.name.text.clone(), variants });
+        self.program.codec.enums.push(value::Enum { name: declared.name.text.clone(), variants });
         self.define(Namespace::Type, &declared.name, Symbol::Enum(id));
     }
 

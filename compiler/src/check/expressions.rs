@@ -81,7 +81,7 @@ impl<'a> Checker<'a> {
             Literal::Bool(value) => (value.into(), Ty::BOOL),
             Literal::Float(value) => (value.to_bits().into(), Ty::FLOAT),
             Literal::Duration(nanos) => (nanos as u64, Ty::DURATION),
-            Literal::String(ref text) => (self.program.lexicon.intern(text).into(), Ty::NAME),
+            Literal::String(ref text) => (self.program.codec.intern(text).into(), Ty::NAME),
             Literal::None => (0, Ty::None),
             Literal::Success => (status::SUCCESS as u64, Ty::Result),
             Literal::Failure => (status::FAILURE as u64, Ty::Result),

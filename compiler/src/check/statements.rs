@@ -6,8 +6,8 @@ use ramus_runtime::abi::status;
 use super::operators::set_when;
 use super::{Checker, Site};
 use crate::diagnostics::{names, types};
+use crate::hir::walk::always_returns;
 use crate::hir::*;
-use crate::walk::always_returns;
 
 /// What a `return` may give.
 #[derive(Clone, Copy, Default)]

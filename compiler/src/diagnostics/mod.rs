@@ -1,19 +1,14 @@
-//! Every diagnostic after parsing, each code beside its explanation and its messages; and how they are shown.
+//! Every diagnostic after parsing, each code beside its explanation and its messages.
 
-pub mod fixes;
 pub mod names;
-pub mod render;
 pub mod shape;
 pub mod types;
 
 pub use ramus_grammar::diagnostic::{Code, Diagnostic, Edit, Fix, closest, one_of};
 
-/// All codes, in order.
-pub fn codes() -> impl Iterator<Item = &'static Code> {
-    [ramus_grammar::errors::CODES, names::CODES, types::CODES, shape::CODES, crate::lints::CODES]
-        .into_iter()
-        .flatten()
-        .copied()
+/// The codes of all errors, in order.
+pub(crate) fn errors() -> impl Iterator<Item = &'static Code> {
+    [ramus_grammar::errors::CODES, names::CODES, types::CODES, shape::CODES].into_iter().flatten().copied()
 }
 
 /// "an `int`".

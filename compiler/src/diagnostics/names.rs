@@ -235,7 +235,7 @@ pub fn unmocked(program: &Program, function: &Callable) -> Diagnostic {
 
 /// Some value of a type, as a mock would spell it.
 pub fn sample(program: &Program, ty: Ty) -> String {
-    program.lexicon.decode(ty.stored(), [0; 4]).spelt()
+    program.codec.decode(ty.stored(), [0; 4]).spelt()
 }
 
 pub static HOOK: Code = Code {

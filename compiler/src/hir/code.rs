@@ -3,7 +3,7 @@
 use ramus_grammar::Span;
 use ramus_runtime::value::Bits;
 
-use super::{CallableId, KeyId, LocalId, MessageId, Op, Ty};
+use super::{CallableId, KeyId, LocalId, MessageId, Ty};
 use crate::builtins::Builtin;
 
 pub type Block = Vec<Statement>;
@@ -90,4 +90,18 @@ impl Expr {
     pub fn is(&self, scalar: u64) -> bool {
         self.constant() == Some([scalar, 0, 0, 0])
     }
+}
+
+/// An operation without effects.
+#[rustfmt::skip]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Not, Negate, Add, Sub, Mul, Div, Rem, Eq, Ne, Lt, Le, Gt, Ge,
+    /// `T` to `T?`.
+    Wrap,
+    /// `T?` to `T`, where a test against `none` guards it.
+    Unwrap,
+    IsSet,
+    Component(u8),
+    Min, Max, Abs, Clamp, Floor, Sqrt, Int, Float, Seconds, Vec3, Length, Distance, Dot, Normalize, Entity,
 }

@@ -4,14 +4,14 @@
 mod code;
 mod nodes;
 mod ty;
+pub mod walk;
 
 use ramus_grammar::Span;
 pub use ramus_grammar::ast::CallableKind;
-use ramus_runtime::value::{Bits, Lexicon};
+use ramus_runtime::value::{Bits, Codec};
 
 pub use self::{code::*, nodes::*, ty::Ty};
 use crate::builtins::Builtin;
-pub use crate::operations::Op;
 
 macro_rules! ids {
     ($($id:ident: $field:ident -> $item:ty,)*) => {$(
@@ -54,7 +54,7 @@ ids! {
 
 #[derive(Default)]
 pub struct Program {
-    pub lexicon: Lexicon,
+    pub codec: Codec,
     pub enums: Vec<Enum>,
     pub messages: Vec<Decl>,
     pub consts: Vec<Const>,
@@ -273,7 +273,7 @@ impl Program {
     /// A type as a script spells it.
     pub fn spell(&self, ty: Ty) -> String {
         match ty {
-            Ty::Value(ty) => self.lexicon.spell(ty),
+            Ty::Value(ty) => self.codec.spell(ty),
             Ty::Result => "result".into(),
             Ty::None => "none".into(),
             Ty::Nothing => "nothing".into(),

@@ -3,7 +3,7 @@
 use ramus_grammar::Span;
 use ramus_grammar::outline::Element;
 
-use crate::diagnostics::{Code, Diagnostic, codes};
+use crate::diagnostics::{Code, Diagnostic, errors};
 use crate::source::{Files, SourceFile};
 
 pub static CODE: Code = Code {
@@ -41,7 +41,7 @@ pub fn apply(files: &Files, found: &mut Vec<Diagnostic>) {
             for word in list.split(',').map(str::trim) {
                 let start = comment.start + (word.as_ptr().addr() - text.as_ptr().addr()) as u32;
                 let span = Span { start, end: start + word.len() as u32, ..comment };
-                match codes().find(|code| code.id.eq_ignore_ascii_case(word)) {
+                match errors().chain(super::CODES.iter().copied()).find(|code| code.id.eq_ignore_ascii_case(word)) {
                     Some(code) if code.is_error() => {
                         own.push(CODE.at(span, format!("`{word}` is an error, and cannot be silenced")))
                     }

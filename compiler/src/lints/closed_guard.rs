@@ -8,7 +8,7 @@ use super::facts::Write;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{Expr, ExprKind};
 use crate::operations::fold;
-use crate::tree::{InstanceId, KeyIndex};
+use crate::plan::tree::{InstanceId, KeyIndex};
 
 pub static CODE: Code = Code {
     id: "W0207",
@@ -27,7 +27,7 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
         let known = writers.entry(write.key).or_insert(Some([write; 2]));
         *known = known.filter(|_| write.service == Some(false)).map(|[first, _]| [first, write]);
     }
-    for guard in &tree.guards {
+    for guard in &tree.decorators {
         let trapped = |key| {
             let [first, last] = (*writers.get(&key)?)?;
             (guard.node <= first.node && last.node <= tree[guard.node].last && !facts.key(key)?.external)

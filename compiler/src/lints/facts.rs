@@ -3,10 +3,10 @@
 use ramus_grammar::Span;
 use ramus_runtime::abi::status;
 
+use crate::hir::walk;
 use crate::hir::*;
+use crate::plan::tree::{DecoratorId, KeyIndex, NodeId, Tree};
 use crate::source::Files;
-use crate::tree::{GuardId, KeyIndex, NodeId, Tree};
-use crate::walk;
 
 pub struct Facts<'p> {
     pub tree: Tree<'p>,
@@ -81,9 +81,9 @@ impl<'p> Facts<'p> {
     }
 
     /// The decorators of a node, and of the top nodes that it comes down to through calls.
-    pub fn guards_through_calls(&self, node: NodeId) -> impl Iterator<Item = GuardId> {
+    pub fn decorators_through_calls(&self, node: NodeId) -> impl Iterator<Item = DecoratorId> {
         let callee = |&node: &NodeId| matches!(self.kind(node), NodeKind::Call(..)).then_some(NodeId(node.0 + 1));
-        std::iter::successors(Some(node), callee).flat_map(|node| self.tree.guards_of(node))
+        std::iter::successors(Some(node), callee).flat_map(|node| self.tree.decorators_of(node))
     }
 
     fn find_writes(&mut self, node: NodeId) {

@@ -17,18 +17,19 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
     let tree = &facts.tree;
     let is_gate = |&node: &_| {
         matches!(facts.kind(node), NodeKind::Check(_))
-            && tree[node].guards.is_empty()
+            && tree[node].decorators.is_empty()
             && facts.next_step(node).is_some()
     };
     for gate in facts.nodes().filter(is_gate) {
         // The branches that begin with it.
-        let above = |&node: &crate::tree::NodeId| {
+        let above = |&node: &crate::plan::tree::NodeId| {
             tree[node].parent.filter(|&parent| {
                 parent.0 + 1 == node.0 && matches!(facts.kind(parent), NodeKind::Sequence { .. } | NodeKind::Call(..))
             })
         };
-        let mut decorators =
-            std::iter::successors(above(&gate), above).flat_map(|node| tree.guards_of(node)).map(|id| tree[id].source);
+        let mut decorators = std::iter::successors(above(&gate), above)
+            .flat_map(|node| tree.decorators_of(node))
+            .map(|id| tree[id].source);
         let Some(decorator) = decorators
             .find(|decorator| decorator.abort.lower() || matches!(decorator.kind, DecoratorKind::Cooldown { .. }))
         else {

@@ -15,7 +15,7 @@ pub static CODE: Code = Code {
 
 pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
     for node in facts.nodes().filter(|&node| facts.next_sibling(node).is_some()) {
-        let decorators = || facts.guards_through_calls(node).map(|id| facts.tree[id].source);
+        let decorators = || facts.decorators_through_calls(node).map(|id| facts.tree[id].source);
         let Some(observer) = decorators().find(|decorator| decorator.abort.lower() && decorator.condition().is_some())
         else {
             continue;

@@ -26,8 +26,8 @@ use ramus_grammar::FileId;
 pub use self::facts::Facts;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::Program;
+use crate::plan::tree::Tree;
 use crate::source::Files;
-use crate::tree::Tree;
 
 pub static CODES: &[&Code] = &[
     &allow::CODE,

@@ -3,7 +3,7 @@
 use super::Facts;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::NodeKind;
-use crate::tree::NodeId;
+use crate::plan::tree::NodeId;
 
 pub static CODE: Code = Code {
     id: "W0204",
@@ -18,7 +18,7 @@ pub static CODE: Code = Code {
 pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
     let tree = &facts.tree;
     for selector in facts.nodes().filter(|&node| matches!(facts.kind(node), NodeKind::Selector { .. })) {
-        let mut guards = tree[selector].children.iter().flat_map(|&child| facts.guards_through_calls(child));
+        let mut guards = tree[selector].children.iter().flat_map(|&child| facts.decorators_through_calls(child));
         let Some(observer) = guards.find(|&id| tree[id].source.abort.lower()) else { continue };
         let Some(step) = later_step(facts, selector) else { continue };
         let head = tree[selector].source.head;

@@ -17,7 +17,8 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
     let tree = &facts.tree;
     for write in facts.writes.iter().filter(|write| write.service.is_none()) {
         let Some(step) = tree.ancestors(Some(write.node)).find_map(|node| facts.next_step(node)) else { continue };
-        let mut guards = tree.ancestors(tree[step].parent).flat_map(|node| tree.guards_of(node)).map(|id| &tree[id]);
+        let mut guards =
+            tree.ancestors(tree[step].parent).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]);
         let observer = guards.find(|guard| {
             let plain = matches!(guard.source.kind, DecoratorKind::When { on_value: None, .. });
             plain && guard.source.abort.own() && guard.uses.keys.binary_search(&write.key).is_ok()

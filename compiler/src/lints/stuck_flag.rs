@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Facts;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{NodeKind, StatementKind, Ty};
-use crate::tree::{KeyIndex, NodeId};
+use crate::plan::tree::{KeyIndex, NodeId};
 
 pub static CODE: Code = Code {
     id: "W0212",
@@ -67,11 +67,13 @@ fn danger(facts: &Facts, sequence: NodeId, steps: &[NodeId]) -> Option<(Span, &'
         return Some((facts.head(step), "this can fail"));
     }
     tree.ancestors(Some(sequence)).find_map(|node| {
-        let own = tree.guards_of(node).find(|&id| tree[id].source.abort.own());
+        let own = tree.decorators_of(node).find(|&id| tree[id].source.abort.own());
         let earlier =
             tree[node].parent.iter().flat_map(|&parent| &tree[parent].children).take_while(|&&sibling| sibling < node);
         let observer = own.or_else(|| {
-            earlier.flat_map(|&sibling| facts.guards_through_calls(sibling)).find(|&id| tree[id].source.abort.lower())
+            earlier
+                .flat_map(|&sibling| facts.decorators_through_calls(sibling))
+                .find(|&id| tree[id].source.abort.lower())
         });
         let parallel =
             || facts.kind(node).is_parallel().then(|| (facts.head(node), "this can end while the sequence runs"));

@@ -26,7 +26,7 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
         let is_empty = facts.kind(blocker).is_composite() && facts.tree[blocker].children.is_empty();
         let Some(next) = facts.next_sibling(blocker).filter(|_| !is_empty) else { continue };
         let endings = facts.endings(blocker);
-        let mut decorators = facts.tree.guards_of(blocker).map(|id| facts.tree[id].source);
+        let mut decorators = facts.tree.decorators_of(blocker).map(|id| facts.tree[id].source);
         let forced = decorators.find(|decorator| matches!(decorator.kind, DecoratorKind::ForceSuccess));
         let (span, why) = match forced {
             _ if !endings.succeeds && !endings.fails => (facts.head(blocker), "this never ends"),

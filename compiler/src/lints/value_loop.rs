@@ -16,7 +16,7 @@ pub static CODE: Code = Code {
 pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
     let tree = &facts.tree;
     for write in facts.writes.iter().filter(|write| write.service.is_none()) {
-        for guard in tree.ancestors(Some(write.node)).flat_map(|node| tree.guards_of(node)).map(|id| &tree[id]) {
+        for guard in tree.ancestors(Some(write.node)).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]) {
             if let DecoratorKind::When { on_value: Some(option), .. } = guard.source.kind
                 && guard.source.abort.own()
                 && guard.uses.keys.binary_search(&write.key).is_ok()

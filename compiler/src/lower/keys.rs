@@ -6,12 +6,12 @@ use ramus_runtime::ir::{BinOp, Operand, Place, Space, Ty, UnOp, Width};
 use ramus_runtime::value::{NAN, Type};
 
 use super::Emitter;
-use super::builder::int;
 use super::observers::by_word;
 use super::routines::{Routine, scalar_types};
 use crate::hir;
+use crate::ir::builder::int;
 use crate::operations::{Scalars, constant};
-use crate::tree::KeyIndex;
+use crate::plan::tree::KeyIndex;
 
 impl Emitter<'_, '_> {
     pub(super) fn load_value(&self, ty: Type, space: Space, offset: u32) -> Scalars {
@@ -102,7 +102,7 @@ impl Emitter<'_, '_> {
     fn out_keys(&self, ty: Type) -> impl Iterator<Item = (u32, KeyIndex)> {
         let keys = (0..)
             .zip(&self.layout.keys)
-            .filter(move |(index, key)| key.ty == ty && self.plan.survey.written.contains(index));
+            .filter(move |(index, key)| key.ty == ty && self.plan.usage.written.contains(index));
         keys.map(|(index, _)| (index, index))
     }
 

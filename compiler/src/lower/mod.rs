@@ -3,27 +3,16 @@
 //! Each file lowers one group of rules, as methods of `Emitter`. The numbers in comments are those of the
 //! rules in `docs/execution.md`.
 
-pub(crate) mod builder;
-mod expressions;
-mod fingerprint;
-mod hooks;
-mod inline;
+mod code;
 mod keys;
-mod layout;
 mod observers;
 mod parallel;
 mod routines;
-mod schema;
 mod search;
 mod services;
-mod simplify;
-mod statements;
 mod step;
-mod survey;
 mod tasks;
-mod thread;
 mod tick;
-mod tidy;
 mod timers;
 
 use std::cell::RefCell;
@@ -32,41 +21,13 @@ use ramus_runtime::abi::{Entry, Signal, header, hook, input};
 use ramus_runtime::ir::{BinOp, Bytes, Module, Operand, Place, Space, Verified, Width};
 use ramus_runtime::schema::{FieldKind, PartId};
 
-use self::builder::{Builder, int};
-use self::layout::{LaneLayout, Layout};
 use self::routines::{Routine, Routines};
-pub use self::schema::{is_required, parts, signature};
-use self::survey::Survey;
-pub use self::survey::{Mocks, hooks_of};
-use crate::hir::{Body, CallableId, Program, TreeId};
-use crate::tree::{LaneId, NodeId, Tree};
+use crate::ir::builder::{Builder, int};
+use crate::plan::Plan;
+use crate::plan::layout::{LaneLayout, Layout};
+use crate::plan::tree::{LaneId, NodeId, Tree};
 
-/// A tree, ready to be lowered.
-pub struct Plan<'p> {
-    pub tree: Tree<'p>,
-    mocks: Mocks<'p>,
-    survey: Survey,
-    layout: Layout,
-}
-
-impl<'p> Plan<'p> {
-    /// The program must be free of errors.
-    pub fn new(program: &'p Program, root: TreeId, mocks: Mocks<'p>) -> Self {
-        let tree = Tree::expand(program, root, if let Mocks::Test(test) = mocks { Some(test) } else { None });
-        let survey = Survey::new(&tree, mocks);
-        let layout = Layout::new(&tree, &survey, mocks);
-        Self { tree, mocks, survey, layout }
-    }
-
-    fn body(&self, id: CallableId) -> Option<&'p Body> {
-        self.mocks.body(self.tree.program, id)
-    }
-
-    /// The tasks, services and functions that the tree can run.
-    pub fn callables(&self) -> &[CallableId] {
-        &self.survey.callables
-    }
-
+impl Plan<'_> {
     pub fn lower(&self, traced: bool) -> Verified {
         let routines = RefCell::new(Routines::default());
         Entry::ALL.into_iter().for_each(|entry| _ = routines.borrow_mut().id(Routine::Entry(entry as u8)));
@@ -82,18 +43,13 @@ impl<'p> Plan<'p> {
             functions,
             state_size: self.layout.state.len() as u32,
             shared_size: self.layout.shared.len() as u32,
-            hooks: hook::FIRST_EXTERN + self.survey.hooks.len() as u32,
+            hooks: hook::FIRST_EXTERN + self.usage.hooks.len() as u32,
             notes: self.notes(),
         };
         let routine = |index| routines.borrow().get(index);
-        inline::inline(&mut module, |caller, callee| {
+        crate::ir::optimise(&mut module, |caller, callee| {
             routine(caller).zip(routine(callee)).and_then(|(caller, callee)| callee.belongs_in(caller))
         });
-        for function in &mut module.functions {
-            simplify::simplify(function);
-            thread::thread_jumps(function);
-            simplify::simplify(function);
-        }
         module.verify().unwrap_or_else(|fault| panic!("lowering made unsound IR: {fault}"))
     }
 
@@ -137,10 +93,6 @@ impl<'p> Plan<'p> {
             }
         }
         notes
-    }
-
-    fn index(&self, part: PartId) -> String {
-        format!("[{}]", self.tree.parts[part.0 as usize].0)
     }
 }
 

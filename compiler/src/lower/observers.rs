@@ -9,10 +9,10 @@ use ramus_runtime::abi::Signal;
 use ramus_runtime::ir::{BinOp, BlockId, Operand, Place, Ty};
 
 use super::Emitter;
-use super::builder::{int, long};
-use super::routines::Job;
+use super::routines::LaneRoutine;
 use crate::hir::DecoratorKind;
-use crate::tree::{GuardId, LaneId, NodeId};
+use crate::ir::builder::{int, long};
+use crate::plan::tree::{DecoratorId, LaneId, NodeId};
 
 /// Groups bits that are in order by their word, with the mask of each group.
 pub fn by_word(bits: &[u32]) -> impl Iterator<Item = (usize, i64, &[u32])> {
@@ -33,7 +33,7 @@ fn masks(bits: Range<u32>) -> impl Iterator<Item = (usize, i64)> {
 impl Emitter<'_, '_> {
     /// The bits of a node's own observers.
     pub(super) fn bits_of(&self, node: NodeId) -> Range<u32> {
-        self.layout.bit_from(self.tree[node].guards.start)..self.layout.bit_from(self.tree[node].guards.end)
+        self.layout.bit_from(self.tree[node].decorators.start)..self.layout.bit_from(self.tree[node].decorators.end)
     }
 
     /// The bits of the observers that a branch contains.
@@ -79,7 +79,7 @@ impl Emitter<'_, '_> {
         if end - from <= 128 {
             self.unwatch(from..end)
         } else {
-            self.tell(lane, Job::UnwatchFrom, &[long(from.into())])
+            self.tell(lane, LaneRoutine::UnwatchFrom, &[long(from.into())])
         }
     }
 
@@ -97,28 +97,28 @@ impl Emitter<'_, '_> {
     }
 
     /// Whether a takeover depends on what the observer saw before.
-    fn remembers(&self, id: GuardId) -> bool {
+    fn remembers(&self, id: DecoratorId) -> bool {
         let source = self.tree[id].source;
         source.abort.lower() && !matches!(source.kind, DecoratorKind::When { on_value: Some(_), .. })
     }
 
     /// Evaluates a condition or a timer, for a search or a step (4.3).
-    pub(super) fn evaluate(&self, id: GuardId, holds: BlockId, fails: BlockId) {
+    pub(super) fn evaluate(&self, id: DecoratorId, holds: BlockId, fails: BlockId) {
         let (yes, no) = (self.block(), self.block());
         self.looked(id);
         match &self.tree[id].source.kind {
             DecoratorKind::When { condition, .. } => {
                 self.branch_on(condition, &self.scope_of(self.tree[id].node), yes, no)
             }
-            DecoratorKind::Cooldown { .. } => self.branch(self.is_due(self.layout.guards[&id]), yes, no),
-            _ => self.branch(self.is_due(self.layout.guards[&id]), no, yes),
+            DecoratorKind::Cooldown { .. } => self.branch(self.is_due(self.layout.timers[&id]), yes, no),
+            _ => self.branch(self.is_due(self.layout.timers[&id]), no, yes),
         }
         for (block, truth, next) in [(yes, true, holds), (no, false, fails)] {
             self.at(block);
             if let Some(bit) = self.layout.bit(id).filter(|_| self.remembers(id)) {
                 self.set_bit(&self.layout.held, bit, truth);
                 if !truth && self.tree[id].source.condition().is_none() {
-                    self.set_alarm(self.load(self.layout.guards[&id]));
+                    self.set_alarm(self.load(self.layout.timers[&id]));
                 }
             }
             self.jump(next);
@@ -126,7 +126,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Evaluates an observer only for it to remember the result.
-    pub(super) fn refresh(&self, id: GuardId) {
+    pub(super) fn refresh(&self, id: DecoratorId) {
         if self.layout.bit(id).is_some() {
             let after = self.block();
             self.evaluate(id, after, after);
@@ -134,7 +134,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn looked(&self, id: GuardId) {
+    fn looked(&self, id: DecoratorId) {
         if let Some(bit) = self.layout.bit(id) {
             self.set_bit(&self.layout.changed, bit, false);
             self.start_poll(id);
@@ -142,7 +142,7 @@ impl Emitter<'_, '_> {
     }
 
     /// 4.3: what happens to a condition after an earlier one has blocked its branch.
-    pub(super) fn pass_over(&self, id: GuardId) {
+    pub(super) fn pass_over(&self, id: DecoratorId) {
         self.trace_test(id);
         if self.tree[id].source.condition().is_none() {
             return self.refresh(id);
@@ -155,7 +155,7 @@ impl Emitter<'_, '_> {
             .for_each(|bit| self.set_bit(&self.layout.held, bit, false));
     }
 
-    pub(super) fn trace_test(&self, id: GuardId) {
+    pub(super) fn trace_test(&self, id: DecoratorId) {
         if self.layout.bit(id).is_some() {
             self.trace(Signal::Test, self.tree[id].part);
         }
@@ -257,8 +257,11 @@ impl Emitter<'_, '_> {
         });
         if source.abort.lower() {
             self.jump_if(held_before, next);
-            let found =
-                self.ask(lane, Job::Search, &[int((self.first_request(lane) + 2 * number) as i32), int(number as i32)]);
+            let found = self.ask(
+                lane,
+                LaneRoutine::Search,
+                &[int((self.first_request(lane) + 2 * number) as i32), int(number as i32)],
+            );
             self.if_(found, || {
                 self.unwatch_rest(lane, inside.end);
                 accept(Signal::Takeover, 2 * number, self.with(BinOp::Add, found, 1));

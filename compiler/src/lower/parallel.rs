@@ -4,10 +4,10 @@ use ramus_runtime::abi::{Signal, status};
 use ramus_runtime::ir::{BinOp, Operand, Ty};
 
 use super::Emitter;
-use super::builder::int;
-use super::routines::Job;
+use super::routines::LaneRoutine;
 use crate::hir::NodeKind;
-use crate::tree::{LaneId, NodeId};
+use crate::ir::builder::int;
+use crate::plan::tree::{LaneId, NodeId};
 
 impl Emitter<'_, '_> {
     /// The parallels of a lane, with their numbers.
@@ -20,7 +20,7 @@ impl Emitter<'_, '_> {
         let lane = self.tree[node].lane;
         self.store(self.lane(lane).status, int(status::RUNNING | self.fresh()));
         self.tree.lanes_of(node).for_each(|inner| self.begin(inner));
-        self.ask(lane, Job::StepParallel, &[int(1)]);
+        self.ask(lane, LaneRoutine::StepParallel, &[int(1)]);
     }
 
     /// Steps the lanes of the lane's leaf, if that is a parallel, and answers whether the lane may search on (7.2).
@@ -42,7 +42,7 @@ impl Emitter<'_, '_> {
         self.ret(&[int(0)]);
         self.at(decided);
         self.store(self.lane(lane).status, self.with(BinOp::Or, Operand::Reg(verdict), status::TICKS | self.fresh()));
-        self.ret(&[self.ask(lane, Job::Interrupt, &[])]);
+        self.ret(&[self.ask(lane, LaneRoutine::Interrupt, &[])]);
     }
 
     fn has_ended(&self, lane: LaneId) -> Operand {
@@ -53,7 +53,7 @@ impl Emitter<'_, '_> {
     fn step_all(&self, node: NodeId, decisive: i32, decide: &dyn Fn(Operand)) {
         for lane in self.tree.lanes_of(node) {
             self.unless(self.has_ended(lane), || {
-                self.tell(lane, Job::Step, &[]);
+                self.tell(lane, LaneRoutine::Step, &[]);
                 self.if_(self.with(BinOp::Eq, self.load(self.lane(lane).status), status::ENDED | decisive), || {
                     decide(int(decisive))
                 });
@@ -70,7 +70,7 @@ impl Emitter<'_, '_> {
     fn step_simple(&self, node: NodeId, delayed: bool, is_new: Operand, decide: &dyn Fn(Operand)) {
         let [main, background] = [0, 1].map(|index| LaneId(self.tree[node].lanes.start + index));
         let fields = self.lane(background);
-        self.unless(self.has_ended(main), || self.tell(main, Job::Step, &[]));
+        self.unless(self.has_ended(main), || self.tell(main, LaneRoutine::Step, &[]));
         let (over, result) = (self.has_ended(main), self.has(self.load(self.lane(main).status), status::FAILURE));
         self.if_(over, || {
             if delayed {
@@ -88,11 +88,11 @@ impl Emitter<'_, '_> {
                 self.unless(over, || self.if_(self.has_ended(background), begin_again));
                 self.unless(self.has_ended(background), || {
                     let ran = self.load(fields.leaf);
-                    self.tell(background, Job::Step, &[]);
+                    self.tell(background, LaneRoutine::Step, &[]);
                     self.unless(over, || {
                         self.if_(self.select(ran, self.has_ended(background), int(0)), || {
                             begin_again();
-                            self.tell(background, Job::Step, &[]);
+                            self.tell(background, LaneRoutine::Step, &[]);
                         });
                     });
                 });

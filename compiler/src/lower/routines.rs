@@ -5,9 +5,10 @@ use ramus_runtime::ir::{FuncId, Operand, Ty};
 use ramus_runtime::value::Type;
 use rustc_hash::FxHashMap;
 
-use super::{Emitter, Plan};
+use super::Emitter;
 use crate::hir::{self, CallableId, HookKind, LocalId};
-use crate::tree::{InstanceId, KeyIndex, LaneId, ServiceId};
+use crate::plan::Plan;
+use crate::plan::tree::{InstanceId, KeyIndex, LaneId, ServiceId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Routine {
@@ -18,7 +19,7 @@ pub enum Routine {
     LearnShared,
     Draw,
     /// What a lane does, by the method that emits it.
-    Lane(LaneId, Job),
+    Lane(LaneId, LaneRoutine),
     TickService(ServiceId),
     /// Tells the observers of a key, or of a cooldown's tag, that it has changed.
     KeyChanged(KeyIndex),
@@ -37,7 +38,7 @@ pub enum Routine {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Job {
+pub enum LaneRoutine {
     Step,
     Notice,
     Interrupt,
@@ -57,10 +58,10 @@ impl Routine {
     /// Whether to inline this into a caller, where its size and its number of calls should not decide.
     pub fn belongs_in(self, caller: Routine) -> Option<bool> {
         match (caller, self) {
-            (Routine::Lane(_, Job::Step), Routine::Lane(_, Job::Search))
-            | (_, Routine::Lane(LaneId(0), Job::TickTasks)) => Some(true),
+            (Routine::Lane(_, LaneRoutine::Step), Routine::Lane(_, LaneRoutine::Search))
+            | (_, Routine::Lane(LaneId(0), LaneRoutine::TickTasks)) => Some(true),
             // What is seldom done would only take registers from what is done often.
-            (_, Routine::Steps | Routine::Lane(_, Job::Interrupt)) => Some(false),
+            (_, Routine::Steps | Routine::Lane(_, LaneRoutine::Interrupt)) => Some(false),
             _ => None,
         }
     }
@@ -93,8 +94,17 @@ impl Plan<'_> {
     pub(super) fn results(&self, routine: Routine) -> Vec<Ty> {
         let program = self.tree.program;
         match routine {
-            Routine::Entry(_) | Routine::Steps | Routine::Draw | Routine::Lane(_, Job::TickTasks) => vec![Ty::I64],
-            Routine::Lane(_, Job::Notice | Job::Interrupt | Job::IsAborting | Job::Search | Job::StepParallel)
+            Routine::Entry(_) | Routine::Steps | Routine::Draw | Routine::Lane(_, LaneRoutine::TickTasks) => {
+                vec![Ty::I64]
+            }
+            Routine::Lane(
+                _,
+                LaneRoutine::Notice
+                | LaneRoutine::Interrupt
+                | LaneRoutine::IsAborting
+                | LaneRoutine::Search
+                | LaneRoutine::StepParallel,
+            )
             | Routine::Messages(_) => vec![Ty::I32],
             Routine::ReadKey(ty) => scalar_types(hir::Ty::Value(ty)),
             Routine::Argument(_, param) => scalar_types(program[param].ty),
@@ -108,11 +118,13 @@ impl Plan<'_> {
         let (tree, program) = (&self.tree, self.tree.program);
         match routine {
             Routine::Entry(entry) => format!("{:?}", Entry::ALL[usize::from(entry)]),
-            Routine::Lane(lane, job) => format!("{job:?} in the lane of {}", self.index(tree[tree.lane(lane)[0]].part)),
+            Routine::Lane(lane, routine) => {
+                format!("{routine:?} in the lane of {}", self.index(tree[tree.lane(lane)[0]].part))
+            }
             Routine::TickService(id) => format!("Tick service {}", self.index(tree[id].part)),
             Routine::KeyChanged(key) => format!("Changed {}", program.name_of(tree.keys[key as usize])),
-            Routine::ReadKey(ty) => format!("Read a key of {}", program.lexicon.spell(ty)),
-            Routine::WriteKey(ty) => format!("Write a key of {}", program.lexicon.spell(ty)),
+            Routine::ReadKey(ty) => format!("Read a key of {}", program.codec.spell(ty)),
+            Routine::WriteKey(ty) => format!("Write a key of {}", program.codec.spell(ty)),
             Routine::Argument(instance, param) => {
                 format!("Argument {} of call {}", program[param].decl.name, instance.0)
             }
@@ -133,19 +145,19 @@ impl Emitter<'_, '_> {
             Routine::StopTopServices => self.stop_top_services(),
             Routine::LearnShared => self.learn_shared(),
             Routine::Draw => self.draw(),
-            Routine::Lane(lane, Job::Step) => self.step(lane),
-            Routine::Lane(lane, Job::Notice) => self.notice(lane),
-            Routine::Lane(lane, Job::Interrupt) => self.interrupt(lane),
-            Routine::Lane(lane, Job::Abort) => self.abort(lane),
-            Routine::Lane(lane, Job::IsAborting) => self.is_aborting(lane),
-            Routine::Lane(lane, Job::Close) => self.close(lane),
-            Routine::Lane(lane, Job::UnwatchFrom) => self.unwatch_from(lane),
-            Routine::Lane(lane, Job::Search) => self.search(lane),
-            Routine::Lane(lane, Job::StepParallel) => self.step_parallel(lane),
-            Routine::Lane(lane, Job::StopServices) => self.stop_services(lane),
-            Routine::Lane(lane, Job::TickServices) => self.tick_services(lane),
-            Routine::Lane(lane, Job::TickTasks) => self.tick_tasks(lane),
-            Routine::Lane(lane, Job::Deliver) => self.deliver(lane),
+            Routine::Lane(lane, LaneRoutine::Step) => self.step(lane),
+            Routine::Lane(lane, LaneRoutine::Notice) => self.notice(lane),
+            Routine::Lane(lane, LaneRoutine::Interrupt) => self.interrupt(lane),
+            Routine::Lane(lane, LaneRoutine::Abort) => self.abort(lane),
+            Routine::Lane(lane, LaneRoutine::IsAborting) => self.is_aborting(lane),
+            Routine::Lane(lane, LaneRoutine::Close) => self.close(lane),
+            Routine::Lane(lane, LaneRoutine::UnwatchFrom) => self.unwatch_from(lane),
+            Routine::Lane(lane, LaneRoutine::Search) => self.search(lane),
+            Routine::Lane(lane, LaneRoutine::StepParallel) => self.step_parallel(lane),
+            Routine::Lane(lane, LaneRoutine::StopServices) => self.stop_services(lane),
+            Routine::Lane(lane, LaneRoutine::TickServices) => self.tick_services(lane),
+            Routine::Lane(lane, LaneRoutine::TickTasks) => self.tick_tasks(lane),
+            Routine::Lane(lane, LaneRoutine::Deliver) => self.deliver(lane),
             Routine::TickService(id) => self.tick_service(id, self.param(Ty::I64)),
             Routine::KeyChanged(key) => self.mark(&self.layout.keys[key as usize].readers),
             Routine::TagChanged(tag) => self.mark(&self.layout.tagged[&tag]),
@@ -167,12 +179,12 @@ impl Emitter<'_, '_> {
     }
 
     /// Has a lane do something.
-    pub(super) fn tell(&self, lane: LaneId, job: Job, args: &[Operand]) {
-        self.call(Routine::Lane(lane, job), args);
+    pub(super) fn tell(&self, lane: LaneId, routine: LaneRoutine, args: &[Operand]) {
+        self.call(Routine::Lane(lane, routine), args);
     }
 
     /// Has a lane do something, and gives its answer.
-    pub(super) fn ask(&self, lane: LaneId, job: Job, args: &[Operand]) -> Operand {
-        self.call(Routine::Lane(lane, job), args)[0]
+    pub(super) fn ask(&self, lane: LaneId, routine: LaneRoutine, args: &[Operand]) -> Operand {
+        self.call(Routine::Lane(lane, routine), args)[0]
     }
 }

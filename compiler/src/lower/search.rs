@@ -8,9 +8,9 @@ use ramus_runtime::abi::{Signal, status};
 use ramus_runtime::ir::{BinOp, BlockId, Operand, Reg, Ty};
 
 use super::Emitter;
-use super::builder::int;
 use crate::hir::{DecoratorKind, Expr, NodeKind};
-use crate::tree::{GuardId, LaneId, NodeId};
+use crate::ir::builder::int;
+use crate::plan::tree::{DecoratorId, LaneId, NodeId};
 
 /// A result, as an index into pairs of blocks.
 const SUCCESS: usize = 0;
@@ -34,7 +34,7 @@ struct Blocks {
 
 #[derive(Clone, Copy)]
 struct Loop<'p> {
-    id: GuardId,
+    id: DecoratorId,
     count: Option<&'p Expr>,
     until: Option<i32>,
     condition: Option<&'p Expr>,
@@ -195,13 +195,13 @@ impl<'p> Search<'_, '_, 'p> {
             if let Some(Loop { id, count, .. }) = repeats {
                 count
                     .into_iter()
-                    .for_each(|count| self.store(self.layout.guards[&id], self.scalar(count, &self.scope_of(node))));
+                    .for_each(|count| self.store(self.layout.timers[&id], self.scalar(count, &self.scope_of(node))));
                 self.unless_may_run(node, blocks.close[self.inverted(node, SUCCESS)]);
             }
             self.start_time_limits(node);
         });
         if let Some(Loop { id, count: Some(_), .. }) = repeats {
-            self.update(self.layout.guards[&id], BinOp::Sub, 1);
+            self.update(self.layout.timers[&id], BinOp::Sub, 1);
         }
         self.tick_on_search(node);
         self.go_inside(node);
@@ -243,7 +243,7 @@ impl<'p> Search<'_, '_, 'p> {
     fn unless_may_run(&self, node: NodeId, otherwise: BlockId) {
         let Some(Loop { id, count, condition, .. }) = self.repeats(node) else { return };
         if count.is_some() {
-            self.jump_if(self.with(BinOp::Lt, self.load(self.layout.guards[&id]), 1), otherwise);
+            self.jump_if(self.with(BinOp::Lt, self.load(self.layout.timers[&id]), 1), otherwise);
         }
         if let Some(condition) = condition {
             let holds = self.block();

@@ -5,11 +5,11 @@ use ramus_runtime::ir::{BinOp, Operand, Place, Space, Ty, Width};
 use ramus_runtime::schema::Hook;
 
 use super::Emitter;
-use super::builder::{int, long};
-use super::layout::ServiceLayout;
-use super::routines::{Job, Routine};
+use super::routines::{LaneRoutine, Routine};
 use crate::hir::HookKind;
-use crate::tree::{LaneId, NodeId, ServiceId};
+use crate::ir::builder::{int, long};
+use crate::plan::layout::ServiceLayout;
+use crate::plan::tree::{LaneId, NodeId, ServiceId};
 
 /// In the place of an old leaf: every running service is meant, in inner lanes too.
 const EVERY: i32 = -1;
@@ -46,7 +46,7 @@ impl Emitter<'_, '_> {
 
     pub(super) fn switch_services_off(&self, lane: LaneId, old: Operand, new: Operand) {
         if !self.served(lane).is_empty() {
-            self.tell(lane, Job::StopServices, &[old, new]);
+            self.tell(lane, LaneRoutine::StopServices, &[old, new]);
         }
     }
 
@@ -74,13 +74,13 @@ impl Emitter<'_, '_> {
             further();
         });
         if !served.is_empty() {
-            self.tell(lane, Job::TickServices, &[old]);
+            self.tell(lane, LaneRoutine::TickServices, &[old]);
         }
     }
 
     pub(super) fn tick_running_services(&self, lane: LaneId) {
         if !self.served(lane).is_empty() {
-            self.tell(lane, Job::TickServices, &[int(EVERY)]);
+            self.tell(lane, LaneRoutine::TickServices, &[int(EVERY)]);
         }
     }
 

@@ -4,11 +4,11 @@ use ramus_runtime::abi::{Signal, busy, header, status};
 use ramus_runtime::ir::{BinOp, Operand, Ty};
 
 use super::Emitter;
-use super::builder::int;
-use super::routines::Job;
+use super::routines::LaneRoutine;
 use super::tick::ROOT;
 use crate::hir::Abort;
-use crate::tree::{LaneId, NodeId};
+use crate::ir::builder::int;
+use crate::plan::tree::{LaneId, NodeId};
 
 impl Emitter<'_, '_> {
     /// Puts a lane before its top branch.
@@ -20,8 +20,8 @@ impl Emitter<'_, '_> {
     }
 
     fn observes(&self, lane: LaneId) -> bool {
-        let mut guards = self.tree.lane(lane).iter().flat_map(|&node| self.tree.guards_of(node));
-        guards.any(|guard| self.tree[guard].source.abort != Abort::None)
+        let mut decorators = self.tree.lane(lane).iter().flat_map(|&node| self.tree.decorators_of(node));
+        decorators.any(|decorator| self.tree[decorator].source.abort != Abort::None)
     }
 
     pub(super) fn step(&self, lane: LaneId) {
@@ -35,20 +35,20 @@ impl Emitter<'_, '_> {
         let decided =
             if parallels { self.with(BinOp::Eq, self.has(self.load(fields.status), decided), decided) } else { int(0) };
         self.if_ever(self.binary(BinOp::Or, request(), decided), || {
-            self.if_(self.ask(lane, Job::IsAborting, &[]), || self.ret(&[]));
+            self.if_(self.ask(lane, LaneRoutine::IsAborting, &[]), || self.ret(&[]));
             self.close_left(lane);
         });
         if observes {
-            let answer = self.ask(lane, Job::Notice, &[]);
+            let answer = self.ask(lane, LaneRoutine::Notice, &[]);
             self.if_(answer, || {
-                self.unless(self.ask(lane, Job::Interrupt, &[]), || self.ret(&[]));
+                self.unless(self.ask(lane, LaneRoutine::Interrupt, &[]), || self.ret(&[]));
                 self.assign(found, self.with(BinOp::Sub, answer, 1));
                 self.branch(Operand::Reg(found), commit, search);
             });
         }
         // 2.4
         self.if_(self.has(self.load(fields.status), status::LIVE), || {
-            let over = if parallels { self.ask(lane, Job::StepParallel, &[int(0)]) } else { int(0) };
+            let over = if parallels { self.ask(lane, LaneRoutine::StepParallel, &[int(0)]) } else { int(0) };
             self.unless(over, || self.ret(&[]));
         });
 
@@ -57,7 +57,7 @@ impl Emitter<'_, '_> {
         let resume = self.binary(BinOp::Add, self.with(BinOp::Mul, self.load(fields.leaf), 2), failed);
         let request = request();
         let entry = self.select(request, self.with(BinOp::Add, request, self.first_request(lane)), resume);
-        self.assign(found, self.ask(lane, Job::Search, &[entry, int(0)]));
+        self.assign(found, self.ask(lane, LaneRoutine::Search, &[entry, int(0)]));
 
         self.fall_into(commit);
         if observes {
@@ -100,8 +100,8 @@ impl Emitter<'_, '_> {
     pub(super) fn interrupt(&self, lane: LaneId) {
         // This also clears `STIRRED`, so that it tells below what the aborts did.
         self.stay_busy();
-        self.tell(lane, Job::Abort, &[]);
-        self.if_(self.ask(lane, Job::IsAborting, &[]), || self.ret(&[int(0)]));
+        self.tell(lane, LaneRoutine::Abort, &[]);
+        self.if_(self.ask(lane, LaneRoutine::IsAborting, &[]), || self.ret(&[int(0)]));
         self.close_left(lane);
         self.ret(&[self.not(self.has(self.load(header::BUSY), busy::STIRRED))]);
     }
@@ -115,7 +115,7 @@ impl Emitter<'_, '_> {
             goal =
                 self.select(request, goal, self.with(BinOp::Add, self.with(BinOp::Mul, self.load(fields.leaf), 2), 1));
         }
-        self.tell(lane, Job::Close, &[goal]);
+        self.tell(lane, LaneRoutine::Close, &[goal]);
     }
 
     /// Closes active branches from the bottom up, as far as one that holds the goal. That is twice a node's number
@@ -127,7 +127,7 @@ impl Emitter<'_, '_> {
         self.jump_table(self.load(fields.position), blocks.clone(), blocks[0]);
         for (&node, &block) in nodes.iter().zip(&blocks[1..]) {
             self.at(block);
-            self.tree.lanes_of(node).rev().for_each(|inner| self.tell(inner, Job::Close, &[int(0)]));
+            self.tree.lanes_of(node).rev().for_each(|inner| self.tell(inner, LaneRoutine::Close, &[int(0)]));
             if !self.tree[node].source.kind.is_task() {
                 let [first, last] = self.tree[node].numbers;
                 self.if_(self.within(goal, [2 * first + 1, 2 * last + 1]), || {

@@ -5,10 +5,10 @@ use ramus_runtime::ir::{BinOp, Operand, Place, Space, Ty, Width};
 use ramus_runtime::schema::Hook;
 
 use super::Emitter;
-use super::builder::{int, long};
-use super::routines::Job;
+use super::routines::LaneRoutine;
 use crate::hir::{CallableId, HookKind, LocalKind, NodeKind};
-use crate::tree::{LaneId, NodeId};
+use crate::ir::builder::{int, long};
+use crate::plan::tree::{LaneId, NodeId};
 
 /// The code that serves a leaf once it runs. Leaves with equal handlers share it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -124,7 +124,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Starts any task but an extern one, and gives its status.
-    fn start_task(&self, node: NodeId, scope: &super::expressions::Scope) -> Operand {
+    fn start_task(&self, node: NodeId, scope: &super::code::Scope) -> Operand {
         let (lane, started) = (self.tree[node].lane, || self.trace(Signal::Start, self.tree[node].part));
         match &self.tree[node].source.kind {
             NodeKind::Task(id, args) => {
@@ -199,7 +199,7 @@ impl Emitter<'_, '_> {
                     self.assign(answer, self.run_hook(&self.task_site(node), HookKind::Tick))
                 }
                 Handler::Own(node) => {
-                    let wakes = self.tree.lanes_of(node).map(|inner| self.ask(inner, Job::TickTasks, &[which]));
+                    let wakes = self.tree.lanes_of(node).map(|inner| self.ask(inner, LaneRoutine::TickTasks, &[which]));
                     self.ret(&[wakes.fold(long(NEVER), |soonest, wake| self.binary(BinOp::Min, soonest, wake))]);
                 }
             },
@@ -228,7 +228,7 @@ impl Emitter<'_, '_> {
                     });
                 }
                 NodeKind::Task(..) => self.assign(answer, self.run_message_hooks(&self.task_site(node))),
-                _ => self.tree.lanes_of(node).for_each(|inner| self.tell(inner, Job::Deliver, &[])),
+                _ => self.tree.lanes_of(node).for_each(|inner| self.tell(inner, LaneRoutine::Deliver, &[])),
             },
             Handler::Wait => {}
         });
@@ -242,7 +242,7 @@ impl Emitter<'_, '_> {
         let running = self.with(BinOp::Eq, self.has(before, status::LIVE | status::ABORTING), status::LIVE);
         let aborted = || self.signal(Signal::Abort, int(lane.0 as i32), int(0));
         self.switch(self.load(self.lane(lane).leaf), self.parallels(lane), |node| {
-            self.tree.lanes_of(node).rev().for_each(|inner| self.tell(inner, Job::Abort, &[]));
+            self.tree.lanes_of(node).rev().for_each(|inner| self.tell(inner, LaneRoutine::Abort, &[]));
             self.if_(running, || {
                 aborted();
                 self.store(place, self.has(before, !status::LIVE));
@@ -274,7 +274,7 @@ impl Emitter<'_, '_> {
     pub(super) fn is_aborting(&self, lane: LaneId) {
         self.switch(self.load(self.lane(lane).leaf), self.parallels(lane), |node| {
             for inner in self.tree.lanes_of(node) {
-                self.if_(self.ask(inner, Job::IsAborting, &[]), || self.ret(&[int(1)]));
+                self.if_(self.ask(inner, LaneRoutine::IsAborting, &[]), || self.ret(&[int(1)]));
             }
         });
         self.ret(&[self.has(self.load(self.lane(lane).status), status::ABORTING)]);

@@ -4,9 +4,9 @@ use ramus_runtime::abi::{Entry, NEVER, Signal, busy, header, life, status};
 use ramus_runtime::ir::{BinOp, Operand, Ty};
 
 use super::Emitter;
-use super::builder::{int, long};
-use super::routines::{Job, Routine};
-use crate::tree::LaneId;
+use super::routines::{LaneRoutine, Routine};
+use crate::ir::builder::{int, long};
+use crate::plan::tree::LaneId;
 
 pub const ROOT: LaneId = LaneId(0);
 pub const ENDED: i32 = life::SUCCEEDED | life::FAILED;
@@ -16,9 +16,9 @@ impl Emitter<'_, '_> {
         self.catch_up_with_shared();
         match entry {
             Entry::Tick => return self.tick(),
-            Entry::Message => self.tell(ROOT, Job::Deliver, &[]),
+            Entry::Message => self.tell(ROOT, LaneRoutine::Deliver, &[]),
             Entry::Remove => {
-                self.tell(ROOT, Job::Abort, &[]);
+                self.tell(ROOT, LaneRoutine::Abort, &[]);
                 self.leave_tree();
                 self.end(int(life::FAILED));
             }
@@ -32,7 +32,7 @@ impl Emitter<'_, '_> {
             self.if_ever(self.is_due(alarm), || _ = self.call(Routine::Timers, &[]));
         }
         self.if_ever(self.load(header::BUSY), || self.ret(&self.call(Routine::Steps, &[int(0), long(NEVER)])));
-        let wake = self.ask(ROOT, Job::TickTasks, &[int(status::TICKS)]);
+        let wake = self.ask(ROOT, LaneRoutine::TickTasks, &[int(status::TICKS)]);
         self.if_ever(self.binary(BinOp::Or, self.convert(Ty::I64, self.load(header::BUSY)), wake), || {
             self.sleep_unless_busy(wake);
             if self.steps() > 1 {
@@ -59,7 +59,7 @@ impl Emitter<'_, '_> {
                 self.wind_down(stage);
                 self.jump(stepped);
             });
-            self.tell(ROOT, Job::Step, &[]);
+            self.tell(ROOT, LaneRoutine::Step, &[]);
         });
         self.fall_into(stepped);
         let result = self.load(self.lane(ROOT).status);
@@ -67,7 +67,10 @@ impl Emitter<'_, '_> {
         self.if_(self.has(result, status::TICKS), || {
             // A task ticks once for each time it starts: after the first step, only those that have just started do.
             let which = self.select(Operand::Reg(taken), int(status::FRESH), int(status::TICKS));
-            self.assign(wake, self.binary(BinOp::Min, Operand::Reg(wake), self.ask(ROOT, Job::TickTasks, &[which])));
+            self.assign(
+                wake,
+                self.binary(BinOp::Min, Operand::Reg(wake), self.ask(ROOT, LaneRoutine::TickTasks, &[which])),
+            );
         });
         self.sleep_unless_busy(Operand::Reg(wake));
         if self.steps() > 1 {
@@ -96,8 +99,8 @@ impl Emitter<'_, '_> {
     fn wind_down(&self, stage: Operand) {
         self.if_(self.has(stage, ENDED), || self.ret(&[long(NEVER)]));
         self.signal(Signal::Stop, int(0), int(0));
-        self.tell(ROOT, Job::Abort, &[]);
-        self.unless(self.ask(ROOT, Job::IsAborting, &[]), || {
+        self.tell(ROOT, LaneRoutine::Abort, &[]);
+        self.unless(self.ask(ROOT, LaneRoutine::IsAborting, &[]), || {
             self.leave_tree();
             self.end(int(life::FAILED));
             self.ret(&[long(NEVER)]);

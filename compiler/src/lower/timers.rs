@@ -7,14 +7,14 @@ use ramus_runtime::abi::{NEVER, busy, header, input, life};
 use ramus_runtime::ir::{BinOp, Operand, Place};
 
 use super::Emitter;
-use super::builder::{int, long};
-use super::expressions::Scope;
-use super::layout::Layout;
+use super::code::Scope;
 use super::observers::by_word;
 use super::routines::Routine;
 use super::tick::{ENDED, ROOT};
 use crate::hir::{DecoratorKind, Expr};
-use crate::tree::{GuardId, NodeId};
+use crate::ir::builder::{int, long};
+use crate::plan::layout::Layout;
+use crate::plan::tree::{DecoratorId, NodeId};
 
 impl Emitter<'_, '_> {
     pub(super) fn now(&self) -> Operand {
@@ -50,7 +50,7 @@ impl Emitter<'_, '_> {
 
     /// SplitMix64.
     pub(super) fn draw(&self) {
-        let generator = self.layout.generator.expect("the survey found that the tree draws");
+        let generator = self.layout.generator.expect("the plan found that the tree draws");
         let state = self.with(BinOp::Add, self.load(generator), 0x9e37_79b9_7f4a_7c15_u64 as i64);
         self.store(generator, state);
         let fold = |x, shift: i32| self.binary(BinOp::Xor, x, self.with(BinOp::Shr, x, shift));
@@ -96,7 +96,7 @@ impl Emitter<'_, '_> {
 
     /// Gives an observer a reason to look if its time is up, and otherwise sets the alarm for it.
     fn check_timer(&self, bit: u32) {
-        let deadline = self.layout.guards.get(&self.layout.observers[bit as usize]).copied();
+        let deadline = self.layout.timers.get(&self.layout.observers[bit as usize]).copied();
         let ring = || {
             self.mark(&[bit]);
             self.update(header::BUSY, BinOp::Or, busy::STEP);
@@ -106,13 +106,13 @@ impl Emitter<'_, '_> {
     }
 
     /// 4.2: a polled observer has been evaluated. Only the start of a tick marks it, so it looks once a tick at most.
-    pub(super) fn start_poll(&self, id: GuardId) {
-        let guard = &self.tree[id];
-        let (DecoratorKind::When { poll, .. }, true) = (&guard.source.kind, guard.uses.polled) else { return };
-        let Some((poll, &deadline)) = poll.as_ref().zip(self.layout.guards.get(&id)) else {
+    pub(super) fn start_poll(&self, id: DecoratorId) {
+        let decorator = &self.tree[id];
+        let (DecoratorKind::When { poll, .. }, true) = (&decorator.source.kind, decorator.uses.polled) else { return };
+        let Some((poll, &deadline)) = poll.as_ref().zip(self.layout.timers.get(&id)) else {
             return self.set_alarm(long(0));
         };
-        let time = self.after(self.scalar(poll, &self.scope_of(guard.node)));
+        let time = self.after(self.scalar(poll, &self.scope_of(decorator.node)));
         self.store(deadline, time);
         self.set_alarm(time);
     }
@@ -120,7 +120,7 @@ impl Emitter<'_, '_> {
     pub(super) fn start_time_limits(&self, node: NodeId) {
         for (id, kind) in self.tree.decorators(node) {
             if let (DecoratorKind::TimeLimit(time), Some(bit)) = (kind, self.layout.bit(id)) {
-                self.store(self.layout.guards[&id], self.after(self.scalar(time, &self.scope_of(node))));
+                self.store(self.layout.timers[&id], self.after(self.scalar(time, &self.scope_of(node))));
                 self.check_timer(bit);
             }
         }
@@ -130,7 +130,7 @@ impl Emitter<'_, '_> {
     pub(super) fn start_cooldowns(&self, node: NodeId) {
         for (id, kind) in self.tree.decorators(node) {
             let DecoratorKind::Cooldown { time, tag } = kind else { continue };
-            self.store(self.layout.guards[&id], self.after(self.scalar(time, &self.scope_of(node))));
+            self.store(self.layout.timers[&id], self.after(self.scalar(time, &self.scope_of(node))));
             if let Some(tag) = tag.filter(|tag| self.layout.tagged.contains_key(tag)) {
                 self.call(Routine::TagChanged(tag), &[]);
                 self.update(header::BUSY, BinOp::Or, busy::STEP);

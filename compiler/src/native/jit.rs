@@ -5,8 +5,8 @@ use std::fmt::Write;
 use std::sync::Mutex;
 
 use cranelift_jit::{JITBuilder, JITModule};
+use ramus_runtime::engine::image::{Code, NativeEntry, Needs};
 use ramus_runtime::error::Error;
-use ramus_runtime::image::{Code, NativeEntry, Needs};
 use ramus_runtime::ir::Verified;
 
 use super::{define, failure, finish_isa};

@@ -6,7 +6,7 @@ mod object;
 mod sweep;
 mod translate;
 
-use cranelift_codegen::ir::{AbiParam, Signature, types};
+use cranelift_codegen::ir::{AbiParam, MemFlagsData, Signature, types};
 use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
@@ -37,6 +37,11 @@ fn finish_isa(isa: isa::Builder, position_independent: bool) -> Result<OwnedTarg
     ];
     chosen.into_iter().try_for_each(|(name, value)| flags.set(name, value)).map_err(failure)?;
     isa.finish(settings::Flags::new(flags)).map_err(failure)
+}
+
+/// The verifier has ruled out a trap, and nothing is aligned.
+fn flags() -> MemFlagsData {
+    MemFlagsData::new().with_notrap()
 }
 
 fn machine_type(ty: Ty) -> types::Type {

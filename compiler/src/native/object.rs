@@ -6,8 +6,8 @@ use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::Configurable;
 use cranelift_module::{DataDescription, Linkage, Module};
 use cranelift_object::{ObjectBuilder, ObjectModule};
+use ramus_runtime::engine::object;
 use ramus_runtime::error::{Error, ErrorKind};
-use ramus_runtime::object;
 use target_lexicon::{Aarch64Architecture, Architecture, BinaryFormat, Triple};
 
 use super::{define, finish_isa};

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value, types};
 use cranelift_frontend::FunctionBuilder;
 use ramus_runtime::abi::{header, input, sweep};
 
-use super::translate::flags;
+use super::flags;
 
 pub(super) struct Sweep {
     arguments: Value,

@@ -9,7 +9,7 @@ use ramus_runtime::ir::*;
 use rustc_hash::FxHashMap;
 
 use super::sweep::Sweep;
-use super::{Declared, machine_type};
+use super::{Declared, flags, machine_type};
 
 /// A register that is assigned once is a plain value; only the others cost the search for SSA form.
 #[derive(Clone, Copy)]
@@ -87,11 +87,6 @@ pub(super) fn translate(
     sweep.into_iter().for_each(|sweep| sweep.close(&mut translator.b));
     translator.b.seal_all_blocks();
     translator.b.finalize(translator.target.target_config());
-}
-
-/// The verifier has ruled out a trap, and nothing is aligned.
-pub(super) fn flags() -> MemFlagsData {
-    MemFlagsData::new().with_notrap()
 }
 
 impl<M: Module> Translator<'_, M> {

@@ -1,13 +1,15 @@
 //! An agent's life: spawning, pausing, stopping and removing it.
 
+use super::Crowd;
 use super::slots::{AT_ONCE, PARKED};
-use super::{AgentId, Crowd, FAULTED, PAUSED, TRACED, encode};
+use crate::abi::flag::{FAULTED, PAUSED, TRACED};
 use crate::abi::{busy, header, life, shared};
 use crate::error::{Error, ErrorKind};
 use crate::host::{Bindings, Dynamic};
-use crate::ir::Width;
-use crate::memory::{Memory, Read};
+use crate::ids::AgentId;
+use crate::place::Width;
 use crate::schema::Role;
+use crate::state::{Memory, Read};
 use crate::value::{Entity, Value};
 
 impl Crowd<Dynamic> {
@@ -20,12 +22,12 @@ impl Crowd<Dynamic> {
             let found = schema.keys.iter().position(|key| key.name == *name && key.role != Role::Key);
             let unknown = || Error::new(ErrorKind::UnknownName, format!("`{}` has no parameter `{name}`", schema.tree));
             let index = found.ok_or_else(unknown)?;
-            given.push((index, encode(&self.lexicon, name, schema.keys[index].ty, value)?));
+            given.push((index, self.codec.accept(name, schema.keys[index].ty, value)?));
         }
         let required = schema.keys.iter().filter(|key| key.role == Role::Parameter { required: true });
         if let Some(key) = required.into_iter().find(|key| args.iter().all(|(name, _)| *name != key.name)) {
             let message =
-                format!("`{}` needs an argument for `{}: {}`", schema.tree, key.name, self.lexicon.spell(key.ty));
+                format!("`{}` needs an argument for `{}: {}`", schema.tree, key.name, self.codec.spell(key.ty));
             return Err(Error::new(ErrorKind::WrongType, message));
         }
         let agent = self.add(entity);
@@ -116,7 +118,7 @@ impl<T> Crowd<T> {
         T: Bindings<H>,
     {
         let slot = self.slots.find(agent)?;
-        self.note(agent, || crate::trace::Note::Remove);
+        self.report(agent, || crate::trace::Report::Remove);
         if !self.slots.has_flag(slot, FAULTED) {
             self.wind_up(host, [slot].into_iter());
         }

@@ -1,12 +1,14 @@
 //! Looking inside a crowd: its agents, where each stands, and the traces of chosen ones.
 
-use super::{AgentId, Crowd, FAULTED, PAUSED, TRACED};
+use super::Crowd;
+use crate::abi::flag::{FAULTED, PAUSED, TRACED};
 use crate::abi::{header, life};
 use crate::error::Error;
-use crate::host::Outcome;
-use crate::memory::Read;
+use crate::ids::AgentId;
+use crate::outcome::Outcome;
 use crate::schema::{PartId, PartKind};
-use crate::trace::{Event, Node, Record, What};
+use crate::state::Read;
+use crate::trace::{Event, Node, Occurrence, Record};
 use crate::value::{Entity, Value};
 
 impl<T> Crowd<T> {
@@ -102,7 +104,7 @@ impl<T> Crowd<T> {
         if self.slots.has_flag(agent.slot(), TRACED)
             && let (Ok(entity), Ok(keys), Ok(active)) = (self.entity(agent), self.keys(agent), self.active_parts(agent))
         {
-            let what = What::Begin { entity, keys: keys.into_iter().map(|(_, value)| value).collect(), active };
+            let what = Occurrence::Begin { entity, keys: keys.into_iter().map(|(_, value)| value).collect(), active };
             self.tracer.records.push(Record { agent, tick: self.ticks, time: self.clock, what });
         }
     }

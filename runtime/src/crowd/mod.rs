@@ -1,12 +1,12 @@
 //! A crowd: all agents of one tree. This file makes one; its siblings add what can be done with it.
 
 mod agents;
+mod due;
 mod inspect;
 mod keys;
 mod reload;
 mod runner;
 mod saves;
-mod scan;
 mod slots;
 mod tasks;
 mod tick;
@@ -15,23 +15,18 @@ mod typed;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-pub(crate) use keys::{Port, encode, find_key, mark, write_key};
-pub(crate) use scan::prefetch;
-pub use slots::AgentId;
-pub(crate) use tasks::find_message;
 pub use tick::{Batch, Split};
 pub use typed::{Interface, NeedsNoArguments, Tree, TreeInterface, Uses};
 
+use crate::abi::flag::TRACED;
+use crate::engine::image::Image;
+use crate::engine::program::Program;
 use crate::error::Error;
 use crate::host::Dynamic;
-use crate::image::Image;
-use crate::trace::{Event, Note, Raw, Tracer};
-use crate::value::Lexicon;
-
-// The flags in an agent's header.
-pub(crate) const TRACED: i32 = 1;
-pub(crate) const PAUSED: i32 = 2;
-pub(crate) const FAULTED: i32 = 4;
+use crate::ids::AgentId;
+use crate::state::Port;
+use crate::trace::{Event, Report, StampedReport, Tracer};
+use crate::value::Codec;
 
 /// All agents of one tree.
 ///
@@ -40,7 +35,7 @@ pub(crate) const FAULTED: i32 = 4;
 pub struct Crowd<T = Dynamic> {
     image: Arc<Image>,
     link: Link,
-    lexicon: Arc<Lexicon>,
+    codec: Arc<Codec>,
     slots: slots::Slots,
     shared: Vec<u8>,
     /// In nanoseconds.
@@ -49,7 +44,7 @@ pub struct Crowd<T = Dynamic> {
     seed: u64,
     /// How many agents have ever been spawned. It makes each one's generator its own.
     spawned: u64,
-    inbox: Vec<tasks::Letter>,
+    inbox: Vec<tasks::PendingMessage>,
     /// The slots below this have yet to learn of a write to a shared key.
     unaware: usize,
     traced: usize,
@@ -76,6 +71,13 @@ struct Link {
     ports: Vec<Port>,
 }
 
+impl Program {
+    /// Makes an empty crowd of a tree, by name and without bindings.
+    pub fn crowd(&self, tree: &str) -> Result<Crowd, Error> {
+        Crowd::from_image(self.image(tree)?)
+    }
+}
+
 impl Crowd {
     #[doc(hidden)]
     pub fn from_image(image: Arc<Image>) -> Result<Self, Error> {
@@ -90,7 +92,7 @@ impl<T> Crowd<T> {
         let schema = image.schema();
         Self {
             link,
-            lexicon: Arc::new(Lexicon::new(schema.enums.clone(), &schema.names)),
+            codec: Arc::new(Codec::new(schema.enums.clone(), &schema.names)),
             slots: slots::Slots::new(schema.state.len()),
             shared: schema.shared.clone(),
             clock: 0,
@@ -121,16 +123,16 @@ impl<T> Crowd<T> {
     }
 
     #[doc(hidden)]
-    pub fn lexicon(&self) -> &Lexicon {
-        &self.lexicon
+    pub fn lexicon(&self) -> &Codec {
+        &self.codec
     }
 
     /// Records something that the game did to an agent, if it is traced.
     #[inline]
-    fn note(&mut self, agent: AgentId, note: impl FnOnce() -> Note) {
+    fn report(&mut self, agent: AgentId, report: impl FnOnce() -> Report) {
         if self.traced > 0 && self.slots.has_flag(agent.slot(), TRACED) {
-            let raw = Raw { agent, tick: self.ticks, time: self.clock, note: note() };
-            self.tracer.take(raw, self.image.schema(), &self.lexicon);
+            let raw = StampedReport { agent, tick: self.ticks, time: self.clock, report: report() };
+            self.tracer.take(raw, self.image.schema(), &self.codec);
         }
     }
 }

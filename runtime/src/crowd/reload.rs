@@ -1,16 +1,17 @@
 //! Swapping a crowd's program while its agents run.
 
-use super::{Crowd, FAULTED, Link};
+use super::{Crowd, Link};
+use crate::abi::flag::FAULTED;
 use crate::abi::{header, life};
+use crate::engine::program::Program;
 use crate::error::Error;
 use crate::host::Bindings;
-use crate::memory::Read;
-use crate::program::Program;
 use crate::schema::Schema;
 use crate::snapshot::format::Shape;
 use crate::snapshot::{Carried, Loader};
-use crate::trace::Note;
-use crate::value::Lexicon;
+use crate::state::Read;
+use crate::trace::Report;
+use crate::value::Codec;
 
 impl<T> Crowd<T> {
     /// Swaps in the tree of the same name from a newly compiled program.
@@ -39,8 +40,8 @@ impl<T> Crowd<T> {
             return Ok(Carried::default());
         }
         if !self.is_empty() {
-            let lexicon = Lexicon::new(schema.enums.clone(), &[]);
-            Loader::new(schema, &lexicon, &Shape::of(self.schema()))?.check_arguments()?;
+            let codec = Codec::new(schema.enums.clone(), &[]);
+            Loader::new(schema, &codec, &Shape::of(self.schema()))?.check_arguments()?;
         }
         let same = self.schema().fingerprint == schema.fingerprint;
         if !same {
@@ -57,7 +58,7 @@ impl<T> Crowd<T> {
     {
         let sound: Vec<_> = self.agents().filter(|agent| !self.slots.has_flag(agent.slot(), FAULTED)).collect();
         let stages: Vec<_> = sound.iter().map(|agent| self.slots.state(agent.slot()).read(header::LIFE)).collect();
-        sound.iter().for_each(|&agent| self.note(agent, || Note::Remove));
+        sound.iter().for_each(|&agent| self.report(agent, || Report::Remove));
         self.wind_up(host, sound.iter().map(|agent| agent.slot()));
         // That has ended them all. They live again before the hooks' requests, which may stop some, are obeyed.
         for (agent, stage) in sound.into_iter().zip(stages) {

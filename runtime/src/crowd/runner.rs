@@ -1,14 +1,14 @@
 //! The loops that run the agents of one batch. They do not depend on the host's type, so they are compiled once.
 
-use super::scan::{List, SPAN, due};
+use super::due::{List, SPAN, due};
 use super::slots::PARKED;
 use super::tick::Common;
 use crate::abi::{Entry, input, shared};
+use crate::engine::image::{Code, CodeKind, NativeEntry};
+use crate::engine::interp::Machine;
 use crate::host::Context;
-use crate::image::{Code, CodeKind, NativeEntry};
-use crate::interp::Machine;
-use crate::memory::Read;
-use crate::trace::Note;
+use crate::state::Read;
+use crate::trace::Report;
 
 pub(super) struct Runner<'r> {
     pub cx: &'r Context<'r>,
@@ -21,9 +21,9 @@ pub(super) struct Runner<'r> {
 
 impl Runner<'_> {
     pub fn tick(mut self, wakes: &mut [i64]) {
-        let Common { world, inbox, unaware, any_traced, .. } = *self.common;
+        let Common { crowd, inbox, unaware, any_traced, .. } = *self.common;
         *self.unaware = 0;
-        let shares = world.schema.seen_epoch.is_some() && (world.schema.writes_shared || unaware > self.first);
+        let shares = crowd.schema.seen_epoch.is_some() && (crowd.schema.writes_shared || unaware > self.first);
         match self.common.image.built(false).map(|code| &code.kind) {
             Some(CodeKind::Native { entries: [.., sweep], .. }) if !shares && !any_traced && inbox.is_empty() => {
                 self.sweep(*sweep, wakes, &mut [0; _]);
@@ -35,7 +35,7 @@ impl Runner<'_> {
     /// Native code has a loop of its own for a tick without messages, traces or shared writes.
     fn sweep(&self, sweep: NativeEntry, wakes: &mut [i64], list: &mut List) {
         for (start, wakes) in (0..).step_by(SPAN).zip(wakes.chunks_mut(SPAN)) {
-            let mut due = find(self.cx, wakes, start, self.common.world.clock, list);
+            let mut due = find(self.cx, wakes, start, self.common.crowd.clock, list);
             while let [faulted, rest @ ..] = &due[self.cx.sweep(sweep, start, due, wakes)..] {
                 self.cx.recover();
                 (wakes[usize::from(*faulted)], due) = (PARKED, rest);
@@ -44,19 +44,19 @@ impl Runner<'_> {
     }
 
     fn tick_carefully(&mut self, wakes: &mut [i64], list: &mut List) {
-        let (cx, Common { world, mut inbox, mut unaware, .. }) = (self.cx, *self.common);
+        let (cx, Common { crowd, mut inbox, mut unaware, .. }) = (self.cx, *self.common);
         let (mut epoch, mut start) = (cx.shared.read(shared::EPOCH), 0);
         while start < wakes.len() {
             let (everyone, mut end) = (self.first + start < unaware, wakes.len().min(start + SPAN));
-            let due = find(cx, &wakes[start..end], start, if everyone { PARKED - 1 } else { world.clock }, list);
+            let due = find(cx, &wakes[start..end], start, if everyone { PARKED - 1 } else { crowd.clock }, list);
             for index in due.iter().map(|&index| start + usize::from(index)) {
                 let birth = cx.turn_to(index);
-                if inbox.first().is_some_and(|letter| letter.agent < cx.agent()) {
-                    inbox = &inbox[inbox.partition_point(|letter| letter.agent < cx.agent())..];
+                if inbox.first().is_some_and(|sent| sent.agent < cx.agent()) {
+                    inbox = &inbox[inbox.partition_point(|sent| sent.agent < cx.agent())..];
                 }
-                for letter in inbox.iter().take_while(|letter| letter.agent == cx.agent() && !cx.is_muted()) {
-                    cx.note(|| Note::Message(letter.message));
-                    cx.input().set(input::MESSAGE, letter.message.into());
+                for sent in inbox.iter().take_while(|sent| sent.agent == cx.agent() && !cx.is_muted()) {
+                    cx.report(|| Report::Message(sent.message));
+                    cx.input().set(input::MESSAGE, sent.message.into());
                     self.run(Entry::Message);
                 }
                 wakes[index] = next_wake(cx, self.run(Entry::Tick), birth);

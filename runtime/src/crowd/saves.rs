@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use super::slots::{AT_ONCE, PARKED, Slots};
-use super::tasks::Letter;
-use super::{AgentId, Crowd, Link, TRACED, mark};
+use super::tasks::PendingMessage;
+use super::{Crowd, Link};
 use crate::abi::NEVER;
+use crate::abi::flag::TRACED;
+use crate::engine::image::Image;
 use crate::error::Error;
-use crate::image::Image;
-use crate::memory::Memory;
-use crate::snapshot::format::{Emigrant, SavedAgent, SavedCrowd, Sealed, Shape, damaged};
+use crate::ids::AgentId;
+use crate::snapshot::format::{SavedAgent, SavedCrowd, SavedLoneAgent, Sealed, Shape, damaged};
 use crate::snapshot::{AgentSnapshot, Carried, Loader, Saver, Snapshot};
+use crate::state::Memory;
+use crate::state::mark;
 
 impl<T> Crowd<T> {
     /// Saves the whole crowd: its clock, its shared keys, and every agent with its timers, running tasks and
@@ -22,7 +25,7 @@ impl<T> Crowd<T> {
     /// Replaces all agents with those of a snapshot. No hook runs, for the old agents or the new.
     ///
     /// If the tree is the same, they go on as if nothing had happened, and the [`AgentId`]s and
-    /// [`TaskHandle`](crate::host::TaskHandle)s that the game saved with them are valid. If it has changed they keep
+    /// [`TaskHandle`](crate::ids::TaskHandle)s that the game saved with them are valid. If it has changed they keep
     /// their ids and begin a new pass, as after a [reload](Self::reload). An error leaves the crowd as it was.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<Carried, Error> {
         self.load(self.image.clone(), snapshot.0.open()?)
@@ -31,20 +34,20 @@ impl<T> Crowd<T> {
     /// Saves one agent, to [restore](Self::restore_agent) it later or in another crowd of its tree.
     pub fn snapshot_agent(&self, agent: AgentId) -> Result<AgentSnapshot, Error> {
         self.slots.find(agent)?;
-        let mut letters: Vec<Letter> = self.inbox.iter().copied().filter(|letter| letter.agent == agent).collect();
-        letters.sort_unstable();
+        let mut pending: Vec<PendingMessage> = self.inbox.iter().copied().filter(|sent| sent.agent == agent).collect();
+        pending.sort_unstable();
         let (shape, shared) = (Shape::of(self.schema()), self.saver().shared_keys());
-        Ok(AgentSnapshot(Sealed::new(Emigrant { shape, shared, agent: self.save_agent(agent, &letters, true) })))
+        Ok(AgentSnapshot(Sealed::new(SavedLoneAgent { shape, shared, agent: self.save_agent(agent, &pending, true) })))
     }
 
     /// Adds a saved agent under a new id, without running a hook. Its own clock goes on from where it was, and
-    /// [`TaskHandle::moved_to`](crate::host::TaskHandle::moved_to) renews its handles.
+    /// [`TaskHandle::moved_to`](crate::ids::TaskHandle::moved_to) renews its handles.
     ///
     /// Shared keys keep this crowd's values; the agent's observers notice those that differ from what it knew.
     pub fn restore_agent(&mut self, snapshot: &AgentSnapshot) -> Result<(AgentId, Carried), Error> {
         let (saved, image) = (snapshot.0.open()?, self.image.clone());
-        let (schema, lexicon) = (image.schema(), self.lexicon.clone());
-        let mut loader = Loader::new(schema, &lexicon, &saved.shape)?;
+        let (schema, codec) = (image.schema(), self.codec.clone());
+        let mut loader = Loader::new(schema, &codec, &saved.shape)?;
         loader.check_arguments()?;
         let (mut known, mut block) = (self.shared.clone(), self.new_block());
         loader.keys(&saved.shared, Memory::new(&mut known), true)?;
@@ -69,21 +72,21 @@ impl<T> Crowd<T> {
     }
 
     fn saver(&self) -> Saver<'_> {
-        Saver { schema: self.schema(), lexicon: &self.lexicon, shared: &self.shared }
+        Saver { schema: self.schema(), codec: &self.codec, shared: &self.shared }
     }
 
-    /// `letters` are in order.
-    fn save_agent(&self, agent: AgentId, letters: &[Letter], whole: bool) -> SavedAgent {
-        let own = letters[letters.partition_point(|letter| letter.agent < agent)..].iter();
-        let own = own.take_while(|letter| letter.agent == agent);
-        let messages = own.map(|letter| self.schema().messages[letter.message as usize].clone()).collect();
+    /// `pending` are in order.
+    fn save_agent(&self, agent: AgentId, pending: &[PendingMessage], whole: bool) -> SavedAgent {
+        let own = pending[pending.partition_point(|sent| sent.agent < agent)..].iter();
+        let own = own.take_while(|sent| sent.agent == agent);
+        let messages = own.map(|sent| self.schema().messages[sent.message as usize].clone()).collect();
         self.saver().agent(self.slots.state(agent.slot()), self.age(agent.slot()), messages, whole)
     }
 
     /// Without `whole`, it saves only what outlives a change of the tree.
     pub(super) fn save(&self, whole: bool) -> SavedCrowd {
-        let mut letters = self.inbox.clone();
-        letters.sort_unstable();
+        let mut pending = self.inbox.clone();
+        pending.sort_unstable();
         SavedCrowd {
             shape: Shape::of(self.schema()),
             clock: self.clock,
@@ -93,7 +96,7 @@ impl<T> Crowd<T> {
             shared: self.saver().shared_keys(),
             generations: self.slots.generations.clone(),
             free: self.slots.free.clone(),
-            agents: self.agents().map(|agent| self.save_agent(agent, &letters, whole)).collect(),
+            agents: self.agents().map(|agent| self.save_agent(agent, &pending, whole)).collect(),
         }
     }
 
@@ -101,8 +104,8 @@ impl<T> Crowd<T> {
     pub(super) fn load(&mut self, image: Arc<Image>, saved: &SavedCrowd) -> Result<Carried, Error> {
         let schema = image.schema();
         let mut new = Self::linked(image.clone(), Link::new(self.link.bindings, schema)?);
-        let lexicon = new.lexicon.clone();
-        let mut loader = Loader::new(schema, &lexicon, &saved.shape)?;
+        let codec = new.codec.clone();
+        let mut loader = Loader::new(schema, &codec, &saved.shape)?;
         if !saved.agents.is_empty() {
             loader.check_arguments()?;
         }

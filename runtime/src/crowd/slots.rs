@@ -1,38 +1,10 @@
 //! Where agents live: one flat array of blocks, beside dense arrays of wake-up times and generations.
 
-use serde::{Deserialize, Serialize};
-
-use super::FAULTED;
+use crate::abi::flag::FAULTED;
 use crate::abi::header;
 use crate::error::{Error, ErrorKind};
-use crate::memory::{Memory, Read};
-
-/// Names an agent of one crowd. Once the agent is removed its id is refused, even if its slot is used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct AgentId {
-    slot: u32,
-    generation: u32,
-}
-
-impl AgentId {
-    #[doc(hidden)]
-    #[inline]
-    pub fn new(slot: u32, generation: u32) -> Self {
-        Self { slot, generation }
-    }
-
-    #[doc(hidden)]
-    pub fn generation(self) -> u32 {
-        self.generation
-    }
-
-    /// The agent's slot: a small number that no other living agent of the crowd has, fit to index the game's own
-    /// arrays. Agents tick in the order of their slots.
-    #[inline]
-    pub fn slot(self) -> usize {
-        self.slot as usize
-    }
-}
+use crate::ids::AgentId;
+use crate::state::{Memory, Read};
 
 /// The wake-up time of a slot that must not run: it is free, or its agent is paused or faulted.
 pub(super) const PARKED: i64 = i64::MAX;
@@ -116,12 +88,12 @@ impl Slots {
     }
 
     pub fn ids(&self) -> impl Iterator<Item = AgentId> {
-        (0..self.generations.len()).map(|slot| self.id(slot)).filter(|id| id.generation % 2 == 1)
+        (0..self.generations.len()).map(|slot| self.id(slot)).filter(|id| id.generation() % 2 == 1)
     }
 
     #[inline]
     pub fn find(&self, agent: AgentId) -> Result<usize, Error> {
-        if agent.generation % 2 == 1 && self.generations.get(agent.slot()) == Some(&agent.generation) {
+        if agent.generation() % 2 == 1 && self.generations.get(agent.slot()) == Some(&agent.generation()) {
             Ok(agent.slot())
         } else {
             Err(Error::new(ErrorKind::StaleAgent, "the agent is not in this crowd: it has been removed"))

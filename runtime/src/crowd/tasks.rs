@@ -1,27 +1,22 @@
 //! What the game does to running tasks between ticks: finishing them, and sending them messages.
 
-use super::{AgentId, Crowd};
+use super::Crowd;
 use crate::abi::{busy, header, status, task};
 use crate::error::{Error, ErrorKind};
-use crate::host::{Outcome, Status, TaskHandle};
-use crate::ir::Width;
-use crate::memory::Read;
-use crate::schema::{Lane, LaneNode, PartId, Schema};
-use crate::trace::Note;
+use crate::ids::AgentId;
+use crate::ids::TaskHandle;
+use crate::outcome::{Outcome, Status};
+use crate::place::Width;
+use crate::schema::{Lane, LaneNode, PartId};
+use crate::state::Read;
+use crate::trace::Report;
 
-/// A message on its way. Letters sort by agent, then in the order sent.
+/// A message on its way. They sort by agent, then in the order sent.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Letter {
+pub(super) struct PendingMessage {
     pub agent: AgentId,
     pub order: usize,
     pub message: u32,
-}
-
-pub(crate) fn find_message(schema: &Schema, name: &str) -> Result<u32, Error> {
-    let index = schema.messages.iter().position(|message| message == name);
-    index
-        .map(|index| index as u32)
-        .ok_or_else(|| Error::new(ErrorKind::UnknownName, format!("there is no message `{name}`")))
 }
 
 impl<T> Crowd<T> {
@@ -65,18 +60,18 @@ impl<T> Crowd<T> {
         state.store(offset, Width::U8, if aborting { 0 } else { Status::from(outcome) as u64 });
         state.set_flags(header::BUSY, busy::STEP);
         self.slots.wake(agent.slot());
-        self.note(agent, || Note::Finished { part, outcome: (!aborting).then_some(outcome) });
+        self.report(agent, || Report::Finished { part, outcome: (!aborting).then_some(outcome) });
     }
 
     /// Sends a message by name. At the start of the agent's next tick it reaches the running tasks that handle it;
     /// if there are none, it is dropped.
     pub fn send_by_name(&mut self, agent: AgentId, message: &str) -> Result<(), Error> {
-        self.post(agent, find_message(self.schema(), message)?)
+        self.post(agent, self.schema().find_message(message)?)
     }
 
     pub(super) fn post(&mut self, agent: AgentId, message: u32) -> Result<(), Error> {
         let slot = self.slots.find_sound(agent)?;
-        self.inbox.push(Letter { agent, order: self.inbox.len(), message });
+        self.inbox.push(PendingMessage { agent, order: self.inbox.len(), message });
         self.slots.wake(slot);
         Ok(())
     }

@@ -5,15 +5,16 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::time::Duration;
 
+use super::Crowd;
 use super::runner::Runner;
 use super::slots::PARKED;
-use super::tasks::Letter;
-use super::{Crowd, PAUSED};
+use super::tasks::PendingMessage;
+use crate::abi::flag::PAUSED;
 use crate::abi::{Entry, NEVER, input, shared};
-use crate::host::{Agents, Bindings, Command, Outbox, Stage, Table, World};
-use crate::image::Image;
-use crate::interp::Machine;
-use crate::memory::{Memory, Read};
+use crate::engine::image::Image;
+use crate::engine::interp::Machine;
+use crate::host::{Agents, BatchView, Bindings, Command, CrowdView, Outbox, Table};
+use crate::state::{Memory, Read};
 
 /// A batch has a multiple of this many slots, so that threads seldom write to one cache line.
 const GROUP: usize = 64;
@@ -76,9 +77,9 @@ impl<T> Crowd<T> {
 
     /// The slots in batches of `size`, each with a worker.
     fn batches(&mut self, dt: i64, size: usize) -> impl Iterator<Item = Batch<'_, T>> {
-        let world = World {
+        let crowd = CrowdView {
             schema: self.image.schema(),
-            lexicon: &self.lexicon,
+            codec: &self.codec,
             generations: &self.slots.generations,
             keys: &self.link.keys,
             messages: &self.link.messages,
@@ -87,7 +88,7 @@ impl<T> Crowd<T> {
             ticks: self.ticks,
         };
         let common = Common {
-            world,
+            crowd,
             image: &self.image,
             binding: &self.link.hooks,
             shared: &self.shared,
@@ -145,7 +146,7 @@ impl<T> Crowd<T> {
 
     fn gather_events(&mut self) {
         for raw in self.workers.iter_mut().flat_map(|worker| worker.outbox.events.drain(..)) {
-            self.tracer.take(raw, self.image.schema(), &self.lexicon);
+            self.tracer.take(raw, self.image.schema(), &self.codec);
         }
     }
 
@@ -230,8 +231,8 @@ impl<T> Split<'_, T> {
         crowd.gather_events();
         let (slots, workers) = (&crowd.slots, &crowd.workers);
         let waits = |slot| slots.has_flag(slot, PAUSED) || workers[slot / size].pending;
-        crowd.inbox.retain(|letter| slots.find_sound(letter.agent).is_ok_and(waits));
-        crowd.inbox.iter_mut().enumerate().for_each(|(order, letter)| letter.order = order);
+        crowd.inbox.retain(|sent| slots.find_sound(sent.agent).is_ok_and(waits));
+        crowd.inbox.iter_mut().enumerate().for_each(|(order, sent)| sent.order = order);
     }
 }
 
@@ -243,11 +244,11 @@ impl<T> Drop for Split<'_, T> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Common<'a> {
-    pub world: World<'a>,
+    pub crowd: CrowdView<'a>,
     pub image: &'a Image,
     binding: &'a [u32],
     shared: &'a [u8],
-    pub inbox: &'a [Letter],
+    pub inbox: &'a [PendingMessage],
     stride: usize,
     pub unaware: usize,
     pub any_traced: bool,
@@ -265,7 +266,7 @@ pub struct Batch<'a, T> {
 }
 
 impl<T> Batch<'_, T> {
-    /// The [slots](super::AgentId::slot) of its agents.
+    /// The [slots](crate::ids::AgentId::slot) of its agents.
     pub fn slots(&self) -> std::ops::Range<usize> {
         self.first..self.first + self.wakes.len()
     }
@@ -290,8 +291,8 @@ impl<'a, T> Batch<'a, T> {
         common.shared.clone_into(shared);
         let agents = Agents { blocks: Memory::new(states), stride: common.stride, first };
         let lent = RefCell::new(std::mem::take(outbox));
-        let stage = Stage { world: common.world, agents, shared: Memory::new(shared), outbox: &lent };
-        table.enter::<T, H>(host, common.binding, stage, |cx| {
+        let view = BatchView { crowd: common.crowd, agents, shared: Memory::new(shared), outbox: &lent };
+        table.enter::<T, H>(host, common.binding, view, |cx| {
             cx.input().set(input::DT, common.dt as u64);
             run(Runner { cx, common: &common, first, machines, unaware }, wakes);
         });

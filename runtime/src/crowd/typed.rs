@@ -1,11 +1,13 @@
 //! Crowds with bindings: what the generated code declares, how a script is held against it, and typed access.
 
-use super::{AgentId, Crowd, Link, Port};
+use super::{Crowd, Link};
+use crate::engine::program::Program;
 use crate::error::{Error, ErrorKind};
 use crate::host::{Data, Key, Message};
-use crate::program::Program;
+use crate::ids::AgentId;
 use crate::schema::{Role, Schema};
-use crate::value::{Base, Bits, Entity, Lexicon, Type, spell};
+use crate::state::Port;
+use crate::value::{Base, Bits, Codec, Entity, Type, spell};
 
 /// What a script looked like when its bindings were generated. Types are as a script spells them.
 pub struct Interface {
@@ -33,7 +35,7 @@ pub trait Tree {
     const INTERFACE: TreeInterface;
 
     #[doc(hidden)]
-    fn arguments(&self, lexicon: &Lexicon, give: &mut dyn FnMut(Bits));
+    fn arguments(&self, codec: &Codec, give: &mut dyn FnMut(Bits));
 }
 
 /// A tree whose parameters, if it has any, all have defaults.
@@ -193,7 +195,7 @@ impl<T: Tree> Crowd<T> {
     pub fn spawn_with(&mut self, entity: Entity, arguments: T) -> AgentId {
         let agent = self.add(entity);
         let (state, mut params) = (self.slots.memory(agent.slot()), self.link.params.iter());
-        arguments.arguments(&self.lexicon, &mut |bits| {
+        arguments.arguments(&self.codec, &mut |bits| {
             params
                 .next()
                 .map(|&index| &self.image.schema().keys[index as usize])
@@ -208,7 +210,7 @@ impl<T: Tree> Crowd<T> {
     where
         T: Uses<Board>,
     {
-        Ok(V::from_bits(self.get_bits(agent, key.find(&self.link.keys).ok_or_else(|| foreign("key"))?)?, &self.lexicon))
+        Ok(V::from_bits(self.get_bits(agent, key.find(&self.link.keys).ok_or_else(|| foreign("key"))?)?, &self.codec))
     }
 
     /// Writes a key. Its observers notice in their next step; for a `shared` key, those of every agent.
@@ -217,7 +219,7 @@ impl<T: Tree> Crowd<T> {
     where
         T: Uses<Board>,
     {
-        self.set_bits(agent, key.find(&self.link.keys).ok_or_else(|| foreign("key"))?, value.to_bits(&self.lexicon))
+        self.set_bits(agent, key.find(&self.link.keys).ok_or_else(|| foreign("key"))?, value.to_bits(&self.codec))
     }
 
     /// As [`get`](Self::get) for a `shared` key, which needs no agent.
@@ -225,7 +227,7 @@ impl<T: Tree> Crowd<T> {
     where
         T: Uses<Board>,
     {
-        Ok(V::from_bits(self.get_shared_bits(key.find(&self.link.keys).ok_or_else(|| foreign("key"))?)?, &self.lexicon))
+        Ok(V::from_bits(self.get_shared_bits(key.find(&self.link.keys).ok_or_else(|| foreign("key"))?)?, &self.codec))
     }
 
     /// As [`set`](Self::set) for a `shared` key, which needs no agent.
@@ -233,7 +235,7 @@ impl<T: Tree> Crowd<T> {
     where
         T: Uses<Board>,
     {
-        self.set_shared_bits(key.find(&self.link.keys).ok_or_else(|| foreign("key"))?, value.to_bits(&self.lexicon))
+        self.set_shared_bits(key.find(&self.link.keys).ok_or_else(|| foreign("key"))?, value.to_bits(&self.codec))
     }
 
     /// Sends a message. At the start of the agent's next tick it reaches the running tasks that handle it; if

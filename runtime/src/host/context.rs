@@ -6,19 +6,22 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::table::{RawHook, Table};
-use super::{Data, Key, Message, Outcome, TaskHandle};
+use super::{Data, Key, Message};
 use crate::abi::{Signal, header, input};
-use crate::crowd::{AgentId, Port, prefetch};
-use crate::memory::{Memory, Read};
+use crate::ids::AgentId;
+use crate::ids::TaskHandle;
+use crate::outcome::Outcome;
 use crate::schema::Schema;
-use crate::trace::{Note, Raw};
-use crate::value::{Bits, Entity, Lexicon, Type};
+use crate::state::{Memory, Read};
+use crate::state::{Port, prefetch};
+use crate::trace::{Report, StampedReport};
+use crate::value::{Bits, Codec, Entity, Type};
 
 /// What all threads of a tick see alike.
 #[derive(Clone, Copy)]
-pub(crate) struct World<'a> {
+pub(crate) struct CrowdView<'a> {
     pub schema: &'a Schema,
-    pub lexicon: &'a Lexicon,
+    pub codec: &'a Codec,
     pub generations: &'a [u32],
     /// For each key and message of the bindings, its index in the schema.
     pub keys: &'a [Option<u32>],
@@ -45,9 +48,9 @@ impl<'a> Agents<'a> {
     }
 }
 
-/// All that a context is made of, but for the host.
-pub(crate) struct Stage<'a> {
-    pub world: World<'a>,
+/// What one thread of a tick sees: all that a context is made of, but for the host.
+pub(crate) struct BatchView<'a> {
+    pub crowd: CrowdView<'a>,
     pub agents: Agents<'a>,
     pub shared: Memory<'a>,
     pub outbox: &'a RefCell<Outbox>,
@@ -67,7 +70,7 @@ pub(crate) enum Command {
 #[derive(Default)]
 pub(crate) struct Outbox {
     pub commands: Vec<Command>,
-    pub events: Vec<Raw>,
+    pub events: Vec<StampedReport>,
     /// The line being logged. It is kept for its capacity.
     pub line: String,
     /// The first panic of the tick. The mutex only makes a crowd `Sync`.
@@ -96,7 +99,7 @@ pub struct Context<'a> {
     pub(super) host: *mut (),
     pub(super) table: &'a Table,
     pub(crate) shared: Memory<'a>,
-    pub(crate) world: World<'a>,
+    pub(crate) crowd: CrowdView<'a>,
     pub(crate) outbox: &'a RefCell<Outbox>,
 }
 
@@ -110,7 +113,11 @@ const _: () = {
 };
 
 impl<'a> Context<'a> {
-    pub(super) fn new(table: &'a Table, host: *mut (), Stage { world, agents, shared, outbox }: Stage<'a>) -> Self {
+    pub(super) fn new(
+        table: &'a Table,
+        host: *mut (),
+        BatchView { crowd, agents, shared, outbox }: BatchView<'a>,
+    ) -> Self {
         Self {
             input: Default::default(),
             hooks: Cell::new(table.live.as_ptr()),
@@ -122,7 +129,7 @@ impl<'a> Context<'a> {
             host,
             table,
             shared,
-            world,
+            crowd,
             outbox,
         }
     }
@@ -141,7 +148,7 @@ impl<'a> Context<'a> {
         let birth = state.read(header::BIRTH) as i64;
         self.slot.set((self.agents.first + index) as u32);
         self.state.set(state.0.as_ptr());
-        self.input().set(input::NOW, self.world.clock.wrapping_sub(birth) as u64);
+        self.input().set(input::NOW, self.crowd.clock.wrapping_sub(birth) as u64);
         birth
     }
 
@@ -162,25 +169,26 @@ impl<'a> Context<'a> {
 
     #[inline]
     pub(crate) fn is_traced(&self) -> bool {
-        self.state().has(header::FLAGS, crate::crowd::TRACED)
+        self.state().has(header::FLAGS, crate::abi::flag::TRACED)
     }
 
     #[cold]
     pub(super) fn signal(&self, signal: Signal, first: i32, second: i32) {
-        self.note(|| Note::read(signal, first, second, self.world.schema, self.state(), self.shared));
+        self.report(|| Report::read(signal, first, second, self.crowd.schema, self.state(), self.shared));
     }
 
     /// Records a trace event for this agent, if it is traced.
-    pub(crate) fn note(&self, note: impl FnOnce() -> Note) {
+    pub(crate) fn report(&self, report: impl FnOnce() -> Report) {
         if self.is_traced() {
-            let raw = Raw { agent: self.agent(), tick: self.world.ticks, time: self.world.clock, note: note() };
+            let raw =
+                StampedReport { agent: self.agent(), tick: self.crowd.ticks, time: self.crowd.clock, report: report() };
             self.outbox.borrow_mut().events.push(raw);
         }
     }
 
     #[inline(always)]
     pub(super) fn read_key(&self, index: u32, ty: Type) -> Bits {
-        let key = &self.world.schema.keys[index as usize];
+        let key = &self.crowd.schema.keys[index as usize];
         ty.load(if key.shared { self.shared } else { self.state() }, key.offset)
     }
 
@@ -192,7 +200,7 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn agent(&self) -> AgentId {
         let slot = self.slot.get();
-        AgentId::new(slot, self.world.generations[slot as usize])
+        AgentId::new(slot, self.crowd.generations[slot as usize])
     }
 
     /// The entity that the agent was spawned for: the script's `self`.
@@ -215,14 +223,14 @@ impl<'a> Context<'a> {
 
     /// Sets a key of an agent of this crowd when the tick ends. A key that this tree lacks is left alone.
     pub fn set<V: Data, Board>(&self, agent: AgentId, key: Key<V, Board>, value: V) {
-        if let Some(index) = key.find(self.world.keys) {
-            self.ask(Command::Set(agent, index, value.to_bits(self.world.lexicon)));
+        if let Some(index) = key.find(self.crowd.keys) {
+            self.ask(Command::Set(agent, index, value.to_bits(self.crowd.codec)));
         }
     }
 
     /// Sends a message to an agent of this crowd when the tick ends.
     pub fn send(&self, agent: AgentId, message: Message) {
-        if let Some(index) = message.find(self.world.messages) {
+        if let Some(index) = message.find(self.crowd.messages) {
             self.ask(Command::Send(agent, index));
         }
     }

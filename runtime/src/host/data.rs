@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::Context;
 use super::table::Writer;
-use crate::value::{Base, Bits, Entity, Lexicon, Type, Vec3, float_bits};
+use crate::value::{Base, Bits, Codec, Entity, Type, Vec3, float_bits};
 
 /// A `name`: text that is cheap to clone.
 pub type Name = Arc<str>;
@@ -21,29 +21,29 @@ pub trait Data: Sized {
     const TYPE: Type;
 
     #[doc(hidden)]
-    fn from_bits(bits: Bits, lexicon: &Lexicon) -> Self;
+    fn from_bits(bits: Bits, codec: &Codec) -> Self;
 
     #[doc(hidden)]
-    fn to_bits(&self, lexicon: &Lexicon) -> Bits;
+    fn to_bits(&self, codec: &Codec) -> Bits;
 }
 
 /// A type that is not optional.
 pub trait Plain: Data {}
 
 macro_rules! data {
-    ($($ty:ty: $base:ident, |$bits:ident, $lexicon:pat_param| $from:expr, |$value:ident| $to:expr;)*) => {$(
+    ($($ty:ty: $base:ident, |$bits:ident, $codec:pat_param| $from:expr, |$value:ident| $to:expr;)*) => {$(
         impl Plain for $ty {}
 
         impl Data for $ty {
             const TYPE: Type = Base::$base.plain();
 
             #[inline]
-            fn from_bits($bits: Bits, $lexicon: &Lexicon) -> Self {
+            fn from_bits($bits: Bits, $codec: &Codec) -> Self {
                 $from
             }
 
             #[inline]
-            fn to_bits(&self, $lexicon: &Lexicon) -> Bits {
+            fn to_bits(&self, $codec: &Codec) -> Bits {
                 let $value = self;
                 $to
             }
@@ -64,7 +64,7 @@ data! {
         |value| [value.as_nanos().min(i64::MAX as u128) as u64, 0, 0, 0];
     Vec3: Vec3, |bits, _| Vec3 { x: float(bits[0]), y: float(bits[1]), z: float(bits[2]) },
         |value| [float_bits(value.x), float_bits(value.y), float_bits(value.z), 0];
-    Name: Name, |bits, lexicon| lexicon.name(bits[0]), |value| [lexicon.intern(value).into(), 0, 0, 0];
+    Name: Name, |bits, codec| codec.name(bits[0]), |value| [codec.intern(value).into(), 0, 0, 0];
     Entity: Entity, |bits, _| Entity(bits[0]), |value| [value.0, 0, 0, 0];
 }
 
@@ -72,13 +72,13 @@ impl<V: Plain> Data for Option<V> {
     const TYPE: Type = Type { base: V::TYPE.base, optional: true };
 
     #[inline]
-    fn from_bits([set, a, b, c]: Bits, lexicon: &Lexicon) -> Self {
-        (set != 0).then(|| V::from_bits([a, b, c, 0], lexicon))
+    fn from_bits([set, a, b, c]: Bits, codec: &Codec) -> Self {
+        (set != 0).then(|| V::from_bits([a, b, c, 0], codec))
     }
 
     #[inline]
-    fn to_bits(&self, lexicon: &Lexicon) -> Bits {
-        self.as_ref().map(|value| value.to_bits(lexicon)).map_or([0; 4], |[a, b, c, _]| [1, a, b, c])
+    fn to_bits(&self, codec: &Codec) -> Bits {
+        self.as_ref().map(|value| value.to_bits(codec)).map_or([0; 4], |[a, b, c, _]| [1, a, b, c])
     }
 }
 
@@ -140,20 +140,20 @@ impl<'a, V: Data> Out<'a, V> {
     /// The key's value.
     #[inline]
     pub fn get(&self) -> V {
-        V::from_bits(self.cx.read_key(self.key, V::TYPE), self.cx.world.lexicon)
+        V::from_bits(self.cx.read_key(self.key, V::TYPE), self.cx.crowd.codec)
     }
 
     /// Writes the key at once.
     #[inline(always)]
     pub fn set(&self, value: V) {
-        let (cx, port) = (self.cx, self.cx.world.ports.get(self.key as usize));
-        if port.and_then(|port| port.write(cx.state(), V::TYPE, value.to_bits(cx.world.lexicon))).is_none() {
+        let (cx, port) = (self.cx, self.cx.crowd.ports.get(self.key as usize));
+        if port.and_then(|port| port.write(cx.state(), V::TYPE, value.to_bits(cx.crowd.codec))).is_none() {
             Self::set_slowly(cx, self.writer, self.key, value);
         }
     }
 
     #[cold]
     fn set_slowly(cx: &Context, writer: Writer, key: u32, value: V) {
-        writer.write(cx, key, V::TYPE, value.to_bits(cx.world.lexicon));
+        writer.write(cx, key, V::TYPE, value.to_bits(cx.crowd.codec));
     }
 }

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Bindings, Command, Context, Frame, Slot, Status, Task};
+use super::{Bindings, Command, Context, Frame, Slot, Task};
 use crate::abi::{OUT_KEY, input, status};
-use crate::crowd::{AgentId, encode, find_key, find_message};
 use crate::error::{Error, ErrorKind};
-use crate::memory::Read;
+use crate::ids::AgentId;
+use crate::outcome::Status;
 use crate::schema::{Extern, ExternKind, Hook, Param};
+use crate::state::Read;
 use crate::value::Value;
 
 /// Marks a [`Crowd`](crate::crowd::Crowd) that has no bindings, and is ticked with a [`DynamicHost`].
@@ -48,7 +49,7 @@ pub struct Call<'a> {
 impl<H: DynamicHost + ?Sized> Bindings<H> for Dynamic {
     fn slot(_: u32) -> Slot<H> {
         Slot::new(|host: &mut H, mut frame| {
-            let schema = frame.cx.world.schema;
+            let schema = frame.cx.crowd.schema;
             let (index, hook) = schema.hooks[frame.detail as usize];
             let declared = &schema.externs[index as usize];
             let call = |frame| Call { frame, declared, hook, result: Default::default() };
@@ -106,7 +107,7 @@ impl<'a> Call<'a> {
         self.params().map(move |(param, at)| {
             let bits =
                 if param.out { cx.read_key(data.load(at, OUT_KEY) as u32, param.ty) } else { param.ty.load(data, at) };
-            (&*param.name, cx.world.lexicon.decode(param.ty, bits))
+            (&*param.name, cx.crowd.codec.decode(param.ty, bits))
         })
     }
 
@@ -120,7 +121,7 @@ impl<'a> Call<'a> {
         let unknown =
             || Error::new(ErrorKind::UnknownName, format!("`{}` has no `out` parameter `{name}`", self.name()));
         let (param, at) = self.params().find(|(param, _)| param.out && param.name == name).ok_or_else(unknown)?;
-        let bits = encode(self.world.lexicon, name, param.ty, value)?;
+        let bits = self.crowd.codec.accept(name, param.ty, value)?;
         self.frame.writer.write(self, self.frame.data.load(at, OUT_KEY) as u32, param.ty, bits);
         Ok(())
     }
@@ -128,7 +129,7 @@ impl<'a> Call<'a> {
     /// Gives a function's result.
     pub fn give(&self, value: &Value) -> Result<(), Error> {
         let nothing = || Error::new(ErrorKind::WrongType, format!("`{}` returns nothing", self.name()));
-        self.result.set(encode(self.world.lexicon, self.name(), self.declared.result.ok_or_else(nothing)?, value)?);
+        self.result.set(self.crowd.codec.accept(self.name(), self.declared.result.ok_or_else(nothing)?, value)?);
         Ok(())
     }
 
@@ -140,7 +141,7 @@ impl<'a> Call<'a> {
     /// The extern's place in the schema.
     #[doc(hidden)]
     pub fn index(&self) -> usize {
-        self.world.schema.hooks[self.frame.detail as usize].0 as usize
+        self.crowd.schema.hooks[self.frame.detail as usize].0 as usize
     }
 }
 
@@ -155,15 +156,15 @@ impl<'a> std::ops::Deref for Call<'a> {
 impl Context<'_> {
     /// As [`set`](Self::set), by name.
     pub fn set_by_name(&self, agent: AgentId, key: &str, value: &Value) -> Result<(), Error> {
-        let index = find_key(self.world.schema, key)?;
-        let bits = encode(self.world.lexicon, key, self.world.schema.keys[index as usize].ty, value)?;
+        let index = self.crowd.schema.find_key(key)?;
+        let bits = self.crowd.codec.accept(key, self.crowd.schema.keys[index as usize].ty, value)?;
         self.ask(Command::Set(agent, index, bits));
         Ok(())
     }
 
     /// As [`send`](Self::send), by name.
     pub fn send_by_name(&self, agent: AgentId, message: &str) -> Result<(), Error> {
-        self.ask(Command::Send(agent, find_message(self.world.schema, message)?));
+        self.ask(Command::Send(agent, self.crowd.schema.find_message(message)?));
         Ok(())
     }
 }

@@ -7,9 +7,9 @@ mod table;
 mod task;
 
 pub use context::Context;
-pub(crate) use context::{Agents, Command, Outbox, Stage, World};
+pub(crate) use context::{Agents, BatchView, Command, CrowdView, Outbox};
 pub use data::{Data, Key, Message, Name, Out, Plain};
 pub use dynamic::{Call, Dynamic, DynamicHost};
 pub(crate) use table::Table;
 pub use table::{Bindings, Frame, Slot};
-pub use task::{Outcome, Status, Task, TaskHandle};
+pub use task::Task;

@@ -12,15 +12,15 @@ use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use super::{Agents, Context, Data, Message, Out, Stage, Task};
+use super::{Agents, BatchView, Context, Data, Message, Out, Task};
 use crate::abi::{self, Entry, OUT_KEY, Signal, input};
-use crate::crowd::write_key;
-use crate::image::{Code, CodeKind, NativeEntry};
-use crate::interp::Machine;
-use crate::ir::Width;
-use crate::memory::{Memory, Read};
+use crate::engine::image::{Code, CodeKind, NativeEntry};
+use crate::engine::interp::{Environment, Machine};
+use crate::place::Width;
 use crate::schema::{Lane, LaneNode};
-use crate::trace::Note;
+use crate::state::write_key;
+use crate::state::{Memory, Read};
+use crate::trace::Report;
 use crate::value::{Bits, Type};
 
 pub(super) type RawHook = unsafe extern "C" fn(cx: *const u8, data: *const Cell<u8>, length: u32, detail: u32) -> i32;
@@ -80,14 +80,14 @@ impl Table {
         &mut self,
         mut host: &mut H,
         binding: &[u32],
-        stage: Stage,
+        view: BatchView,
         run: impl FnOnce(&Context),
     ) {
-        let schema = stage.world.schema;
+        let schema = view.crowd.schema;
         assert!(
             binding.len() == schema.hooks.len()
-                && stage.shared.0.len() == schema.shared.len()
-                && stage.agents.stride >= schema.state.len()
+                && view.shared.0.len() == schema.shared.len()
+                && view.agents.stride >= schema.state.len()
         );
         let log = Slot::<H>::new(|host, frame| frame.log(|cx, line| T::log(host, cx, line)));
         let trace = Slot::<H>::new(|_, frame| frame.trace());
@@ -95,7 +95,7 @@ impl Table {
         self.live.extend([log.0, trace.0].into_iter().chain(binding.iter().map(|&index| T::slot(index).0)));
         self.muted.resize(self.live.len(), muted);
         let host = std::ptr::from_mut::<&mut H>(&mut host).cast();
-        run(&Context::new(self, host, stage));
+        run(&Context::new(self, host, view));
     }
 }
 
@@ -104,7 +104,7 @@ impl Context<'_> {
     #[inline]
     pub(crate) fn run(&self, code: &Code, machine: &mut Machine, entry: Entry) -> i64 {
         match &code.kind {
-            CodeKind::Interpreted(bytecode) => bytecode.run(machine, entry, self),
+            CodeKind::Interpreted(bytecode) => bytecode.run(machine, entry, &Interpreted(self)),
             CodeKind::Native { entries, .. } => {
                 let state = self.state().0;
                 // SAFETY: the code is verified to stay within its schema's state, shared block and table. `Table::enter`
@@ -121,23 +121,15 @@ impl Context<'_> {
         let (Agents { blocks, stride, first }, range) = (self.agents, list.as_ptr_range());
         let blocks = &blocks.0[start * stride..][..wakes.len() * stride];
         assert!(
-            usize::from(last) < wakes.len() && stride == abi::stride(self.world.schema.state.len() as u32) as usize
+            usize::from(last) < wakes.len() && stride == abi::stride(self.crowd.schema.state.len() as u32) as usize
         );
         debug_assert!(list.is_sorted());
         let [list, end] = [range.start, range.end].map(|address| address as u64);
         let (blocks, wakes) = (blocks.as_ptr() as u64, wakes.as_mut_ptr() as u64);
-        let mut words = [list, end, blocks, wakes, (first + start) as u64, self.world.clock as u64];
+        let mut words = [list, end, blocks, wakes, (first + start) as u64, self.crowd.clock as u64];
         // SAFETY: as for `run`; and every index has a block and a time, at the distances that the code assumes.
         let stopped = unsafe { entry(words.as_mut_ptr().cast(), std::ptr::from_ref(self).cast()) };
         (stopped as u64 - list) as usize / size_of::<u16>()
-    }
-
-    /// Calls the game as native code does.
-    #[inline]
-    pub(crate) fn call_hook(&self, hook: u32, detail: u32, data: Memory) -> i32 {
-        let table = if self.is_muted() { &self.table.muted } else { &self.table.live };
-        // SAFETY: this is the context that the table was filled for, and `data` is a live slice.
-        unsafe { table[hook as usize](std::ptr::from_ref(self).cast(), data.0.as_ptr(), data.0.len() as u32, detail) }
     }
 
     #[inline]
@@ -162,10 +154,39 @@ impl Context<'_> {
             self.state().write(0, &state);
             self.shared.write(0, &shared);
         }
-        self.state().set_flags(abi::header::FLAGS, crate::crowd::FAULTED);
+        self.state().set_flags(abi::header::FLAGS, crate::abi::flag::FAULTED);
         self.hooks.set(self.table.live.as_ptr());
         self.muted.set(false);
-        self.note(|| Note::Fault);
+        self.report(|| Report::Fault);
+    }
+}
+
+/// Private, so that a game cannot call hooks through its context.
+struct Interpreted<'c, 'a>(&'c Context<'a>);
+
+impl Environment for Interpreted<'_, '_> {
+    #[inline]
+    fn state(&self) -> Memory<'_> {
+        self.0.state()
+    }
+
+    #[inline]
+    fn shared(&self) -> Memory<'_> {
+        self.0.shared
+    }
+
+    #[inline]
+    fn input(&self) -> Memory<'_> {
+        self.0.input()
+    }
+
+    /// Calls the game as native code does.
+    #[inline]
+    fn call_hook(&self, hook: u32, detail: u32, data: Memory) -> i32 {
+        let cx = self.0;
+        let table = if cx.is_muted() { &cx.table.muted } else { &cx.table.live };
+        // SAFETY: this is the context that the table was filled for, and `data` is a live slice.
+        unsafe { table[hook as usize](std::ptr::from_ref(cx).cast(), data.0.as_ptr(), data.0.len() as u32, detail) }
     }
 }
 
@@ -180,12 +201,12 @@ impl Writer {
     #[cold]
     fn part(self, cx: &Context) -> i32 {
         let mut here = |lane: &Lane, leaf: &LaneNode| (Self::TASK | lane.status == self.0).then_some(leaf.part.0);
-        cx.world.schema.find_leaf(cx.state(), 0, &mut here).unwrap_or(self.0) as i32
+        cx.crowd.schema.find_leaf(cx.state(), 0, &mut here).unwrap_or(self.0) as i32
     }
 
     /// Writes one of the agent's keys at once.
     pub(super) fn write(self, cx: &Context, index: u32, ty: Type, bits: Bits) {
-        let schema = cx.world.schema;
+        let schema = cx.crowd.schema;
         let changed =
             write_key(schema, (&schema.keys[index as usize], ty), bits, Some(cx.state()), cx.shared, move || {
                 self.part(cx)
@@ -230,13 +251,13 @@ impl<'a> Frame<'a> {
     /// The message that is being offered, if the bindings know it.
     pub fn message(&self) -> Option<Message> {
         let index = self.cx.input().read(input::MESSAGE) as u32;
-        self.cx.world.messages.iter().position(|&known| known == Some(index)).map(|found| Message::new(found as u32))
+        self.cx.crowd.messages.iter().position(|&known| known == Some(index)).map(|found| Message::new(found as u32))
     }
 
     #[inline]
     pub fn arg<V: Data>(&mut self) -> V {
         self.at += V::TYPE.size();
-        V::from_bits(V::TYPE.load(self.data, self.at - V::TYPE.size()), self.cx.world.lexicon)
+        V::from_bits(V::TYPE.load(self.data, self.at - V::TYPE.size()), self.cx.crowd.codec)
     }
 
     #[inline]
@@ -248,7 +269,7 @@ impl<'a> Frame<'a> {
     /// Gives a function's result, which takes the place of its arguments.
     #[inline]
     pub fn give<V: Data>(&self, value: V) -> i32 {
-        V::TYPE.store(self.data, 0, value.to_bits(self.cx.world.lexicon));
+        V::TYPE.store(self.data, 0, value.to_bits(self.cx.crowd.codec));
         0
     }
 
@@ -256,12 +277,12 @@ impl<'a> Frame<'a> {
         let mut line = std::mem::take(&mut self.cx.outbox.borrow_mut().line);
         line.clear();
         let mut at = 0;
-        for &ty in &self.cx.world.schema.logs[self.detail as usize] {
-            let value = self.cx.world.lexicon.decode(ty, ty.load(self.data, at));
+        for &ty in &self.cx.crowd.schema.logs[self.detail as usize] {
+            let value = self.cx.crowd.codec.decode(ty, ty.load(self.data, at));
             _ = write!(line, "{}{value}", if at == 0 { "" } else { " " });
             at += ty.size();
         }
-        self.cx.note(|| Note::Log(line.clone()));
+        self.cx.report(|| Report::Log(line.clone()));
         hand_over(self.cx, &line);
         self.cx.outbox.borrow_mut().line = line;
         0

@@ -76,7 +76,7 @@ pub struct SavedCrowd {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Emigrant {
+pub struct SavedLoneAgent {
     pub shape: Shape,
     /// As the agent last knew them.
     pub shared: Cells,

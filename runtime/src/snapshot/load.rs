@@ -5,17 +5,17 @@ use std::collections::{BTreeSet, HashMap};
 use super::Carried;
 use super::format::{Cell, Cells, SavedAgent, Shape, damaged};
 use super::save::Scopes;
+use crate::abi::flag::{FAULTED, PAUSED};
 use crate::abi::{NEVER, OUT_KEY, header, life};
-use crate::crowd::{FAULTED, PAUSED};
 use crate::error::{Error, ErrorKind};
-use crate::ir::Width;
-use crate::memory::{Memory, Read};
+use crate::place::Width;
 use crate::schema::{Field, FieldKind, Role, Schema};
-use crate::value::Lexicon;
+use crate::state::{Memory, Read};
+use crate::value::Codec;
 
 pub(crate) struct Loader<'a> {
     schema: &'a Schema,
-    lexicon: &'a Lexicon,
+    codec: &'a Codec,
     saved: &'a Shape,
     /// For each saved key, the schema's.
     keys: Vec<Option<u32>>,
@@ -30,7 +30,7 @@ fn places(names: &[String]) -> HashMap<&str, u32> {
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(schema: &'a Schema, lexicon: &'a Lexicon, saved: &'a Shape) -> Result<Self, Error> {
+    pub fn new(schema: &'a Schema, codec: &'a Codec, saved: &'a Shape) -> Result<Self, Error> {
         if saved.tree != schema.tree {
             let message =
                 format!("the snapshot is of the tree `{}`, and this crowd runs `{}`", saved.tree, schema.tree);
@@ -43,7 +43,7 @@ impl<'a> Loader<'a> {
         let fields =
             (saved.fingerprint == schema.fingerprint).then(|| shape.fields.iter().map(find).collect()).transpose()?;
         let dropped = (0..).zip(&keys).filter(|(_, key)| key.is_none()).map(|(index, _)| index).collect();
-        Ok(Self { schema, lexicon, saved, keys, fields, dropped })
+        Ok(Self { schema, codec, saved, keys, fields, dropped })
     }
 
     /// Fails if the tree has gained a parameter for which saved agents have no argument.
@@ -52,7 +52,7 @@ impl<'a> Loader<'a> {
         let lacking = keys
             .find(|(index, key)| key.role == Role::Parameter { required: true } && !self.keys.contains(&Some(*index)));
         lacking.map_or(Ok(()), |(_, key)| {
-            let (tree, ty) = (&self.schema.tree, self.lexicon.spell(key.ty));
+            let (tree, ty) = (&self.schema.tree, self.codec.spell(key.ty));
             let message = format!(
                 "`{tree}` now needs an argument for `{}: {ty}`, which its agents lack; give it a default",
                 key.name
@@ -71,7 +71,7 @@ impl<'a> Loader<'a> {
         for (index, cell) in cells {
             let found = self.keys.get(*index as usize).ok_or_else(|| damaged("it has a value without a key"))?;
             let Some(key) = found.map(|key| &self.schema.keys[key as usize]) else { continue };
-            match cell.value().and_then(|value| self.lexicon.encode(key.ty, &value)).filter(|_| key.shared == shared) {
+            match cell.value().and_then(|value| self.codec.encode(key.ty, &value)).filter(|_| key.shared == shared) {
                 Some(bits) => key.ty.store(memory, key.offset, bits),
                 None if matches!(cell, Cell::Variant(_)) => _ = self.dropped.insert(*index),
                 None => return Err(damaged(format!("`{}` has a value of another type", key.name))),
@@ -111,7 +111,7 @@ impl<'a> Loader<'a> {
 
     fn field(&self, field: &Field, cell: &Cell, state: Memory) -> Option<()> {
         match (field.kind, cell) {
-            (FieldKind::Value(ty), _) => ty.store(state, field.offset, self.lexicon.encode(ty, &cell.value()?)?),
+            (FieldKind::Value(ty), _) => ty.store(state, field.offset, self.codec.encode(ty, &cell.value()?)?),
             (FieldKind::Number(width), &Cell::Number(number)) => state.store(field.offset, width, number as u64),
             (FieldKind::Bit(mask), &Cell::Number(on @ (0 | 1))) => {
                 state.store(

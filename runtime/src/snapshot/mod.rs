@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use load::Loader;
 pub(crate) use save::Saver;
 
-use format::{Emigrant, SavedCrowd, Sealed};
+use format::{SavedCrowd, SavedLoneAgent, Sealed};
 
 /// A whole crowd, from [`Crowd::snapshot`](crate::crowd::Crowd::snapshot). Store it in any format of serde.
 ///
@@ -23,7 +23,7 @@ pub struct Snapshot(pub(crate) Sealed<SavedCrowd>);
 /// One agent, from [`Crowd::snapshot_agent`](crate::crowd::Crowd::snapshot_agent). It is stored as a [`Snapshot`] is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct AgentSnapshot(pub(crate) Sealed<Emigrant>);
+pub struct AgentSnapshot(pub(crate) Sealed<SavedLoneAgent>);
 
 impl Snapshot {
     /// Makes the checksum fit whatever the contents have become, so that a fuzzer reaches the checks behind it.

@@ -1,12 +1,13 @@
 //! An agent's block to named cells.
 
 use super::format::{Cell, Cells, SavedAgent, Shape};
+use crate::abi::flag::{FAULTED, PAUSED};
 use crate::abi::{header, shared};
-use crate::crowd::{FAULTED, PAUSED, mark};
-use crate::ir::Width;
-use crate::memory::{Memory, Read};
+use crate::place::Width;
 use crate::schema::{Field, FieldKind, PartId, Role, Schema};
-use crate::value::{Lexicon, spell};
+use crate::state::mark;
+use crate::state::{Memory, Read};
+use crate::value::{Codec, spell};
 
 impl Shape {
     pub fn of(schema: &Schema) -> Self {
@@ -55,7 +56,7 @@ impl Scopes {
 
 pub(crate) struct Saver<'a> {
     pub schema: &'a Schema,
-    pub lexicon: &'a Lexicon,
+    pub codec: &'a Codec,
     pub shared: &'a [u8],
 }
 
@@ -66,7 +67,7 @@ impl Saver<'_> {
 
     fn keys(&self, bytes: &[u8], shared: bool) -> Cells {
         let keys = (0..).zip(&self.schema.keys).filter(|(_, key)| key.shared == shared);
-        keys.map(|(index, key)| (index, self.lexicon.decode(key.ty, key.ty.load(bytes, key.offset)).into())).collect()
+        keys.map(|(index, key)| (index, self.codec.decode(key.ty, key.ty.load(bytes, key.offset)).into())).collect()
     }
 
     /// Without `whole`, it saves only what outlives a change of the tree.
@@ -103,7 +104,7 @@ impl Saver<'_> {
 
     fn field(&self, state: &[u8], (index, field): (u32, &Field)) -> Option<(u32, Cell)> {
         let cell = match field.kind {
-            FieldKind::Value(ty) => self.lexicon.decode(ty, ty.load(state, field.offset)).into(),
+            FieldKind::Value(ty) => self.codec.decode(ty, ty.load(state, field.offset)).into(),
             FieldKind::Number(width) => Cell::Number(state.load(field.offset, width) as i64),
             FieldKind::Bit(mask) => Cell::Number((state.load(field.offset, Width::U8) as u8 & mask != 0).into()),
             FieldKind::Key(ty) => {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Change, Reason, Record, Request, RequestKind, What};
+use super::{Change, Occurrence, Reason, Record, Request, RequestKind};
 use crate::schema::{Hook, PartId, Schema};
 
 /// A record as one line of a trace: when, what happened, to what, and why.
@@ -25,48 +25,48 @@ impl fmt::Display for Line {
     }
 }
 
-impl What {
+impl Occurrence {
     /// The node or attachment that it is about.
     pub fn part(&self, schema: &Schema) -> Option<PartId> {
         match *self {
-            What::Enter(part)
-            | What::Close(part, _)
-            | What::Start(part)
-            | What::Skip(part)
-            | What::Finish { task: part, .. }
-            | What::Abort(part, _)
-            | What::Aborted(part)
-            | What::Service(part, _) => Some(part),
-            What::Block(observer)
-            | What::Request(Request { observer, .. })
-            | What::Fruitless(Request { observer, .. }) => schema.part(observer).parent,
+            Occurrence::Enter(part)
+            | Occurrence::Close(part, _)
+            | Occurrence::Start(part)
+            | Occurrence::Skip(part)
+            | Occurrence::Finish { task: part, .. }
+            | Occurrence::Abort(part, _)
+            | Occurrence::Aborted(part)
+            | Occurrence::Service(part, _) => Some(part),
+            Occurrence::Block(observer)
+            | Occurrence::Request(Request { observer, .. })
+            | Occurrence::Fruitless(Request { observer, .. }) => schema.part(observer).parent,
             _ => None,
         }
     }
 
     pub fn verb(&self) -> &'static str {
         match self {
-            What::Begin { .. } => "begin",
-            What::Enter(_) => "enter",
-            What::Close(..) => "close",
-            What::Start(_) => "start",
-            What::Skip(_) => "skip",
-            What::Finish { .. } => "finish",
-            What::Abort(..) => "abort",
-            What::Aborted(_) => "aborted",
-            What::Block(_) => "blocked",
-            What::Request(Request { kind: RequestKind::Leave, .. }) => "leave",
-            What::Request(Request { kind: RequestKind::Restart, .. }) => "restart",
-            What::Request(Request { kind: RequestKind::Takeover, .. }) => "takeover",
-            What::Fruitless(_) => "declined",
-            What::Service(..) => "service",
-            What::Write(_) => "write",
-            What::Message(_) => "message",
-            What::Log(_) => "log",
-            What::PassEnd(_) => "end",
-            What::Stop => "stop",
-            What::Remove => "remove",
-            What::Fault => "fault",
+            Occurrence::Begin { .. } => "begin",
+            Occurrence::Enter(_) => "enter",
+            Occurrence::Close(..) => "close",
+            Occurrence::Start(_) => "start",
+            Occurrence::Skip(_) => "skip",
+            Occurrence::Finish { .. } => "finish",
+            Occurrence::Abort(..) => "abort",
+            Occurrence::Aborted(_) => "aborted",
+            Occurrence::Block(_) => "blocked",
+            Occurrence::Request(Request { kind: RequestKind::Leave, .. }) => "leave",
+            Occurrence::Request(Request { kind: RequestKind::Restart, .. }) => "restart",
+            Occurrence::Request(Request { kind: RequestKind::Takeover, .. }) => "takeover",
+            Occurrence::Fruitless(_) => "declined",
+            Occurrence::Service(..) => "service",
+            Occurrence::Write(_) => "write",
+            Occurrence::Message(_) => "message",
+            Occurrence::Log(_) => "log",
+            Occurrence::PassEnd(_) => "end",
+            Occurrence::Stop => "stop",
+            Occurrence::Remove => "remove",
+            Occurrence::Fault => "fault",
         }
     }
 }
@@ -75,46 +75,50 @@ impl Record {
     pub fn describe(&self, schema: &Schema) -> Line {
         let mut subject = self.what.part(schema).map(|part| schema.part(part).title()).unwrap_or_default();
         let reason = match &self.what {
-            What::Enter(_) | What::Start(_) | What::Stop | What::Remove => String::new(),
-            What::Close(_, Some(outcome)) | What::Finish { outcome, by_game: false, .. } => outcome.to_string(),
-            What::Begin { entity, .. } => {
+            Occurrence::Enter(_) | Occurrence::Start(_) | Occurrence::Stop | Occurrence::Remove => String::new(),
+            Occurrence::Close(_, Some(outcome)) | Occurrence::Finish { outcome, by_game: false, .. } => {
+                outcome.to_string()
+            }
+            Occurrence::Begin { entity, .. } => {
                 subject.clone_from(&schema.tree);
                 format!("for entity({})", entity.0)
             }
-            What::Close(_, None) => "interrupted".into(),
-            What::Finish { outcome, .. } => format!("{outcome}, from the game"),
-            What::Skip(task) => format!("fails without starting: {} is none", schema.part(*task).needs.join(" or ")),
-            What::Abort(_, reason) => reason.describe(schema),
-            What::Aborted(_) => "its abort is complete".into(),
-            What::Block(decorator) => {
+            Occurrence::Close(_, None) => "interrupted".into(),
+            Occurrence::Finish { outcome, .. } => format!("{outcome}, from the game"),
+            Occurrence::Skip(task) => {
+                format!("fails without starting: {} is none", schema.part(*task).needs.join(" or "))
+            }
+            Occurrence::Abort(_, reason) => reason.describe(schema),
+            Occurrence::Aborted(_) => "its abort is complete".into(),
+            Occurrence::Block(decorator) => {
                 let part = schema.part(*decorator);
                 match &*part.name {
                     "cooldown" => format!("{} of {} has not run out", part.title(), part.subject),
                     _ => format!("{} is false: {}", part.title(), part.subject),
                 }
             }
-            What::Request(request) => request.describe(schema),
-            What::Fruitless(request) => format!("nothing in it can run, though {}", request.describe(schema)),
-            What::Service(_, Hook::Enter) => "starts".into(),
-            What::Service(_, Hook::Exit) => "stops".into(),
-            What::Service(..) => "ticks".into(),
-            What::Write(change) => {
+            Occurrence::Request(request) => request.describe(schema),
+            Occurrence::Fruitless(request) => format!("nothing in it can run, though {}", request.describe(schema)),
+            Occurrence::Service(_, Hook::Enter) => "starts".into(),
+            Occurrence::Service(_, Hook::Exit) => "stops".into(),
+            Occurrence::Service(..) => "ticks".into(),
+            Occurrence::Write(change) => {
                 subject = change.assignment(schema);
                 format!("by {}", change.author(schema))
             }
-            What::Message(message) => {
+            Occurrence::Message(message) => {
                 subject.clone_from(&schema.messages[*message as usize]);
                 "from the game".into()
             }
-            What::Log(line) => {
+            Occurrence::Log(line) => {
                 subject.clone_from(line);
                 String::new()
             }
-            What::PassEnd(outcome) => {
+            Occurrence::PassEnd(outcome) => {
                 subject.clone_from(&schema.tree);
                 format!("the pass ends in {outcome}")
             }
-            What::Fault => "a hook panicked".into(),
+            Occurrence::Fault => "a hook panicked".into(),
         };
         Line { time: self.time, verb: self.what.verb(), subject, reason }
     }

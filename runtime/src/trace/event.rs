@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Record, Request, RequestKind, What};
-use crate::crowd::AgentId;
-use crate::image::Image;
+use super::{Occurrence, Record, Request, RequestKind};
+use crate::engine::image::Image;
+use crate::ids::AgentId;
 use crate::schema::Part;
 
 /// Something that a traced agent did, or that was done to it. It displays as one line of `ramus run`.
@@ -84,27 +84,27 @@ impl Event {
     /// What happened.
     pub fn kind(&self) -> EventKind {
         match self.record.what {
-            What::Begin { .. } => EventKind::Begin,
-            What::Enter(_) => EventKind::Enter,
-            What::Close(..) => EventKind::Close,
-            What::Start(_) => EventKind::Start,
-            What::Skip(_) => EventKind::Skip,
-            What::Finish { .. } => EventKind::Finish,
-            What::Abort(..) => EventKind::Abort,
-            What::Aborted(_) => EventKind::Aborted,
-            What::Block(_) => EventKind::Blocked,
-            What::Request(Request { kind: RequestKind::Leave, .. }) => EventKind::Leave,
-            What::Request(Request { kind: RequestKind::Restart, .. }) => EventKind::Restart,
-            What::Request(Request { kind: RequestKind::Takeover, .. }) => EventKind::Takeover,
-            What::Fruitless(_) => EventKind::Declined,
-            What::Service(..) => EventKind::Service,
-            What::Write(_) => EventKind::Write,
-            What::Message(_) => EventKind::Message,
-            What::Log(_) => EventKind::Log,
-            What::PassEnd(_) => EventKind::End,
-            What::Stop => EventKind::Stop,
-            What::Remove => EventKind::Remove,
-            What::Fault => EventKind::Fault,
+            Occurrence::Begin { .. } => EventKind::Begin,
+            Occurrence::Enter(_) => EventKind::Enter,
+            Occurrence::Close(..) => EventKind::Close,
+            Occurrence::Start(_) => EventKind::Start,
+            Occurrence::Skip(_) => EventKind::Skip,
+            Occurrence::Finish { .. } => EventKind::Finish,
+            Occurrence::Abort(..) => EventKind::Abort,
+            Occurrence::Aborted(_) => EventKind::Aborted,
+            Occurrence::Block(_) => EventKind::Blocked,
+            Occurrence::Request(Request { kind: RequestKind::Leave, .. }) => EventKind::Leave,
+            Occurrence::Request(Request { kind: RequestKind::Restart, .. }) => EventKind::Restart,
+            Occurrence::Request(Request { kind: RequestKind::Takeover, .. }) => EventKind::Takeover,
+            Occurrence::Fruitless(_) => EventKind::Declined,
+            Occurrence::Service(..) => EventKind::Service,
+            Occurrence::Write(_) => EventKind::Write,
+            Occurrence::Message(_) => EventKind::Message,
+            Occurrence::Log(_) => EventKind::Log,
+            Occurrence::PassEnd(_) => EventKind::End,
+            Occurrence::Stop => EventKind::Stop,
+            Occurrence::Remove => EventKind::Remove,
+            Occurrence::Fault => EventKind::Fault,
         }
     }
 

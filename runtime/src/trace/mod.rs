@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 
 pub use describe::Line;
 pub use event::{Event, EventKind, Node};
-pub(crate) use tracer::{Note, Raw, Tracer};
+pub(crate) use tracer::{Report, StampedReport, Tracer};
 
-use crate::crowd::AgentId;
-use crate::host::Outcome;
+use crate::ids::AgentId;
+use crate::outcome::Outcome;
 use crate::schema::{Hook, PartId};
 use crate::value::{Entity, Value};
 
@@ -26,11 +26,11 @@ pub struct Record {
     pub tick: u64,
     /// The crowd's clock, in nanoseconds.
     pub time: i64,
-    pub what: What,
+    pub what: Occurrence,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum What {
+pub enum Occurrence {
     /// Where the agent stood when its trace was turned on, or it was reloaded or restored.
     Begin {
         entity: Entity,

@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::{Change, Reason, Record, Request, RequestKind, What};
+use super::{Change, Occurrence, Reason, Record, Request, RequestKind};
 use crate::abi::{GAME, Signal, shared};
-use crate::crowd::AgentId;
-use crate::host::Outcome;
-use crate::ir::Width;
-use crate::memory::{Memory, Read};
+use crate::ids::AgentId;
+use crate::outcome::Outcome;
+use crate::place::Width;
 use crate::schema::{Hook, PartId, Schema};
-use crate::value::{Bits, Entity, Lexicon};
+use crate::state::{Memory, Read};
+use crate::value::{Bits, Codec, Entity};
 
 /// A signal, with what had to be read from the state at that moment.
-pub(crate) enum Note {
+pub(crate) enum Report {
     Signal(Signal, PartId, i32),
     Write {
         key: u32,
@@ -31,15 +31,15 @@ pub(crate) enum Note {
     Fault,
 }
 
-pub(crate) struct Raw {
+pub(crate) struct StampedReport {
     pub agent: AgentId,
     pub tick: u64,
     pub time: i64,
-    pub note: Note,
+    pub report: Report,
 }
 
-impl Note {
-    pub fn read(signal: Signal, first: i32, second: i32, schema: &Schema, state: Memory, shared: Memory) -> Note {
+impl Report {
+    pub fn read(signal: Signal, first: i32, second: i32, schema: &Schema, state: Memory, shared: Memory) -> Report {
         match signal {
             Signal::Write | Signal::SharedWrite => {
                 let key = &schema.keys[second as usize];
@@ -49,13 +49,13 @@ impl Note {
                     part = shared.load(key.offset - shared::PART, Width::I32) as i32;
                     other = (part != GAME).then(|| Entity(shared.load(key.offset - shared::ENTITY, Width::I64)));
                 }
-                Note::Write { key: second as u32, bits, part, other }
+                Report::Write { key: second as u32, bits, part, other }
             }
             Signal::Finish | Signal::Abort | Signal::Aborted => {
                 let lane = &schema.lanes[first as usize];
-                Note::Signal(signal, lane.node_at(state, lane.leaf).unwrap_or(&lane.nodes[0]).part, second)
+                Report::Signal(signal, lane.node_at(state, lane.leaf).unwrap_or(&lane.nodes[0]).part, second)
             }
-            _ => Note::Signal(signal, PartId(first as u32), second),
+            _ => Report::Signal(signal, PartId(first as u32), second),
         }
     }
 }
@@ -84,57 +84,59 @@ impl Tracer {
         self.agents.remove(&agent);
     }
 
-    pub fn take(&mut self, Raw { agent, tick, time, note }: Raw, schema: &Schema, lexicon: &Lexicon) {
+    pub fn take(&mut self, StampedReport { agent, tick, time, report }: StampedReport, schema: &Schema, codec: &Codec) {
         let history = self.agents.entry(agent).or_default();
-        let what = match note {
-            Note::Signal(signal, part, detail) => history.signal(signal, part, detail, schema),
-            Note::Write { key, bits, part, other } => {
-                let value = lexicon.decode(schema.keys[key as usize].ty, bits);
+        let what = match report {
+            Report::Signal(signal, part, detail) => history.signal(signal, part, detail, schema),
+            Report::Write { key, bits, part, other } => {
+                let value = codec.decode(schema.keys[key as usize].ty, bits);
                 let writer = ((part as usize) < schema.parts.len()).then_some(PartId(part as u32));
                 let change = Change { key, value, writer, other };
                 history.count += 1;
                 history.writes.insert(key, (history.count, change.clone()));
-                Some(What::Write(change))
+                Some(Occurrence::Write(change))
             }
-            Note::Finished { part, outcome: Some(outcome) } => {
-                Some(What::Finish { task: part, outcome, by_game: true })
+            Report::Finished { part, outcome: Some(outcome) } => {
+                Some(Occurrence::Finish { task: part, outcome, by_game: true })
             }
-            Note::Finished { part, outcome: None } => Some(What::Aborted(part)),
-            Note::Message(message) => Some(What::Message(message)),
-            Note::Log(line) => Some(What::Log(line)),
-            Note::Remove => {
+            Report::Finished { part, outcome: None } => Some(Occurrence::Aborted(part)),
+            Report::Message(message) => Some(Occurrence::Message(message)),
+            Report::Log(line) => Some(Occurrence::Log(line)),
+            Report::Remove => {
                 history.reason = Some(Reason::Remove);
-                Some(What::Remove)
+                Some(Occurrence::Remove)
             }
-            Note::Fault => Some(What::Fault),
+            Report::Fault => Some(Occurrence::Fault),
         };
         self.records.extend(what.map(|what| Record { agent, tick, time, what }));
     }
 }
 
 impl History {
-    fn signal(&mut self, signal: Signal, part: PartId, detail: i32, schema: &Schema) -> Option<What> {
+    fn signal(&mut self, signal: Signal, part: PartId, detail: i32, schema: &Schema) -> Option<Occurrence> {
         let outcome = Outcome::of(detail);
         Some(match signal {
-            Signal::Enter => What::Enter(part),
-            Signal::Close => What::Close(part, Some(outcome)),
-            Signal::Drop => What::Close(part, None),
-            Signal::Start => What::Start(part),
-            Signal::Skip => What::Skip(part),
-            Signal::Finish => What::Finish { task: part, outcome, by_game: false },
-            Signal::Abort => What::Abort(part, self.reason.clone().unwrap_or(Reason::Stop)),
-            Signal::Aborted => What::Aborted(part),
-            Signal::Block => What::Block(part),
+            Signal::Enter => Occurrence::Enter(part),
+            Signal::Close => Occurrence::Close(part, Some(outcome)),
+            Signal::Drop => Occurrence::Close(part, None),
+            Signal::Start => Occurrence::Start(part),
+            Signal::Skip => Occurrence::Skip(part),
+            Signal::Finish => Occurrence::Finish { task: part, outcome, by_game: false },
+            Signal::Abort => Occurrence::Abort(part, self.reason.clone().unwrap_or(Reason::Stop)),
+            Signal::Aborted => Occurrence::Aborted(part),
+            Signal::Block => Occurrence::Block(part),
             Signal::Leave => self.accept(RequestKind::Leave, part),
             Signal::Restart => self.accept(RequestKind::Restart, part),
             Signal::Takeover => self.accept(RequestKind::Takeover, part),
-            Signal::Fruitless => What::Fruitless(self.request(RequestKind::Takeover, part)),
-            Signal::ServiceEnter => What::Service(part, Hook::Enter),
-            Signal::ServiceTick => What::Service(part, Hook::Tick),
-            Signal::ServiceExit => What::Service(part, Hook::Exit),
-            Signal::PassEnd => What::PassEnd(outcome),
+            Signal::Fruitless => Occurrence::Fruitless(self.request(RequestKind::Takeover, part)),
+            Signal::ServiceEnter => Occurrence::Service(part, Hook::Enter),
+            Signal::ServiceTick => Occurrence::Service(part, Hook::Tick),
+            Signal::ServiceExit => Occurrence::Service(part, Hook::Exit),
+            Signal::PassEnd => Occurrence::PassEnd(outcome),
             // A stopping agent says so in every step that it waits.
-            Signal::Stop => return (self.reason.replace(Reason::Stop) != Some(Reason::Stop)).then_some(What::Stop),
+            Signal::Stop => {
+                return (self.reason.replace(Reason::Stop) != Some(Reason::Stop)).then_some(Occurrence::Stop);
+            }
             Signal::Decide => {
                 self.reason = Some(Reason::Decided(part, outcome));
                 return None;
@@ -159,9 +161,9 @@ impl History {
         Request { kind, observer, changes: std::mem::take(&mut self.changes) }
     }
 
-    fn accept(&mut self, kind: RequestKind, observer: PartId) -> What {
+    fn accept(&mut self, kind: RequestKind, observer: PartId) -> Occurrence {
         let request = self.request(kind, observer);
         self.reason = Some(Reason::Request(request.clone()));
-        What::Request(request)
+        Occurrence::Request(request)
     }
 }

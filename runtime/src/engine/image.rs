@@ -4,8 +4,8 @@ use std::any::Any;
 use std::sync::OnceLock;
 
 use crate::abi::NATIVE_ENTRIES;
+use crate::engine::interp::Bytecode;
 use crate::error::Error;
-use crate::interp::Bytecode;
 use crate::ir::Verified;
 use crate::schema::Schema;
 

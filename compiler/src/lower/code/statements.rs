@@ -3,11 +3,11 @@
 use ramus_runtime::abi::status;
 use ramus_runtime::ir::{BlockId, Operand, Reg};
 
-use super::Emitter;
-use super::builder::int;
 use super::expressions::{Binding, Scope};
-use super::routines::Routine;
 use crate::hir::{Block, Expr, Place, StatementKind, Ty};
+use crate::ir::builder::int;
+use crate::lower::Emitter;
+use crate::lower::routines::Routine;
 
 /// Where a `return` puts its value, and goes.
 struct Exit<'a> {
@@ -17,9 +17,9 @@ struct Exit<'a> {
 
 impl Emitter<'_, '_> {
     /// Runs a whole block and gives what it returns, or else `default`.
-    pub(super) fn run_block(&self, block: &Block, scope: &Scope, default: &[Operand]) -> Vec<Operand> {
+    pub(in crate::lower) fn run_block(&self, block: &Block, scope: &Scope, default: &[Operand]) -> Vec<Operand> {
         let mut returns = false;
-        crate::walk::statements(block, &mut |statement| {
+        crate::hir::walk::statements(block, &mut |statement| {
             returns |= matches!(statement.kind, StatementKind::Return(Some(_)))
         });
         let result: Vec<Reg> = default.iter().filter(|_| returns).map(|&scalar| self.variable(scalar)).collect();
@@ -68,7 +68,7 @@ impl Emitter<'_, '_> {
         self.fall_into(after);
     }
 
-    pub(super) fn write(&self, place: Place, value: &[Operand], scope: &Scope) {
+    pub(in crate::lower) fn write(&self, place: Place, value: &[Operand], scope: &Scope) {
         let ty = self.tree.program.type_of(place).stored();
         match self.binding(place, scope) {
             Some(Binding::Variable(registers)) => {

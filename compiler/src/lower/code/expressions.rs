@@ -7,12 +7,12 @@ use ramus_runtime::ir::{BinOp, BlockId, Bytes, Operand, Reg, Space, Ty};
 use ramus_runtime::schema::Hook;
 use rustc_hash::FxHashMap;
 
-use super::Emitter;
-use super::builder::int;
-use super::routines::{Routine, scalar_types};
 use crate::hir::{self, Expr, ExprKind, HookKind, LocalId, Op, Place};
+use crate::ir::builder::int;
+use crate::lower::Emitter;
+use crate::lower::routines::{Routine, scalar_types};
 use crate::operations::{self, Scalars};
-use crate::tree::{InstanceId, KeyIndex, NodeId};
+use crate::plan::tree::{InstanceId, KeyIndex, NodeId};
 
 /// An argument of a called tree with more operations than this is a function, not a copy.
 const SMALL: usize = 8;
@@ -51,11 +51,11 @@ impl Scope {
 
 impl Emitter<'_, '_> {
     /// The scope of what is written at a node.
-    pub(super) fn scope_of(&self, node: NodeId) -> Scope {
+    pub(in crate::lower) fn scope_of(&self, node: NodeId) -> Scope {
         Scope::new(self.tree[node].instance, int(self.tree[node].part.0 as i32))
     }
 
-    pub(super) fn scalar(&self, expr: &Expr, scope: &Scope) -> Operand {
+    pub(in crate::lower) fn scalar(&self, expr: &Expr, scope: &Scope) -> Operand {
         self.value(expr, scope)[0]
     }
 
@@ -63,7 +63,7 @@ impl Emitter<'_, '_> {
         exprs.iter().map(|expr| self.value(expr, scope)).collect()
     }
 
-    pub(super) fn value(&self, expr: &Expr, scope: &Scope) -> Scalars {
+    pub(in crate::lower) fn value(&self, expr: &Expr, scope: &Scope) -> Scalars {
         use ramus_runtime::abi::{input, status};
         crate::deep(|| match expr.kind {
             ExprKind::Const(bits) => operations::constant(expr.ty.stored(), bits),
@@ -92,7 +92,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Jumps by a condition, without making a value of it.
-    pub(super) fn branch_on(&self, condition: &Expr, scope: &Scope, holds: BlockId, fails: BlockId) {
+    pub(in crate::lower) fn branch_on(&self, condition: &Expr, scope: &Scope, holds: BlockId, fails: BlockId) {
         crate::deep(|| match (&condition.kind, &condition.args[..]) {
             (ExprKind::Op(Op::Not), [inner]) => self.branch_on(inner, scope, fails, holds),
             (kind @ (ExprKind::And | ExprKind::Or), [left, right]) => {
@@ -127,7 +127,7 @@ impl Emitter<'_, '_> {
     }
 
     /// What a place stands for, unless it is a plain parameter of a called tree.
-    pub(super) fn binding(&self, place: Place, scope: &Scope) -> Option<Binding> {
+    pub(in crate::lower) fn binding(&self, place: Place, scope: &Scope) -> Option<Binding> {
         let local = if let Place::Local(id) = place { scope.locals.borrow().get(&id).cloned() } else { None };
         local.or_else(|| self.tree.key(place, scope.instance).map(Binding::Key))
     }
@@ -156,7 +156,7 @@ impl Emitter<'_, '_> {
         self.value(arg, &Scope::new(self.tree[instance].caller, int(0)))
     }
 
-    pub(super) fn argument(&self, instance: InstanceId, param: LocalId) {
+    pub(in crate::lower) fn argument(&self, instance: InstanceId, param: LocalId) {
         self.ret(&self.argument_value(instance, Place::Local(param)));
     }
 
@@ -206,7 +206,7 @@ impl Emitter<'_, '_> {
             self.store_value(*ty, Space::Buffer, length, &value);
             length += ty.size();
         }
-        self.host(hook::LOG, self.plan.survey.log_indices[&types], Bytes { space: Space::Buffer, offset: 0, length });
+        self.host(hook::LOG, self.plan.usage.log_indices[&types], Bytes { space: Space::Buffer, offset: 0, length });
         Vec::new()
     }
 }

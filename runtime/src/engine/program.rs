@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::crowd::Crowd;
+use crate::engine::image::Image;
 use crate::error::Error;
-use crate::image::Image;
 
 /// Where a program's trees come from: the compiler, or code that was compiled ahead of time.
 pub trait Library: Send + Sync {
@@ -31,11 +30,6 @@ impl Program {
         let image = self.0.image(tree)?;
         image.code(false)?;
         Ok(image)
-    }
-
-    /// Makes an empty crowd of a tree, by name and without bindings.
-    pub fn crowd(&self, tree: &str) -> Result<Crowd, Error> {
-        Crowd::from_image(self.image(tree)?)
     }
 
     /// The names of its trees.

@@ -7,9 +7,8 @@ mod assemble;
 mod fuse;
 
 use crate::abi::Entry;
-use crate::host::Context;
 use crate::ir::{BinOp, Bytes, Place, Space, Ty, UnOp, Width};
-use crate::memory::{Memory, Read};
+use crate::state::{Memory, Read};
 
 /// An index into the register file.
 type R = u32;
@@ -60,8 +59,16 @@ enum Op {
     IntWithin { offset: u32, low: u32, span: u32, then: Pc, otherwise: Pc },
 }
 
+/// What interpreted code runs on.
+pub trait Environment {
+    fn state(&self) -> Memory<'_>;
+    fn shared(&self) -> Memory<'_>;
+    fn input(&self) -> Memory<'_>;
+    fn call_hook(&self, hook: u32, detail: u32, data: Memory) -> i32;
+}
+
 #[derive(Default)]
-pub(crate) struct Bytecode {
+pub struct Bytecode {
     ops: Vec<Op>,
     tables: Vec<Pc>,
     entries: Vec<Pc>,
@@ -72,7 +79,7 @@ pub(crate) struct Bytecode {
 
 /// What one thread needs to run one [`Bytecode`].
 #[derive(Default)]
-pub(crate) struct Machine {
+pub struct Machine {
     registers: Vec<u64>,
     buffer: Vec<u8>,
 }
@@ -82,13 +89,13 @@ impl Bytecode {
         Machine { registers: self.registers.clone(), buffer: vec![0; self.buffer_size] }
     }
 
-    pub fn run(&self, machine: &mut Machine, entry: Entry, cx: &Context) -> i64 {
+    pub fn run(&self, machine: &mut Machine, entry: Entry, cx: &impl Environment) -> i64 {
         let (ops, registers, state) = (&self.ops[..], &mut machine.registers[..], cx.state());
         let buffer = Memory::new(&mut machine.buffer);
         let memory = |space, frame: u64| match space {
             Space::State => state,
             Space::Frame => state.from(frame as u32),
-            Space::Shared => cx.shared,
+            Space::Shared => cx.shared(),
             Space::Input => cx.input(),
             Space::Buffer => buffer,
         };

@@ -26,7 +26,7 @@ macro_rules! ids {
 ids! {
     /// Nodes, decorators and services are each numbered depth-first, so what lies inside a node is a range.
     NodeId: nodes -> Node,
-    GuardId: guards -> Guard,
+    DecoratorId: decorators -> Decorator,
     ServiceId: services -> Service,
     InstanceId: instances -> Instance,
 }
@@ -41,7 +41,7 @@ pub struct Tree<'p> {
     pub program: &'p Program,
     pub root: TreeId,
     pub nodes: Vec<Node<'p>>,
-    pub guards: Vec<Guard<'p>>,
+    pub decorators: Vec<Decorator<'p>>,
     pub services: Vec<Service<'p>>,
     pub instances: Vec<Instance<'p>>,
     /// The nodes of each lane, in order. The first is its top.
@@ -56,7 +56,7 @@ pub struct Tree<'p> {
 #[derive(Clone, Copy)]
 pub enum Part {
     Node(NodeId),
-    Guard(GuardId),
+    Decorator(DecoratorId),
     Service(ServiceId),
 }
 
@@ -74,12 +74,11 @@ pub struct Node<'p> {
     pub numbers: [u32; 2],
     /// For a parallel, the lanes of its children.
     pub lanes: Range<u32>,
-    pub guards: Range<u32>,
+    pub decorators: Range<u32>,
     pub services: Range<u32>,
 }
 
-/// Any decorator.
-pub struct Guard<'p> {
+pub struct Decorator<'p> {
     pub source: &'p hir::Decorator,
     pub node: NodeId,
     pub part: PartId,
@@ -122,7 +121,7 @@ impl<'p> Tree<'p> {
             program,
             root,
             nodes: Vec::new(),
-            guards: Vec::new(),
+            decorators: Vec::new(),
             services: Vec::new(),
             instances: vec![Instance::default()],
             lanes: vec![Vec::new()],
@@ -132,7 +131,7 @@ impl<'p> Tree<'p> {
         };
         let instance = test.map_or(InstanceId(0), |test| tree.instantiate(root, &test.args, InstanceId(0)));
         let top = tree.add(&program[root].top, None, instance, LaneId(0));
-        tree.index_guards(top, &mut None);
+        tree.index_decorators(top, &mut None);
         tree.index(top, true, &mut Some(Counter { prefix: String::new(), next: 0 }));
         tree
     }
@@ -146,10 +145,10 @@ impl<'p> Tree<'p> {
 
     fn add(&mut self, source: &'p hir::Node, parent: Option<NodeId>, instance: InstanceId, lane: LaneId) -> NodeId {
         let (id, part) = (NodeId(self.nodes.len() as u32), PartId::default());
-        let (first_guard, first_service) = (self.guards.len() as u32, self.services.len() as u32);
+        let (first_decorator, first_service) = (self.decorators.len() as u32, self.services.len() as u32);
         for source in &source.decorators {
             let uses = source.condition().map(|condition| self.uses(condition, instance)).unwrap_or_default();
-            self.guards.push(Guard { source, node: id, part, uses });
+            self.decorators.push(Decorator { source, node: id, part, uses });
         }
         let top = !source.kind.is_task()
             && self.ancestors(parent).all(|above| matches!(self[above].source.kind, NodeKind::Call(..)));
@@ -169,7 +168,7 @@ impl<'p> Tree<'p> {
             lane,
             numbers: [number; 2],
             lanes: lanes.clone(),
-            guards: first_guard..self.guards.len() as u32,
+            decorators: first_decorator..self.decorators.len() as u32,
             services: first_service..self.services.len() as u32,
         });
         let children = crate::deep(|| match &source.kind {
@@ -197,10 +196,10 @@ impl<'p> Tree<'p> {
     fn index(&mut self, id: NodeId, is_top: bool, counter: &mut Option<Counter>) {
         let (kind, children) = (&self[id].source.kind, self[id].children.clone());
         if !is_top {
-            self.index_guards(id, counter);
+            self.index_decorators(id, counter);
         }
         if matches!(kind, NodeKind::Call(..)) {
-            self.index_guards(children[0], counter);
+            self.index_decorators(children[0], counter);
         }
         if kind.is_composite() {
             self.nodes[id.0 as usize].part = self.take_index(Part::Node(id), counter);
@@ -218,9 +217,9 @@ impl<'p> Tree<'p> {
         }
     }
 
-    fn index_guards(&mut self, id: NodeId, counter: &mut Option<Counter>) {
-        for guard in self.guards_of(id) {
-            self.guards[guard.0 as usize].part = self.take_index(Part::Guard(guard), counter);
+    fn index_decorators(&mut self, id: NodeId, counter: &mut Option<Counter>) {
+        for decorator in self.decorators_of(id) {
+            self.decorators[decorator.0 as usize].part = self.take_index(Part::Decorator(decorator), counter);
         }
     }
 
@@ -277,8 +276,8 @@ impl<'p> Tree<'p> {
         (id.0..=self[id].last.0).map(NodeId)
     }
 
-    pub fn guards_of(&self, id: NodeId) -> impl DoubleEndedIterator<Item = GuardId> + Clone + use<> {
-        self[id].guards.clone().map(GuardId)
+    pub fn decorators_of(&self, id: NodeId) -> impl DoubleEndedIterator<Item = DecoratorId> + Clone + use<> {
+        self[id].decorators.clone().map(DecoratorId)
     }
 
     pub fn services_of(&self, id: NodeId) -> impl DoubleEndedIterator<Item = ServiceId> + use<> {
@@ -298,12 +297,14 @@ impl<'p> Tree<'p> {
         self[id].source.kind.is_task() || !self[id].lanes.is_empty()
     }
 
-    pub fn decorators(&self, id: NodeId) -> impl Iterator<Item = (GuardId, &'p DecoratorKind)> {
-        self.guards_of(id).map(|guard| (guard, &self[guard].source.kind))
+    pub fn decorators(&self, id: NodeId) -> impl Iterator<Item = (DecoratorId, &'p DecoratorKind)> {
+        self.decorators_of(id).map(|decorator| (decorator, &self[decorator].source.kind))
     }
 
-    pub fn observers(&self) -> impl Iterator<Item = GuardId> {
-        (0..self.guards.len() as u32).map(GuardId).filter(|&guard| self[guard].source.abort != Abort::None)
+    pub fn observers(&self) -> impl Iterator<Item = DecoratorId> {
+        (0..self.decorators.len() as u32)
+            .map(DecoratorId)
+            .filter(|&decorator| self[decorator].source.abort != Abort::None)
     }
 }
 

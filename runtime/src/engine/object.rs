@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use crate::abi::NATIVE_ENTRIES;
 use crate::digest::Digest;
+use crate::engine::image::{Code, Image, NativeEntry, Needs};
+use crate::engine::program::{Library, Program};
 use crate::error::{Error, ErrorKind};
-use crate::image::{Code, Image, NativeEntry, Needs};
-use crate::program::{Library, Program};
 use crate::schema::Schema;
 
 /// The start of the one symbol that an object exports. Its schema follows, in postcard's encoding.
@@ -30,8 +30,12 @@ pub const ENTRIES: usize = size_of::<Stamp>();
 /// The digest tells apart two commits with one version, so that nobody has to remember to raise a number.
 fn stamp() -> Stamp {
     const INTERFACE: u64 = {
-        let sources =
-            [include_str!("abi.rs"), include_str!("object.rs"), include_str!("schema.rs"), include_str!("value.rs")];
+        let sources = [
+            include_str!("../abi.rs"),
+            include_str!("object.rs"),
+            include_str!("../schema.rs"),
+            include_str!("../value.rs"),
+        ];
         let (mut digest, mut source) = (Digest::EMPTY, 0);
         while source < sources.len() {
             let (bytes, mut at) = (sources[source].as_bytes(), 0);

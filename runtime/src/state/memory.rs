@@ -2,10 +2,10 @@
 
 use std::cell::Cell;
 
-use crate::ir::{Place, Width};
+use crate::place::{Place, Width};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Memory<'a>(pub &'a [Cell<u8>]);
+pub struct Memory<'a>(pub &'a [Cell<u8>]);
 
 impl<'a> Memory<'a> {
     #[inline(always)]
@@ -77,7 +77,7 @@ fn out_of_bounds() -> ! {
 }
 
 /// Reads numbers as registers hold them, from plain bytes or from a [`Memory`].
-pub(crate) trait Read: Copy {
+pub trait Read: Copy {
     fn bytes<const N: usize>(self, offset: u32) -> [u8; N];
 
     #[inline(always)]
@@ -116,4 +116,16 @@ impl Read for &[u8] {
         bytes.copy_from_slice(&self[offset as usize..offset as usize + N]);
         bytes
     }
+}
+
+/// Asks the processor to fetch what lies at an address, which need not be valid.
+#[inline]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    _ = address;
 }

@@ -7,7 +7,7 @@ use codespan_reporting::files::{self, Error};
 use codespan_reporting::term::{self, termcolor};
 use ramus_grammar::{FileId, Span};
 
-use super::Diagnostic;
+use crate::diagnostics::Diagnostic;
 use crate::source::Files;
 
 /// Lines longer than this are machine-made, and are not worth a screen of their own.

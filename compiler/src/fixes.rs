@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use ramus_grammar::FileId;
 
-use super::Edit;
 use crate::Analysis;
+use crate::diagnostics::Edit;
 use crate::source::Sources;
 
 /// A declaration shows one syntax error at a time, so mending goes in rounds. This bounds them.

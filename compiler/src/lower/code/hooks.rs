@@ -9,14 +9,14 @@ use ramus_runtime::abi::{OUT_KEY, hook, input, status};
 use ramus_runtime::ir::{Bytes, Operand, Place, Space, Ty, Width};
 use ramus_runtime::schema::Hook;
 
-use super::Emitter;
-use super::builder::int;
 use super::expressions::{Binding, Scope};
-use super::layout::frame_of;
-use super::routines::{Routine, scalar_types};
 use crate::hir::{self, Body, CallableId, CallableKind, Expr, ExprKind, HookKind, LocalKind, NodeKind};
+use crate::ir::builder::int;
+use crate::lower::Emitter;
+use crate::lower::routines::{Routine, scalar_types};
 use crate::operations::constant;
-use crate::tree::{InstanceId, NodeId};
+use crate::plan::layout::frame_of;
+use crate::plan::tree::{InstanceId, NodeId};
 
 /// One use of a scripted task or service.
 pub struct Site {
@@ -31,7 +31,7 @@ pub struct Site {
 
 impl<'p> Emitter<'_, 'p> {
     /// Evaluates arguments, to values and to the keys of `out` ones.
-    pub(super) fn arguments(&self, args: &[Expr], scope: &Scope) -> Vec<Binding> {
+    pub(in crate::lower) fn arguments(&self, args: &[Expr], scope: &Scope) -> Vec<Binding> {
         let evaluate = |arg: &Expr| match arg.kind {
             ExprKind::Out(place) => self.binding(place, scope).expect("an `out` argument comes down to a key"),
             _ => Binding::Value(self.value(arg, scope)),
@@ -40,7 +40,13 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     /// Stores arguments for the game, and gives the offset after them.
-    pub(super) fn store_arguments(&self, id: CallableId, args: &[Binding], space: Space, mut offset: u32) -> u32 {
+    pub(in crate::lower) fn store_arguments(
+        &self,
+        id: CallableId,
+        args: &[Binding],
+        space: Space,
+        mut offset: u32,
+    ) -> u32 {
         for (&param, arg) in self.tree.program[id].params.iter().zip(args) {
             let ty = self.tree.program[param].ty.stored();
             match arg {
@@ -52,8 +58,8 @@ impl<'p> Emitter<'_, 'p> {
         offset
     }
 
-    pub(super) fn call_game(&self, id: CallableId, which: Hook, space: Space, bytes: Range<u32>) -> Operand {
-        let index = self.plan.survey.hook_indices[&(id, which)];
+    pub(in crate::lower) fn call_game(&self, id: CallableId, which: Hook, space: Space, bytes: Range<u32>) -> Operand {
+        let index = self.plan.usage.hook_indices[&(id, which)];
         self.host(hook::FIRST_EXTERN + index, index, Bytes { space, offset: bytes.start, length: bytes.len() as u32 })
     }
 
@@ -62,21 +68,21 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     /// Stores a scripted task's arguments as it starts.
-    pub(super) fn fill_frame(&self, id: CallableId, args: &[Binding], frame: u32) {
+    pub(in crate::lower) fn fill_frame(&self, id: CallableId, args: &[Binding], frame: u32) {
         let values = args.iter().filter(|arg| matches!(arg, Binding::Value(_)));
         for ((local, offset), value) in frame_of(self.tree.program, id, self.scripted(id)).into_iter().zip(values) {
             self.store_value(self.tree.program[local].ty.stored(), Space::State, frame + offset, &scalars(value));
         }
     }
 
-    pub(super) fn task_site(&self, node: NodeId) -> Site {
+    pub(in crate::lower) fn task_site(&self, node: NodeId) -> Site {
         let NodeKind::Task(callable, args) = &self.tree[node].source.kind else {
             unreachable!("only a task has a site")
         };
         let scope = self.scope_of(node);
         let known = |arg: &Expr| match arg.kind {
             ExprKind::Out(place) => self.binding(place, &scope),
-            ExprKind::Const(bits) if !self.plan.survey.outlined.contains(callable) => {
+            ExprKind::Const(bits) if !self.plan.usage.outlined.contains(callable) => {
                 Some(Binding::Value(constant(arg.ty.stored(), bits)))
             }
             _ => None,
@@ -92,7 +98,7 @@ impl<'p> Emitter<'_, 'p> {
         }
     }
 
-    pub(super) fn service_site(
+    pub(in crate::lower) fn service_site(
         &self,
         callable: CallableId,
         args: Vec<Binding>,
@@ -104,7 +110,7 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     /// Gives a task's answer. A service has none, and gives 0.
-    pub(super) fn run_hook(&self, site: &Site, kind: HookKind) -> Operand {
+    pub(in crate::lower) fn run_hook(&self, site: &Site, kind: HookKind) -> Operand {
         let missing = self.scripted(site.callable).hook(kind).is_none() && kind != HookKind::Start;
         if missing {
             int(0)
@@ -113,16 +119,16 @@ impl<'p> Emitter<'_, 'p> {
         }
     }
 
-    pub(super) fn run_message_hooks(&self, site: &Site) -> Operand {
+    pub(in crate::lower) fn run_message_hooks(&self, site: &Site) -> Operand {
         self.run(site, Routine::Messages(site.callable))[0]
     }
 
-    pub(super) fn run_variables(&self, site: &Site) {
+    pub(in crate::lower) fn run_variables(&self, site: &Site) {
         self.run(site, Routine::Variables(site.callable));
     }
 
     fn run(&self, site: &Site, routine: Routine) -> Vec<Operand> {
-        if !self.plan.survey.outlined.contains(&site.callable) {
+        if !self.plan.usage.outlined.contains(&site.callable) {
             return self.expand(site, routine);
         }
         let args: Vec<Operand> =
@@ -131,7 +137,7 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     /// Defines the function of a routine that serves every site.
-    pub(super) fn outlined(&self, callable: CallableId, routine: Routine) {
+    pub(in crate::lower) fn outlined(&self, callable: CallableId, routine: Routine) {
         let (program, kind) = (self.tree.program, self.tree.program[callable].kind);
         let writer = if kind == CallableKind::Function { int(0) } else { self.param(Ty::I32) };
         let dt = (kind == CallableKind::Service).then(|| self.param(Ty::I64));

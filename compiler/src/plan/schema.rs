@@ -7,31 +7,31 @@ use ramus_runtime::schema::{self, ExternKind, PartKind, Role, Schema};
 
 use super::Plan;
 use crate::hir::{self, Abort, CallableId, ExprKind, LocalKind, NodeKind, Program};
+use crate::plan::tree::{Part, Tree};
 use crate::source::Files;
-use crate::tree::{Part, Tree};
 
 impl Plan<'_> {
     pub fn schema(&self, files: &Files) -> Schema {
-        let Plan { tree, layout, survey, .. } = self;
+        let Plan { tree, layout, usage, .. } = self;
         let program = tree.program;
         Schema {
             tree: program[tree.root].decl.name.clone(),
             fingerprint: self.fingerprint(files),
             parts: parts(tree, files),
             keys: (0..tree.keys.len()).map(|index| self.key(index)).collect(),
-            enums: program.lexicon.enums.clone(),
-            names: program.lexicon.names(),
+            enums: program.codec.enums.clone(),
+            names: program.codec.names(),
             messages: program.messages.iter().map(|message| message.name.clone()).collect(),
-            externs: survey.externs.iter().map(|&id| signature(program, id)).collect(),
-            hooks: survey.hooks.clone(),
-            logs: survey.logs.clone(),
+            externs: usage.externs.iter().map(|&id| signature(program, id)).collect(),
+            hooks: usage.hooks.clone(),
+            logs: usage.logs.clone(),
             lanes: (0..tree.lanes.len()).map(|index| self.lane(index)).collect(),
             fields: layout.fields.clone(),
             state: layout.state.clone(),
             shared: layout.shared.clone(),
             generator: layout.generator.map(|place| place.offset),
             seen_epoch: layout.seen_epoch.map(|place| place.offset),
-            writes_shared: survey.written.iter().any(|&key| layout.keys[key as usize].space == Space::Shared),
+            writes_shared: usage.written.iter().any(|&key| layout.keys[key as usize].space == Space::Shared),
         }
     }
 
@@ -101,7 +101,7 @@ pub fn parts(tree: &Tree, files: &Files) -> Vec<schema::Part> {
     let file_names: Vec<Arc<str>> = files.0.iter().map(|file| file.name.as_str().into()).collect();
     let describe = |(index, part): &(String, Part)| {
         let (kind, head, parent) = match *part {
-            Part::Guard(id) => (PartKind::Decorator, tree[id].source.head, Some(tree[id].node)),
+            Part::Decorator(id) => (PartKind::Decorator, tree[id].source.head, Some(tree[id].node)),
             Part::Service(id) => (PartKind::Service, tree[id].source.head, Some(tree[id].node)),
             Part::Node(id) if tree[id].source.kind.is_composite() => {
                 (PartKind::Composite, tree[id].source.head, tree[id].parent)
@@ -127,7 +127,7 @@ pub fn parts(tree: &Tree, files: &Files) -> Vec<schema::Part> {
             column,
         };
         match *part {
-            Part::Guard(id) => {
+            Part::Decorator(id) => {
                 described.observer = tree[id].source.abort != Abort::None;
                 (described.reads, described.polled) = (tree[id].uses.keys.clone(), tree[id].uses.polled);
             }

@@ -4,9 +4,9 @@ use ramus_runtime::schema::Hook;
 use ramus_runtime::value::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::hir::walk;
 use crate::hir::*;
-use crate::tree::{InstanceId, KeyIndex, Tree};
-use crate::walk;
+use crate::plan::tree::{InstanceId, KeyIndex, Tree};
 
 /// A body of at most this many operations is copied into each place that uses it.
 const SMALL: usize = 32;
@@ -30,7 +30,7 @@ impl<'p> Mocks<'p> {
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub struct Usage {
     /// The tasks, services and functions that can run, in the order in which they are met.
     pub callables: Vec<CallableId>,
     pub externs: Vec<CallableId>,
@@ -47,30 +47,30 @@ pub struct Survey {
     sites: FxHashMap<CallableId, usize>,
 }
 
-impl Survey {
+impl Usage {
     pub fn new(tree: &Tree, mocks: Mocks) -> Self {
-        let mut survey = Self::default();
+        let mut usage = Self::default();
         if let Mocks::Test(test) = mocks {
-            test.args.iter().for_each(|arg| survey.expr(tree, arg, None));
+            test.args.iter().for_each(|arg| usage.expr(tree, arg, None));
         }
         for node in &tree.nodes {
             let source = node.source;
             // A key that is only passed on to a tree is not written by that.
             let instance = Some(node.instance);
-            source.attached_expressions().for_each(|expr| survey.expr(tree, expr, instance));
-            source.args().iter().for_each(|arg| survey.expr(tree, arg, instance.filter(|_| source.kind.is_task())));
+            source.attached_expressions().for_each(|expr| usage.expr(tree, expr, instance));
+            source.args().iter().for_each(|arg| usage.expr(tree, arg, instance.filter(|_| source.kind.is_task())));
             for service in &source.services {
-                survey.meet(service.callable);
-                survey.draws |= !service.deviation.is(0);
+                usage.meet(service.callable);
+                usage.draws |= !service.deviation.is(0);
             }
             match &source.kind {
-                NodeKind::Task(id, _) => survey.meet(*id),
-                NodeKind::Wait(args) => survey.draws |= !args[1].is(0),
+                NodeKind::Task(id, _) => usage.meet(*id),
+                NodeKind::Wait(args) => usage.draws |= !args[1].is(0),
                 NodeKind::Do(block) => {
-                    walk::expressions(block, &mut |expr| survey.expr(tree, expr, None));
+                    walk::expressions(block, &mut |expr| usage.expr(tree, expr, None));
                     walk::statements(block, &mut |statement| {
                         if let StatementKind::Assign(place, _) = statement.kind {
-                            survey.written.extend(tree.key(place, node.instance));
+                            usage.written.extend(tree.key(place, node.instance));
                         }
                     });
                 }
@@ -78,14 +78,14 @@ impl Survey {
             }
         }
         let mut next = 0;
-        while let Some(&id) = survey.callables.get(next) {
+        while let Some(&id) = usage.callables.get(next) {
             next += 1;
             match mocks.body(tree.program, id) {
-                Some(body) => survey.body(tree, id, body),
-                None => survey.external(id, tree.program[id].kind),
+                Some(body) => usage.body(tree, id, body),
+                None => usage.external(id, tree.program[id].kind),
             }
         }
-        survey
+        usage
     }
 
     fn meet(&mut self, id: CallableId) {

@@ -9,11 +9,11 @@ use ramus_runtime::schema::{Field, FieldKind, PartId};
 use ramus_runtime::value::Type;
 use rustc_hash::FxHashMap;
 
-use super::survey::{Mocks, Survey};
+use super::usage::{Mocks, Usage};
 use crate::hir::{
     self, Abort, Body, CallableId, DecoratorKind, ExprKind, HookKind, LocalId, LocalKind, NodeKind, Program,
 };
-use crate::tree::{GuardId, LaneId, NodeId, ServiceId, Tree};
+use crate::plan::tree::{DecoratorId, LaneId, NodeId, ServiceId, Tree};
 
 #[derive(Default)]
 pub struct Layout {
@@ -26,9 +26,9 @@ pub struct Layout {
     pub lanes: Vec<LaneLayout>,
     pub services: Vec<ServiceLayout>,
     /// A deadline, or a loop's remaining runs.
-    pub guards: FxHashMap<GuardId, Place>,
+    pub timers: FxHashMap<DecoratorId, Place>,
     /// The observers in order. Each has the bit of its position here.
-    pub observers: Vec<GuardId>,
+    pub observers: Vec<DecoratorId>,
     /// The bits of the cooldowns with each tag.
     pub tagged: FxHashMap<u32, Vec<u32>>,
     /// The words of bits that say which observers are watching, have a reason to look, and last saw `true`.
@@ -105,13 +105,13 @@ struct Allocator<'a, 'p> {
 }
 
 impl Layout {
-    pub fn new<'p>(tree: &Tree<'p>, survey: &Survey, mocks: Mocks<'p>) -> Self {
+    pub fn new<'p>(tree: &Tree<'p>, usage: &Usage, mocks: Mocks<'p>) -> Self {
         let mut allocator = Allocator { tree, mocks, layout: Layout::default(), next: 0, scope: None };
         allocator.take(header::SIZE);
         allocator.layout.observers = tree.observers().collect();
         let timed = tree.observers().any(|observer| Layout::is_timed(tree, observer));
         // Many trees have one service as their only timer, which is then the alarm itself.
-        let own_alarm = timed || !matches!(tree.services[..], [] | [crate::tree::Service { top: true, .. }]);
+        let own_alarm = timed || !matches!(tree.services[..], [] | [crate::plan::tree::Service { top: true, .. }]);
         let is_shared = |&key: &u32| matches!(tree.keys[key as usize], hir::Place::Key(id) if tree.program[id].shared);
         let observes_shared = tree.observers().any(|observer| tree[observer].uses.keys.iter().any(is_shared));
 
@@ -127,7 +127,7 @@ impl Layout {
         allocator.keys();
         allocator.observers();
         allocator.timers();
-        allocator.layout.generator = survey.draws.then(|| allocator.place(Width::I64));
+        allocator.layout.generator = usage.draws.then(|| allocator.place(Width::I64));
 
         let mut layout = allocator.layout;
         layout.state[header::BUSY.offset as usize] = busy::STEP as u8;
@@ -135,7 +135,7 @@ impl Layout {
         layout
     }
 
-    pub fn bit(&self, observer: GuardId) -> Option<u32> {
+    pub fn bit(&self, observer: DecoratorId) -> Option<u32> {
         self.observers.binary_search(&observer).ok().map(|bit| bit as u32)
     }
 
@@ -145,12 +145,12 @@ impl Layout {
     }
 
     /// The first bit of an observer at or after a decorator.
-    pub fn bit_from(&self, guard: u32) -> u32 {
-        self.observers.partition_point(|observer| observer.0 < guard) as u32
+    pub fn bit_from(&self, decorator: u32) -> u32 {
+        self.observers.partition_point(|observer| observer.0 < decorator) as u32
     }
 
     /// Whether an observer can come to have a reason to look by the passing of time.
-    pub fn is_timed(tree: &Tree, observer: GuardId) -> bool {
+    pub fn is_timed(tree: &Tree, observer: DecoratorId) -> bool {
         tree[observer].source.condition().is_none() || tree[observer].uses.polled
     }
 }
@@ -223,9 +223,9 @@ impl Allocator<'_, '_> {
             self.layout.summary = Some(summary);
         }
         for (bit, observer) in (0..).zip(tree.observers()) {
-            let guard = &tree[observer];
-            guard.uses.keys.iter().for_each(|&key| self.layout.keys[key as usize].readers.push(bit));
-            if let DecoratorKind::Cooldown { tag: Some(tag), .. } = guard.source.kind {
+            let decorator = &tree[observer];
+            decorator.uses.keys.iter().for_each(|&key| self.layout.keys[key as usize].readers.push(bit));
+            if let DecoratorKind::Cooldown { tag: Some(tag), .. } = decorator.source.kind {
                 self.layout.tagged.entry(tag).or_default().push(bit);
             }
             let sets = [
@@ -234,22 +234,22 @@ impl Allocator<'_, '_> {
                 ("held", self.layout.held[0]),
             ];
             for (name, first) in sets {
-                self.name(Some(guard.part), name, first.offset + bit / 8, FieldKind::Bit(1 << (bit % 8)));
+                self.name(Some(decorator.part), name, first.offset + bit / 8, FieldKind::Bit(1 << (bit % 8)));
             }
         }
     }
 
     fn timers(&mut self) {
         let mut tags = FxHashMap::default();
-        for (id, guard) in (0..).map(GuardId).zip(&self.tree.guards) {
-            let part = Some(guard.part);
-            let place = match &guard.source.kind {
+        for (id, decorator) in (0..).map(DecoratorId).zip(&self.tree.decorators) {
+            let part = Some(decorator.part);
+            let place = match &decorator.source.kind {
                 DecoratorKind::Cooldown { tag: Some(tag), .. } => {
-                    let name = format!("cooldown {}", self.tree.program.lexicon.name((*tag).into()));
+                    let name = format!("cooldown {}", self.tree.program.codec.name((*tag).into()));
                     *tags.entry(tag).or_insert_with(|| self.number(None, name, Width::I64))
                 }
                 DecoratorKind::When { poll: Some(poll), .. }
-                    if guard.uses.polled && guard.source.abort != Abort::None && !poll.is(0) =>
+                    if decorator.uses.polled && decorator.source.abort != Abort::None && !poll.is(0) =>
                 {
                     self.number(part, "deadline", Width::I64)
                 }
@@ -259,7 +259,7 @@ impl Allocator<'_, '_> {
                 DecoratorKind::Loop { count: Some(_), .. } => self.number(part, "runs left", Width::I32),
                 _ => continue,
             };
-            self.layout.guards.insert(id, place);
+            self.layout.timers.insert(id, place);
         }
     }
 
@@ -269,7 +269,7 @@ impl Allocator<'_, '_> {
         let deadline = self.number(Some(part), "deadline", Width::I64);
         let mut uses_dt = body.is_none();
         if let Some(block) = body.and_then(|body| body.hook(HookKind::Tick)) {
-            crate::walk::expressions(block, &mut |expr| uses_dt |= expr.any(&|expr| expr.kind == ExprKind::Dt));
+            crate::hir::walk::expressions(block, &mut |expr| uses_dt |= expr.any(&|expr| expr.kind == ExprKind::Dt));
         }
         let since = uses_dt.then(|| self.number(Some(part), "since", Width::I64));
         let variables = body.map_or(&[][..], |body| &body.variables);

@@ -61,17 +61,6 @@ fn due_avx2(eights: &[[i64; 8]], now: i64, list: &mut List) -> usize {
     count
 }
 
-/// Asks the processor to fetch what lies at an address, which need not be valid.
-#[inline]
-pub(crate) fn prefetch(address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has SSE, and a prefetch never faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    _ = address;
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
