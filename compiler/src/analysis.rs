@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use ramus_grammar::FileId;
 use ramus_runtime::engine::image::{Code, Image};
 use ramus_runtime::error::Error;
 
@@ -49,8 +50,9 @@ impl Analysis {
     pub fn new<S: Sources + ?Sized>(sources: &S, path: &Path) -> io::Result<Self> {
         let mut analysis = Self::without_lints(sources, path)?;
         if !analysis.has_errors() {
+            let is_imported = |_| sources.is_imported(path);
             analysis.diagnostics =
-                in_order(crate::lints::check(&analysis.files, &analysis.program, &|| sources.is_imported(path)));
+                in_order(crate::lints::check(&analysis.files, &analysis.program, &[FileId(0)], &is_imported));
         }
         Ok(analysis)
     }
@@ -99,7 +101,7 @@ impl Analysis {
 }
 
 /// Sorts diagnostics, and keeps one of those that a tree gives again wherever it is called.
-fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub(crate) fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by(|a, b| (a.span, a.code.id, &a.message).cmp(&(b.span, b.code.id, &b.message)));
     diagnostics.dedup_by(|a, b| (a.span, a.code.id) == (b.span, b.code.id));
     diagnostics

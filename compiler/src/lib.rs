@@ -3,6 +3,7 @@
 //! This crate is internal to Ramus and has no stable interface; games depend on `ramus`.
 
 mod analysis;
+mod batch;
 pub mod bindings;
 pub mod builtins;
 mod check;
@@ -20,6 +21,7 @@ pub mod render;
 pub mod source;
 
 pub use analysis::{Analysis, Engine, Subject};
+pub use batch::Batch;
 pub use check::{BASES, Namespace};
 pub use lints::Facts;
 

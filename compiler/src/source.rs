@@ -61,6 +61,14 @@ pub struct SourceFile {
     /// The files that it imports, each with the place where it says so.
     pub imports: Vec<(FileId, Span)>,
     line_starts: Vec<u32>,
+    /// How many characters come before each block of the text, so that a column on a long line is found at once.
+    characters: Vec<u32>,
+}
+
+const BLOCK: usize = 256;
+
+fn count_characters(bytes: &[u8]) -> u32 {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32
 }
 
 impl SourceFile {
@@ -82,7 +90,11 @@ impl SourceFile {
             ast::File { errors: vec![names::not_utf8(end, &name)], incomplete: true, ..ast::File::default() }
         };
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
-        Self { path, name, identity, text, has_bom, syntax, imports: Vec::new(), line_starts }
+        let mut characters = vec![0];
+        for block in text.as_bytes().chunks(BLOCK) {
+            characters.push(characters[characters.len() - 1] + count_characters(block));
+        }
+        Self { path, name, identity, text, has_bom, syntax, imports: Vec::new(), line_starts, characters }
     }
 
     /// The line of an offset, from 0.
@@ -99,7 +111,9 @@ impl SourceFile {
     /// Line and column, from 1, the column in characters.
     pub fn position(&self, offset: u32) -> (u32, u32) {
         let line = self.line(offset);
-        (line as u32 + 1, self.text[self.line_starts[line] as usize..offset as usize].chars().count() as u32 + 1)
+        let before =
+            |at: usize| self.characters[at / BLOCK] + count_characters(&self.text.as_bytes()[at - at % BLOCK..at]);
+        (line as u32 + 1, before(offset as usize) - before(self.line_starts[line] as usize) + 1)
     }
 }
 
@@ -117,8 +131,33 @@ impl std::ops::Index<FileId> for Files {
 impl Files {
     /// Fails only if `path` itself cannot be read.
     pub fn load<S: Sources + ?Sized>(sources: &S, path: &Path, diagnostics: &mut Vec<Diagnostic>) -> io::Result<Self> {
-        let mut files = vec![SourceFile::new(FileId(0), path.into(), sources.identity(path), sources.read(path)?)];
-        let mut known = FxHashMap::from_iter([(files[0].identity.clone(), FileId(0))]);
+        let first = SourceFile::new(FileId(0), path.into(), sources.identity(path), sources.read(path)?);
+        Ok(Self::with_imports(sources, vec![first], diagnostics))
+    }
+
+    /// Several different scripts and all that they import, with the id of each that is given and can be read.
+    pub fn load_many<'a>(
+        sources: &impl Sources,
+        paths: impl Iterator<Item = Option<&'a Path>>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> (Self, Vec<Option<FileId>>) {
+        let mut files = Vec::new();
+        let mut load = |path: &Path| {
+            let id = FileId(files.len() as u32);
+            files.push(SourceFile::new(id, path.into(), sources.identity(path), sources.read(path).ok()?));
+            Some(id)
+        };
+        let ids = paths.map(|path| path.and_then(&mut load)).collect();
+        (Self::with_imports(sources, files, diagnostics), ids)
+    }
+
+    fn with_imports<S: Sources + ?Sized>(
+        sources: &S,
+        mut files: Vec<SourceFile>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let mut known: FxHashMap<_, _> =
+            files.iter().map(|file| file.identity.clone()).zip((0..).map(FileId)).collect();
         let mut next = 0;
         while let Some(file) = files.get(next) {
             let folder = file.path.parent().unwrap_or(Path::new("")).to_owned();
@@ -149,7 +188,7 @@ impl Files {
             diagnostics.extend(files[next].syntax.errors.iter().cloned());
             next += 1;
         }
-        Ok(Self(files))
+        Self(files)
     }
 
     pub fn text(&self, span: Span) -> &str {

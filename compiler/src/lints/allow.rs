@@ -16,7 +16,7 @@ pub static CODE: Code = Code {
 };
 
 /// Drops the warnings that are allowed, and adds those about the comments themselves.
-pub fn apply(files: &Files, found: &mut Vec<Diagnostic>) {
+pub fn apply(files: &Files, warnings: &[&'static Code], found: &mut Vec<Diagnostic>) {
     let (mut allowed, mut own) = (std::collections::HashMap::<&str, Vec<Span>>::new(), Vec::new());
     for file in &files.0 {
         let mut outline = None;
@@ -41,7 +41,7 @@ pub fn apply(files: &Files, found: &mut Vec<Diagnostic>) {
             for word in list.split(',').map(str::trim) {
                 let start = comment.start + (word.as_ptr().addr() - text.as_ptr().addr()) as u32;
                 let span = Span { start, end: start + word.len() as u32, ..comment };
-                match errors().chain(super::CODES.iter().copied()).find(|code| code.id.eq_ignore_ascii_case(word)) {
+                match errors().chain(warnings.iter().copied()).find(|code| code.id.eq_ignore_ascii_case(word)) {
                     Some(code) if code.is_error() => {
                         own.push(CODE.at(span, format!("`{word}` is an error, and cannot be silenced")))
                     }

@@ -1,14 +1,11 @@
 //! A `@when` on a key that only a service inside its own branch writes.
 
-use ramus_runtime::value::Bits;
 use rustc_hash::FxHashMap;
 
-use super::Facts;
-use super::facts::Write;
+use super::evaluate::evaluate;
+use super::facts::{Facts, Write};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{Expr, ExprKind};
-use crate::operations::fold;
-use crate::plan::tree::{InstanceId, KeyIndex};
+use crate::plan::tree::KeyIndex;
 
 pub static CODE: Code = Code {
     id: "W0207",
@@ -53,32 +50,5 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
                     .help("attach the service to a node further up"),
             );
         }
-    }
-}
-
-/// The value of an expression, if the keys that are known settle it.
-fn evaluate(
-    facts: &Facts,
-    expr: &Expr,
-    instance: InstanceId,
-    known: &impl Fn(KeyIndex) -> Option<Bits>,
-) -> Option<Bits> {
-    let tree = &facts.tree;
-    let args = || expr.args.iter().map(|arg| crate::deep(|| evaluate(facts, arg, instance, known))).collect::<Vec<_>>();
-    match expr.kind {
-        ExprKind::Const(bits) => Some(bits),
-        ExprKind::Read(place) | ExprKind::Out(place) => match tree.argument(place, instance) {
-            Some((arg, _)) => crate::deep(|| evaluate(facts, arg, tree[instance].caller, known)),
-            None => known(tree.key(place, instance)?),
-        },
-        ExprKind::And | ExprKind::Or => {
-            let (sides, decisive) = (args(), Some([u64::from(expr.kind == ExprKind::Or), 0, 0, 0]));
-            if sides.contains(&decisive) { decisive } else { sides[0].and(sides[1]) }
-        }
-        ExprKind::Op(op) => {
-            let values = args().into_iter().collect::<Option<Vec<_>>>()?;
-            Some(fold(op, expr.args.iter().map(|arg| arg.ty.stored()).zip(values)))
-        }
-        _ => None,
     }
 }

@@ -1,7 +1,8 @@
 //! A condition that is the same whatever happens.
 
+use super::kinds;
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{DecoratorKind, Node, NodeKind};
+use crate::hir::{DecoratorKind, Node};
 
 pub static CODE: Code = Code {
     id: "W0203",
@@ -20,13 +21,14 @@ pub fn check(node: &Node, found: &mut Vec<Diagnostic>) {
         DecoratorKind::Loop { condition: Some(condition), .. } if condition.is(0) => {
             Some((condition, ["this node will never run"; 2]))
         }
-        _ => None,
+        DecoratorKind::Loop { .. }
+        | DecoratorKind::Cooldown { .. }
+        | DecoratorKind::TimeLimit(_)
+        | DecoratorKind::ForceSuccess
+        | DecoratorKind::ForceFailure
+        | DecoratorKind::Invert => None,
     });
-    let own = if let NodeKind::Check(condition) = &node.kind {
-        Some((&**condition, ["this will always fail", "this will always succeed"]))
-    } else {
-        None
-    };
+    let own = kinds::of_node(&node.kind).test.map(|test| (test, ["this will always fail", "this will always succeed"]));
     for (condition, effects) in decorators.chain(own) {
         if let Some([truth, ..]) = condition.constant() {
             found.push(CODE.at(

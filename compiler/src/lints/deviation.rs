@@ -1,7 +1,8 @@
 //! A deviation larger than its interval.
 
+use super::kinds;
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{Expr, Node, NodeKind};
+use crate::hir::{Expr, Node};
 
 pub static CODE: Code = Code {
     id: "W0211",
@@ -13,7 +14,7 @@ pub static CODE: Code = Code {
 };
 
 pub fn check(node: &Node, found: &mut Vec<Diagnostic>) {
-    let own = if let NodeKind::Wait(args) = &node.kind { Some((&args[0], &args[1])) } else { None };
+    let own = kinds::of_node(&node.kind).delay.map(|[time, deviation]| (time, deviation));
     let nanos = |expr: &Expr| expr.constant().map(|bits| bits[0] as i64);
     for (time, deviation) in node.services.iter().map(|service| (&service.interval, &service.deviation)).chain(own) {
         if nanos(time).zip(nanos(deviation)).is_some_and(|(time, deviation)| deviation > time.max(0)) {

@@ -3,7 +3,7 @@
 use ramus_grammar::Span;
 use ramus_runtime::abi::status;
 
-use crate::hir::walk;
+use super::kinds::{self, DecoratorFacts, Order};
 use crate::hir::*;
 use crate::plan::tree::{DecoratorId, KeyIndex, NodeId, Tree};
 use crate::source::Files;
@@ -30,7 +30,7 @@ pub struct Endings {
     pub succeeds: bool,
     pub fails: bool,
     /// Whether it may give one without starting a leaf.
-    at_once: bool,
+    pub at_once: bool,
 }
 
 impl<'p> Facts<'p> {
@@ -49,6 +49,15 @@ impl<'p> Facts<'p> {
 
     pub fn kind(&self, node: NodeId) -> &'p NodeKind {
         &self.tree[node].source.kind
+    }
+
+    pub fn order(&self, node: NodeId) -> Order {
+        kinds::of_node(self.kind(node)).order
+    }
+
+    /// What each of a node's own decorators does.
+    pub fn effects(&self, node: NodeId) -> impl Iterator<Item = DecoratorFacts> {
+        self.tree.decorators(node).map(|(_, kind)| kinds::of_decorator(kind))
     }
 
     pub fn head(&self, node: NodeId) -> Span {
@@ -75,14 +84,13 @@ impl<'p> Facts<'p> {
 
     /// The step after a node, if its parent is a sequence.
     pub fn next_step(&self, node: NodeId) -> Option<NodeId> {
-        self.next_sibling(node).filter(|_| {
-            self.tree[node].parent.is_some_and(|parent| matches!(self.kind(parent), NodeKind::Sequence { .. }))
-        })
+        self.next_sibling(node)
+            .filter(|_| self.tree[node].parent.is_some_and(|parent| self.order(parent) == Order::Steps))
     }
 
     /// The decorators of a node, and of the top nodes that it comes down to through calls.
     pub fn decorators_through_calls(&self, node: NodeId) -> impl Iterator<Item = DecoratorId> {
-        let callee = |&node: &NodeId| matches!(self.kind(node), NodeKind::Call(..)).then_some(NodeId(node.0 + 1));
+        let callee = |&node: &NodeId| (self.order(node) == Order::Call).then_some(NodeId(node.0 + 1));
         std::iter::successors(Some(node), callee).flat_map(|node| self.tree.decorators_of(node))
     }
 
@@ -110,7 +118,19 @@ impl<'p> Facts<'p> {
                     note(place, statement.span, None);
                 }
             }),
-            _ => {}
+            // The `out` parameters of a called tree are written by its own nodes.
+            NodeKind::Call(..)
+            | NodeKind::Sequence { .. }
+            | NodeKind::Selector { .. }
+            | NodeKind::SimpleParallel { .. }
+            | NodeKind::Parallel { .. }
+            | NodeKind::Wait(_)
+            | NodeKind::WaitFor(_)
+            | NodeKind::Succeed
+            | NodeKind::Fail
+            | NodeKind::Idle
+            | NodeKind::Check(_)
+            | NodeKind::Error => {}
         }
     }
 
@@ -164,8 +184,7 @@ impl<'p> Facts<'p> {
     }
 
     fn decorated(&self, node: NodeId, mut endings: Endings) -> Endings {
-        let kinds = || self.tree.decorators(node).map(|(_, kind)| kind);
-        for kind in kinds() {
+        for (_, kind) in self.tree.decorators(node) {
             match kind {
                 // Only a run in which no leaf starts ends such a loop with another result than `until`.
                 DecoratorKind::Loop { count: None, condition: None, until } => {
@@ -175,23 +194,24 @@ impl<'p> Facts<'p> {
                 DecoratorKind::Loop { count: Some(count), condition: None, .. }
                     if count.constant().is_some_and(|bits| bits[0] as i32 > 0) => {}
                 DecoratorKind::Loop { .. } => (endings.succeeds, endings.at_once) = (true, true),
-                _ => {}
+                DecoratorKind::When { .. }
+                | DecoratorKind::Cooldown { .. }
+                | DecoratorKind::TimeLimit(_)
+                | DecoratorKind::ForceSuccess
+                | DecoratorKind::ForceFailure
+                | DecoratorKind::Invert => {}
             }
         }
-        if kinds().any(|kind| matches!(kind, DecoratorKind::Invert)) {
+        if self.effects(node).any(|effect| effect.inverts) {
             (endings.succeeds, endings.fails) = (endings.fails, endings.succeeds);
         }
-        endings.at_once |=
-            kinds().any(|kind| matches!(kind, DecoratorKind::When { .. } | DecoratorKind::Cooldown { .. }));
-        endings.fails |= kinds().any(|kind| {
-            matches!(kind, DecoratorKind::When { .. } | DecoratorKind::Cooldown { .. } | DecoratorKind::TimeLimit(_))
-        });
+        endings.at_once |= self.effects(node).any(|effect| effect.blocks);
+        endings.fails |= self.effects(node).any(|effect| effect.blocks || effect.cuts_short);
         let ends = endings.succeeds || endings.fails;
-        kinds().fold(endings, |endings, kind| match kind {
-            DecoratorKind::ForceSuccess => Endings { succeeds: ends, fails: false, ..endings },
-            DecoratorKind::ForceFailure => Endings { succeeds: false, fails: ends, ..endings },
-            _ => endings,
-        })
+        match self.effects(node).filter_map(|effect| effect.forces).last() {
+            Some(success) => Endings { succeeds: ends && success, fails: ends && !success, ..endings },
+            None => endings,
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! `==` on floats.
 
+use ramus_runtime::value::Base;
+
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::*;
 
@@ -12,11 +14,19 @@ pub static CODE: Code = Code {
     right: "fn is_empty(fuel: float) -> bool {\n    return fuel <= 0.0\n}",
 };
 
+fn is_rounded(base: Base) -> bool {
+    match base {
+        Base::Float => true,
+        // A vector is mostly compared with a copy of itself, or with zero.
+        Base::Vec3 | Base::Bool | Base::Int | Base::Duration | Base::Name | Base::Entity | Base::Enum(_) => false,
+    }
+}
+
 pub fn check(program: &Program, found: &mut Vec<Diagnostic>) {
     let mut visit = |expr: &Expr| {
         expr.walk(&mut |expr| {
             if let ExprKind::Op(op @ (Op::Eq | Op::Ne)) = expr.kind
-                && expr.args[0].ty.inner() == Ty::FLOAT
+                && expr.args[0].ty.base().is_some_and(is_rounded)
             {
                 let warning = CODE.at(expr.span, format!("the least rounding error will make this {}", op == Op::Ne));
                 found.push(

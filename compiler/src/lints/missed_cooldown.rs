@@ -1,8 +1,9 @@
 //! An observing `@when` beside a `@cooldown` that does not observe.
 
-use super::Facts;
+use super::facts::Facts;
+use super::kinds;
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{Abort, DecoratorKind};
+use crate::hir::Abort;
 
 pub static CODE: Code = Code {
     id: "W0206",
@@ -20,9 +21,9 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
         else {
             continue;
         };
-        for cooldown in decorators().filter(|decorator| {
-            decorator.abort == Abort::None && matches!(decorator.kind, DecoratorKind::Cooldown { .. })
-        }) {
+        for cooldown in decorators()
+            .filter(|decorator| decorator.abort == Abort::None && kinds::of_decorator(&decorator.kind).cools_down)
+        {
             let warning = CODE.at(cooldown.head.span, "when this cooldown ends, its branch will not take over");
             let warning = warning.related(observer.head.span, "this takes over only at the moment it turns true");
             let warning = warning.help("add `abort: lower_priority` to the cooldown");

@@ -1,17 +1,21 @@
 //! Warnings about what goes wrong in real trees, `W0xxx`. Each file is one lint: its check, message and explanation.
 //!
 //! Lints run only on a program without errors. Those about a tree's behaviour see it with its calls expanded.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod allow;
 mod closed_guard;
 mod constant_condition;
 mod deviation;
 mod empty_composite;
+mod evaluate;
 mod facts;
 mod float_equality;
+mod kinds;
 mod leading_check;
 mod missed_cooldown;
 mod pull_back;
+mod roots;
 mod self_abort;
 mod stuck_flag;
 mod unreachable;
@@ -19,11 +23,10 @@ mod unused;
 mod unwritten;
 mod value_loop;
 
-use std::cell::LazyCell;
-
 use ramus_grammar::FileId;
 
 pub use self::facts::Facts;
+use self::roots::Roots;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::Program;
 use crate::plan::tree::Tree;
@@ -47,12 +50,17 @@ pub static CODES: &[&Code] = &[
     &stuck_flag::CODE,
 ];
 
-/// `is_imported` says whether some other file imports the first one. It is asked only if that matters.
-pub(crate) fn check(files: &Files, program: &Program, is_imported: &dyn Fn() -> bool) -> Vec<Diagnostic> {
-    let is_imported = LazyCell::new(is_imported);
-    let (mut found, mut unless_imported) = (Vec::new(), Vec::new());
+/// The warnings of some of a program's files, each taken as a script of its own with all that it imports.
+/// `is_imported` says whether some other file imports one of them. It is asked only if that matters.
+pub(crate) fn check(
+    files: &Files,
+    program: &Program,
+    scripts: &[FileId],
+    is_imported: &dyn Fn(FileId) -> bool,
+) -> Vec<Diagnostic> {
+    let (mut found, mut unused_keys) = (Vec::new(), Vec::new());
     unused::locals(program, &mut found);
-    unused::keys(program, &mut unless_imported);
+    unused::keys(program, &mut unused_keys);
     float_equality::check(program, &mut found);
     for tree in &program.trees {
         tree.top.walk(&mut |node| {
@@ -61,29 +69,35 @@ pub(crate) fn check(files: &Files, program: &Program, is_imported: &dyn Fn() -> 
             deviation::check(node, &mut found);
         });
     }
-    let written = unwritten::written_keys(program);
-    for root in program.roots() {
-        let facts = Facts::new(Tree::expand(program, root, None), files);
-        for lint in [
-            unreachable::check,
-            pull_back::check,
-            self_abort::check,
-            missed_cooldown::check,
-            leading_check::check,
-            value_loop::check,
-            stuck_flag::check,
-        ] {
-            lint(&facts, &mut found);
+    let mut unless_imported = vec![Vec::new(); files.0.len()];
+    unused_keys.into_iter().for_each(|warning| unless_imported[warning.span.file.0 as usize].push(warning));
+    let (writers, mut roots) = (unwritten::writers(program), Roots::new(files, program));
+    for &script in scripts {
+        let (reached, own) = (files.reach(script), &mut unless_imported[script.0 as usize]);
+        let is_written = |key| writers.get(&key).is_some_and(|files| files.iter().any(|file| reached[file.0 as usize]));
+        for root in roots.of(script, &reached) {
+            let facts = Facts::new(Tree::expand(program, root, None), files);
+            for lint in [
+                unreachable::check,
+                pull_back::check,
+                self_abort::check,
+                missed_cooldown::check,
+                leading_check::check,
+                value_loop::check,
+                stuck_flag::check,
+            ] {
+                lint(&facts, &mut found);
+            }
+            // What nothing writes here, a tree that calls this one may.
+            if program[root].decl.span.file == script {
+                unwritten::check(&facts, is_written, own);
+                closed_guard::check(&facts, own);
+            }
         }
-        // What nothing writes here, a tree that calls this one may.
-        if program[root].decl.span.file == FileId(0) {
-            unwritten::check(&facts, &written, &mut unless_imported);
-            closed_guard::check(&facts, &mut unless_imported);
+        if !own.is_empty() && !is_imported(script) {
+            found.append(own);
         }
     }
-    if !unless_imported.is_empty() && !*is_imported {
-        found.append(&mut unless_imported);
-    }
-    allow::apply(files, &mut found);
+    allow::apply(files, CODES, &mut found);
     found
 }

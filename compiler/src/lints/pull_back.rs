@@ -1,8 +1,8 @@
 //! An observer that can pull execution back from a later step of a sequence.
 
-use super::Facts;
+use super::facts::Facts;
+use super::kinds::{self, Order};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::NodeKind;
 use crate::plan::tree::NodeId;
 
 pub static CODE: Code = Code {
@@ -17,7 +17,7 @@ pub static CODE: Code = Code {
 
 pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
     let tree = &facts.tree;
-    for selector in facts.nodes().filter(|&node| matches!(facts.kind(node), NodeKind::Selector { .. })) {
+    for selector in facts.nodes().filter(|&node| facts.order(node) == Order::Choices) {
         let mut guards = tree[selector].children.iter().flat_map(|&child| facts.decorators_through_calls(child));
         let Some(observer) = guards.find(|&id| tree[id].source.abort.lower()) else { continue };
         let Some(step) = later_step(facts, selector) else { continue };
@@ -33,13 +33,7 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
 
 /// The first step that can follow the selector while its observers still watch, unless the script says what it means.
 fn later_step(facts: &Facts, selector: NodeId) -> Option<NodeId> {
-    let scoped = |node| {
-        if let NodeKind::Sequence { scoped } | NodeKind::Selector { scoped } = facts.kind(node) {
-            *scoped
-        } else {
-            None
-        }
-    };
+    let scoped = |node| kinds::of_node(facts.kind(node)).scoped;
     let path = std::iter::successors(Some(selector), |&node| facts.tree.parent_in_lane(node));
     let step = path
         .take_while(|&node| scoped(node).is_none())

@@ -1,8 +1,8 @@
 //! A branch that writes a key which its own self-aborting `@when` reads, before its last step.
 
-use super::Facts;
+use super::facts::Facts;
+use super::kinds;
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::DecoratorKind;
 
 pub static CODE: Code = Code {
     id: "W0205",
@@ -20,7 +20,7 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
         let mut guards =
             tree.ancestors(tree[step].parent).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]);
         let observer = guards.find(|guard| {
-            let plain = matches!(guard.source.kind, DecoratorKind::When { on_value: None, .. });
+            let plain = kinds::of_decorator(&guard.source.kind).on_value.is_none();
             plain && guard.source.abort.own() && guard.uses.keys.binary_search(&write.key).is_ok()
         });
         if let Some(observer) = observer {

@@ -3,16 +3,19 @@
 use ramus_grammar::Span;
 use rustc_hash::FxHashMap;
 
-use super::Facts;
+use super::evaluate::evaluate;
+use super::facts::Facts;
+use super::kinds::{self, Order};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{NodeKind, StatementKind, Ty};
+use crate::hir::{StatementKind, Ty};
 use crate::plan::tree::{KeyIndex, NodeId};
 
 pub static CODE: Code = Code {
     id: "W0212",
     title: "a flag that can stay set",
     explanation: "If a step between the two `do`s fails or is aborted, the second never runs. A service's `on exit` \
-        runs however its branch ends, so set the flag in `on enter` and clear it there.",
+        runs however its branch ends, so set the flag in `on enter` and clear it there. A `@when` that aborts the \
+        branch when the flag is set must stop doing so first, or the branch would start and be aborted in every tick.",
     wrong: "blackboard Guard { busy: bool }\nextern task Work()\n\ntree Main uses Guard {\n    sequence {\n        do { busy = true }\n        Work()\n        do { busy = false }\n    }\n}",
     right: "blackboard Guard { busy: bool }\nextern task Work()\n\nservice Raise(out flag: bool) {\n    on enter { flag = true }\n    on exit { flag = false }\n}\n\ntree Main uses Guard {\n    @service(Raise(out busy))\n    Work()\n}",
 };
@@ -21,7 +24,7 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
     let tree = &facts.tree;
     let mut writes: FxHashMap<KeyIndex, usize> = FxHashMap::default();
     facts.writes.iter().for_each(|write| *writes.entry(write.key).or_default() += 1);
-    for sequence in facts.nodes().filter(|&node| matches!(facts.kind(node), NodeKind::Sequence { .. })) {
+    for sequence in facts.nodes().filter(|&node| facts.order(node) == Order::Steps) {
         let (steps, mut raised) = (&tree[sequence].children, FxHashMap::default());
         for (position, &step) in steps.iter().enumerate() {
             // With a third write, something else may be tidying up.
@@ -39,10 +42,20 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
                             facts.key_name(key)
                         ),
                     );
-                    let warning = warning.related(danger, why).related(span, "this would then not run");
-                    found.push(
-                        warning.help("set it in a service's `on enter` and clear it in `on exit`, which always runs"),
-                    );
+                    let observer = aborts_when_set(facts, sequence, key);
+                    let danger = Some((danger, why)).filter(|_| observer != Some(danger));
+                    let warning = danger.into_iter().fold(warning, |warning, (span, why)| warning.related(span, why));
+                    let warning = warning.related(span, "this would then not run");
+                    let advice = "set it in a service's `on enter` and clear it in `on exit`, which always runs";
+                    found.push(match observer {
+                        Some(observer) => {
+                            warning.related(observer, "this can abort the branch once the flag is set").help(format!(
+                                "first let the `@when` not abort its own branch, or take `{}` out of it; then {advice}",
+                                facts.key_name(key)
+                            ))
+                        }
+                        None => warning.help(advice),
+                    });
                 }
             }
         }
@@ -51,12 +64,28 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
 
 /// The `bool` keys to which a `do` assigns a constant, and whether that differs from their first value.
 fn flags<'a>(facts: &'a Facts, node: NodeId) -> impl Iterator<Item = (KeyIndex, bool, Span)> + 'a {
-    let block = if let NodeKind::Do(block) = facts.kind(node) { &block[..] } else { &[] };
-    block.iter().filter_map(move |statement| {
+    let block = kinds::of_node(facts.kind(node)).block;
+    block.into_iter().flatten().filter_map(move |statement| {
         let StatementKind::Assign(place, value) = &statement.kind else { return None };
         let key = facts.tree.key(*place, facts.tree[node].instance).filter(|_| value.ty == Ty::BOOL)?;
         Some((key, value.constant()? != facts.key(key).map_or([0; 4], |key| key.default), statement.span))
     })
+}
+
+/// An observer around the sequence that setting the flag may set off. A service would clear the flag at that abort,
+/// and so open the branch again.
+fn aborts_when_set(facts: &Facts, sequence: NodeId, flag: KeyIndex) -> Option<Span> {
+    let tree = &facts.tree;
+    let set = [facts.key(flag).map_or(0, |key| key.default[0]) ^ 1, 0, 0, 0];
+    let around = tree.ancestors(Some(sequence)).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]);
+    let mut readers = around.filter(|found| found.source.abort.own() && found.uses.keys.contains(&flag));
+    let observer = readers.find(|found| {
+        let value =
+            |condition| evaluate(facts, condition, tree[found.node].instance, &|key| (key == flag).then_some(set));
+        kinds::of_decorator(&found.source.kind).on_value.is_some()
+            || found.source.condition().and_then(value) != Some([1, 0, 0, 0])
+    })?;
+    Some(observer.source.head.span)
 }
 
 /// What can keep a sequence from getting past these of its steps.
@@ -76,7 +105,7 @@ fn danger(facts: &Facts, sequence: NodeId, steps: &[NodeId]) -> Option<(Span, &'
                 .find(|&id| tree[id].source.abort.lower())
         });
         let parallel =
-            || facts.kind(node).is_parallel().then(|| (facts.head(node), "this can end while the sequence runs"));
+            || (facts.order(node) == Order::Lanes).then(|| (facts.head(node), "this can end while the sequence runs"));
         observer.map(|id| (tree[id].source.head.span, "this can abort it")).or_else(parallel)
     })
 }

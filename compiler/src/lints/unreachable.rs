@@ -1,8 +1,8 @@
 //! A branch that can never run, because of the sibling before it.
 
-use super::Facts;
+use super::facts::Facts;
+use super::kinds::{self, Order};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{DecoratorKind, NodeKind};
 
 pub static CODE: Code = Code {
     id: "W0202",
@@ -15,10 +15,10 @@ pub static CODE: Code = Code {
 
 pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
     for parent in facts.nodes() {
-        let is_selector = match facts.kind(parent) {
-            NodeKind::Selector { .. } => true,
-            NodeKind::Sequence { .. } => false,
-            _ => continue,
+        let is_selector = match facts.order(parent) {
+            Order::Choices => true,
+            Order::Steps => false,
+            Order::Lanes | Order::Call | Order::Childless => continue,
         };
         let stops = |&child: &_| if is_selector { !facts.endings(child).fails } else { !facts.endings(child).succeeds };
         let Some(blocker) = facts.tree[parent].children.iter().copied().find(stops) else { continue };
@@ -27,7 +27,7 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
         let Some(next) = facts.next_sibling(blocker).filter(|_| !is_empty) else { continue };
         let endings = facts.endings(blocker);
         let mut decorators = facts.tree.decorators_of(blocker).map(|id| facts.tree[id].source);
-        let forced = decorators.find(|decorator| matches!(decorator.kind, DecoratorKind::ForceSuccess));
+        let forced = decorators.find(|decorator| kinds::of_decorator(&decorator.kind).forces == Some(true));
         let (span, why) = match forced {
             _ if !endings.succeeds && !endings.fails => (facts.head(blocker), "this never ends"),
             Some(forced) => (forced.head.span, "this succeeds even when it is blocked, so the selector stops here"),

@@ -1,6 +1,5 @@
 //! Keys, parameters and variables that nothing uses.
 
-use ramus_grammar::FileId;
 use rustc_hash::FxHashSet;
 
 use crate::diagnostics::{Code, Diagnostic};
@@ -61,7 +60,7 @@ pub fn keys(program: &Program, found: &mut Vec<Diagnostic>) {
     let in_use: FxHashSet<BoardId> = program.trees.iter().flat_map(|tree| program.lineage(tree.board)).collect();
     for id in KeyId::all(program).filter(|&id| !used.contains(&Symbol::Key(id))) {
         let Key { decl, board, .. } = &program[id];
-        if decl.span.file == FileId(0) && board.is_some_and(|board| in_use.contains(&board)) {
+        if board.is_some_and(|board| in_use.contains(&board)) {
             report(decl, format!("the key `{}` is never used, so its value has no effect", decl.name), found);
         }
     }

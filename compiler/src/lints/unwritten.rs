@@ -1,8 +1,9 @@
 //! An observer of a key that nothing writes.
 
-use rustc_hash::FxHashSet;
+use ramus_grammar::FileId;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Facts;
+use super::facts::Facts;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::*;
 
@@ -16,24 +17,30 @@ pub static CODE: Code = Code {
     right: "blackboard Guard { extern alerted: bool }\n\ntree Main uses Guard {\n    @when(!alerted, abort: self)\n    idle()\n}",
 };
 
-/// The keys that some tree writes. A test does not count: it plays the game.
-pub fn written_keys(program: &Program) -> FxHashSet<KeyId> {
+/// For each key, the files whose trees write it. A test does not count: it plays the game.
+pub fn writers(program: &Program) -> FxHashMap<KeyId, FxHashSet<FileId>> {
     let mut tests: Vec<_> = program.tests.iter().map(|test| test.decl.whole).collect();
     tests.sort_unstable();
     let in_test =
         |span| tests[..tests.partition_point(|test| *test <= span)].last().is_some_and(|test| test.contains(span));
     let writes =
         program.references.iter().filter(|reference| reference.access == Access::Write && !in_test(reference.span));
-    writes.filter_map(|reference| if let Symbol::Key(id) = reference.symbol { Some(id) } else { None }).collect()
+    let mut writers = FxHashMap::<_, FxHashSet<_>>::default();
+    for reference in writes {
+        if let Symbol::Key(id) = reference.symbol {
+            writers.entry(id).or_default().insert(reference.span.file);
+        }
+    }
+    writers
 }
 
-pub fn check(facts: &Facts, written: &FxHashSet<KeyId>, found: &mut Vec<Diagnostic>) {
+pub fn check(facts: &Facts, is_written: impl Fn(KeyId) -> bool, found: &mut Vec<Diagnostic>) {
     let (tree, program) = (&facts.tree, facts.tree.program);
     let mut reported = FxHashSet::default();
     for guard in tree.observers().map(|id| &tree[id]) {
         let still = guard.uses.keys.iter().filter_map(|&key| match tree.keys[key as usize] {
-            Place::Key(id) if !program[id].external && !written.contains(&id) => Some(id),
-            _ => None,
+            Place::Key(id) if !program[id].external && !is_written(id) => Some(id),
+            Place::Key(_) | Place::Local(_) => None,
         });
         let alone = still.clone().count() == guard.uses.keys.len() && !guard.uses.polled;
         for id in still
