@@ -26,6 +26,8 @@ pub struct Console {
     out: BufWriter<io::Stdout>,
     /// The first write that failed. Nothing is written after it.
     broken: Option<io::Error>,
+    /// Whether the command has gone on after an error.
+    failed: bool,
     pub colour_out: bool,
     pub colour_err: bool,
 }
@@ -35,7 +37,7 @@ impl Console {
         let allowed = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let colour = |terminal| choice == ColorChoice::Always || choice == ColorChoice::Auto && allowed && terminal;
         let (colour_out, colour_err) = (colour(io::stdout().is_terminal()), colour(io::stderr().is_terminal()));
-        Self { out: BufWriter::new(io::stdout()), broken: None, colour_out, colour_err }
+        Self { out: BufWriter::new(io::stdout()), broken: None, failed: false, colour_out, colour_err }
     }
 
     pub fn write(&mut self, bytes: impl AsRef<[u8]>) {
@@ -69,6 +71,14 @@ impl Console {
         self.say(format!("{}: {message}", paint("error", RED, self.colour_err)));
     }
 
+    /// Reports a wrong path or call at once, so that the command can do the rest. It will still end with status 2.
+    pub fn carry_on<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        let Err(Failure::Call(message)) = result else { return result.map(Some) };
+        self.error(&message);
+        self.failed = true;
+        Ok(None)
+    }
+
     /// A closed pipe is no error; a full disk is.
     pub fn finish(&mut self) -> Result {
         self.flush();
@@ -76,6 +86,7 @@ impl Console {
             Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Failure::Call(format!("cannot write the results: {error}")))
             }
+            _ if self.failed => Err(Failure::Reported),
             _ => Ok(()),
         }
     }
@@ -93,4 +104,9 @@ pub fn paint(text: impl Display, style: &str, colour: bool) -> String {
 /// Text from a script or a path, made safe to stand within one line of output.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// A text cut short if it is very long. Calls can repeat one text of a script thousands of times.
+pub fn shorten(text: &str) -> String {
+    text.char_indices().nth(400).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }

@@ -1,48 +1,90 @@
 //! Tells a library from a program, so that it is not scolded for what its importers use.
 
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use ramus::Sources;
+use ramus::{Disk, Sources};
 use ramus_grammar::FileId;
 use ramus_grammar::ast::ItemKind;
 
-/// Sources that look for a file's importers: among some known scripts, and in the folders around the file.
-pub struct Neighbourhood<'a, S> {
-    pub sources: &'a S,
-    pub known: &'a [PathBuf],
+/// Which files are imported, by identity. Each script is read once, and each folder searched once.
+#[derive(Default)]
+pub struct Libraries {
+    of_known: OnceCell<HashSet<PathBuf>>,
+    by_folder: RefCell<HashMap<PathBuf, HashSet<PathBuf>>>,
+    by_script: RefCell<HashMap<PathBuf, Vec<PathBuf>>>,
 }
 
-impl<S: Sources> Neighbourhood<'_, S> {
-    fn imports(&self, importer: &Path, name: &str, identity: &Path) -> bool {
-        let text =
-            self.read(importer).ok().and_then(|bytes| String::from_utf8(bytes).ok()).filter(|text| text.contains(name));
-        let folder = importer.parent().unwrap_or(Path::new(""));
-        let mut items = text.iter().flat_map(|text| ramus_grammar::parse(FileId(0), text).items);
-        items.any(|item| matches!(&item.kind, ItemKind::Import(target) if self.identity(&folder.join(&target.text)) == identity))
+impl Libraries {
+    /// Whether one of the `known` scripts, which must be the same in every call, or one around the file imports it.
+    pub fn contains(&self, path: &Path, sources: &impl Sources, known: &[PathBuf]) -> bool {
+        let identity = sources.identity(path);
+        let in_folder = |folder: &Path| {
+            let mut by_folder = self.by_folder.borrow_mut();
+            by_folder
+                .entry(folder.into())
+                .or_insert_with(|| self.imported_by(near(folder), sources))
+                .contains(&identity)
+        };
+        self.of_known.get_or_init(|| self.imported_by(known.iter().cloned(), sources)).contains(&identity)
+            || folders_around(&identity).any(in_folder)
+    }
+
+    fn imported_by(&self, scripts: impl Iterator<Item = PathBuf>, sources: &impl Sources) -> HashSet<PathBuf> {
+        let (mut by_script, mut imported) = (self.by_script.borrow_mut(), HashSet::new());
+        for script in scripts {
+            imported
+                .extend(by_script.entry(script).or_insert_with_key(|script| imports(script, sources)).iter().cloned());
+        }
+        imported
     }
 }
 
-impl<S: Sources> Sources for Neighbourhood<'_, S> {
+/// The other files that a script imports.
+fn imports(script: &Path, sources: &impl Sources) -> Vec<PathBuf> {
+    let text = sources.read(script).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let Some(text) = text.filter(|text| text.contains("import")) else { return Vec::new() };
+    let (folder, own) = (script.parent().unwrap_or(Path::new("")), sources.identity(script));
+    let items = ramus_grammar::parse(FileId(0), text.trim_start_matches('\u{feff}')).items.into_iter();
+    let targets = items.filter_map(|item| if let ItemKind::Import(target) = item.kind { Some(target) } else { None });
+    targets.map(|target| sources.identity(&folder.join(target.text))).filter(|target| *target != own).collect()
+}
+
+/// The disk, which looks for a file's importers among some known scripts and in the folders around the file.
+pub struct Neighbourhood<'a> {
+    known: &'a [PathBuf],
+    libraries: Libraries,
+}
+
+impl<'a> Neighbourhood<'a> {
+    pub fn new(known: &'a [PathBuf]) -> Self {
+        Self { known, libraries: Libraries::default() }
+    }
+}
+
+impl Sources for Neighbourhood<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.sources.read(path)
+        Disk.read(path)
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        self.sources.identity(path)
+        Disk.identity(path)
     }
 
     fn is_imported(&self, path: &Path) -> bool {
-        let identity = self.identity(path);
-        let Some(name) = identity.file_name().and_then(|name| name.to_str()) else { return false };
-        let mut others = self.known.iter().cloned().chain(around(&identity));
-        others.any(|other| self.imports(&other, name, &identity) && self.identity(&other) != identity)
+        self.libraries.contains(path, &Disk, self.known)
     }
 }
 
-/// The scripts in a file's own folder, in the one above, and in those directly inside either.
-pub fn around(file: &Path) -> impl Iterator<Item = PathBuf> {
-    let walk = |folder| ignore::WalkBuilder::new(folder).max_depth(Some(2)).require_git(false).build().take(2000);
-    let entries = file.ancestors().skip(1).take(2).flat_map(walk).flatten();
-    entries.map(ignore::DirEntry::into_path).filter(|path| crate::disk::is_script(path))
+/// A file's own folder, and the one above.
+pub fn folders_around(file: &Path) -> impl Iterator<Item = &Path> {
+    file.ancestors().skip(1).take(2)
+}
+
+/// The scripts in a folder, and in those directly inside it.
+pub fn near(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = ignore::WalkBuilder::new(folder).max_depth(Some(2)).require_git(false).build().take(2000);
+    entries.flatten().map(ignore::DirEntry::into_path).filter(|path| crate::disk::is_script(path))
 }

@@ -38,7 +38,19 @@ pub enum Accepts {
     /// One of some words. The first is the default.
     Mode(&'static [&'static str]),
     /// Checked by the built-in itself. The text describes it.
-    Special(&'static str),
+    Special(&'static str, Form),
+}
+
+/// What stands as a special argument, for editors to offer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Values of more than one type.
+    Values,
+    Message,
+    ServiceCall,
+    Task,
+    TaskOrTree,
+    Outcome,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,8 +75,8 @@ const INT: Accepts = Value(Base::Int);
 const FLOAT: Accepts = Value(Base::Float);
 const TIME: Accepts = Value(Base::Duration);
 const VEC3: Accepts = Value(Base::Vec3);
-const NUMBER: Accepts = Special("number");
-const NODE: Accepts = Special("task, tree or label");
+const NUMBER: Accepts = Special("number", Form::Values);
+const NODE: Accepts = Special("task, tree or label", Form::TaskOrTree);
 
 const fn needs(name: &'static str, accepts: Accepts) -> Param {
     Param { name, accepts, default: None }
@@ -115,7 +127,7 @@ builtins! {
 
     Wait: Task "wait" [needs("time", TIME), may("deviation", TIME, "0s")],
         "Succeeds after the time, give or take a random deviation.";
-    WaitFor: Task "wait_for" [needs("message", Special("message"))], "Succeeds when the message arrives.";
+    WaitFor: Task "wait_for" [needs("message", Special("message", Form::Message))], "Succeeds when the message arrives.";
     Succeed: Task "succeed" [], "Succeeds at once.";
     Fail: Task "fail" [], "Fails at once.";
     Idle: Task "idle" [], "Never finishes. It ends only by an abort.";
@@ -134,7 +146,7 @@ builtins! {
     ForceFailure: Attachment "force_failure" [], "The branch fails whatever happens.";
     Invert: Attachment "invert" [], "Swaps the node's own result. A blocked branch still fails.";
     Service: Attachment "service" [
-        needs("call", Special("Service(…)")), may("interval", TIME, "0.5s"), may("deviation", TIME, "0s"),
+        needs("call", Special("Service(…)", Form::ServiceCall)), may("interval", TIME, "0.5s"), may("deviation", TIME, "0s"),
         may("tick_on_search", BOOL, "false"), may("restart_timer", BOOL, "false")
     ], "Runs a service while its branch is active: as it starts, and then at every interval, give or take a random deviation. `tick_on_search` also ticks it before its children's conditions are tested. `restart_timer` waits a whole interval each time it starts.";
     RunOnce: TreeOption "run_once" [], "The agent stops after one pass, with that pass's result.";
@@ -158,19 +170,19 @@ builtins! {
     Random: Function "random" [may("low", NUMBER, ""), may("high", NUMBER, "")] -> "number",
         "Draws from the agent's own seeded generator: a float in [0, 1), or a number between the two. For ints and durations, `high` is included.";
     Now: Function "now" [] -> "duration", "The game time since the agent was spawned.";
-    Log: Function "log" [may("…", Special("any"), "")], "Hands the game one line: the arguments, separated by spaces.";
+    Log: Function "log" [may("…", Special("any", Form::Values), "")], "Hands the game one line: the arguments, separated by spaces.";
     Entity: Function "entity" [needs("n", INT)] -> "entity", "The entity with this number. Only tests and mocks may make one up.";
 
     Tick: Driver "tick" [may("count", INT, "1"), may("dt", TIME, "100ms")], "Runs ticks.";
     Advance: Driver "advance" [needs("time", TIME), may("dt", TIME, "100ms")], "Runs ticks until at least that time has passed.";
-    Finish: Driver "finish" [needs("task", Special("task or label")), needs("result", Special("success or failure"))],
+    Finish: Driver "finish" [needs("task", Special("task or label", Form::Task)), needs("result", Special("success or failure", Form::Outcome))],
         "Finishes the task wherever it is running, as the game would.";
-    Send: Driver "send" [needs("message", Special("message"))], "Sends a message, which arrives in the next tick.";
+    Send: Driver "send" [needs("message", Special("message", Form::Message))], "Sends a message, which arrives in the next tick.";
     Stop: Driver "stop" [], "Begins to stop the agent.";
     Active: Driver "active" [needs("node", NODE)] -> "bool", "Whether it is running now.";
     Started: Driver "started" [needs("node", NODE)] -> "int", "How often it has started.";
-    Aborted: Driver "aborted" [needs("node", Special("task or label"))] -> "int", "How often it has been aborted.";
-    Logged: Driver "logged" [may("…", Special("any"), "")] -> "bool",
+    Aborted: Driver "aborted" [needs("node", Special("task or label", Form::Task))] -> "int", "How often it has been aborted.";
+    Logged: Driver "logged" [may("…", Special("any", Form::Values), "")] -> "bool",
         "Whether exactly these lines were logged since the previous `logged`, or since the start.";
     Result: Driver "result" [] -> "result", "`success` or `failure` once a `@run_once` tree has ended or the agent has stopped; else `running`.";
 }
@@ -196,7 +208,7 @@ impl std::fmt::Display for Param {
             _ if self.name == "…" => return f.write_str("a, b, …"),
             Mode(words) => return write!(f, "{}: {}", self.name, words.join(" | ")),
             Value(base) => write!(f, "{}: {}", self.name, base.keyword().unwrap_or_default())?,
-            Special(text) => write!(f, "{}: {text}", self.name)?,
+            Special(text, _) => write!(f, "{}: {text}", self.name)?,
         }
         match self.default {
             None => Ok(()),

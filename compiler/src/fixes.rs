@@ -9,8 +9,9 @@ use crate::Analysis;
 use crate::diagnostics::Edit;
 use crate::source::Sources;
 
-/// A declaration shows one syntax error at a time, so mending goes in rounds. This bounds them.
-const MAX_ROUNDS: usize = 50;
+/// A declaration shows one syntax error at a time, so mending goes in rounds. Each checks the whole program.
+/// They stop once there have been the first number of them, and they have read the second number of bytes.
+const PATIENCE: (usize, usize) = (50, 32 << 20);
 
 /// Other sources, with one file replaced.
 struct Edited<'a, S: ?Sized> {
@@ -29,17 +30,21 @@ impl<S: Sources + ?Sized> Sources for Edited<'_, S> {
     }
 }
 
-/// The text of a file with every certain fix applied, and how many those were. `None` if there is none.
-pub fn mend<S: Sources + ?Sized>(sources: &S, path: &Path) -> io::Result<Option<(String, usize)>> {
+/// The text of a file with every certain fix applied, how many those were, and whether more are left for another
+/// call. `None` if there is none.
+pub fn mend<S: Sources + ?Sized>(sources: &S, path: &Path) -> io::Result<Option<(String, usize, bool)>> {
     let mut analysis = Analysis::without_lints(sources, path)?;
-    let (mut mended, mut total) = (None, 0);
-    for _ in 0..MAX_ROUNDS {
-        let Some((text, fixed)) = round(&analysis) else { break };
+    let (mut mended, mut total, mut rounds, mut read) = (None, 0, 0, 0);
+    while (rounds < PATIENCE.0 || read < PATIENCE.1)
+        && let Some((text, fixed)) = round(&analysis)
+    {
+        rounds += 1;
+        read += analysis.files.0.iter().map(|file| file.text.len().max(1024)).sum::<usize>();
         analysis =
             Analysis::without_lints(&Edited { others: sources, identity: sources.identity(path), text: &text }, path)?;
         (mended, total) = (Some(text), total + fixed);
     }
-    Ok(mended.zip(Some(total)))
+    Ok(mended.map(|text| (text, total, round(&analysis).is_some())))
 }
 
 fn round(analysis: &Analysis) -> Option<(String, usize)> {

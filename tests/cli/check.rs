@@ -116,3 +116,27 @@ fn watch_checks_again_when_an_import_changes() {
     assert_eq!(first, ["checked 1 file: 1 error, 0 warnings", "watching for changes"]);
     assert_eq!(second.as_deref(), Some("checked 1 file: no problems"));
 }
+
+#[test]
+fn programs_get_every_diagnostic_and_its_column_on_a_long_line() {
+    let script: String = (1000..1300).map(|n| format!("const 名{n} = 无{n} ")).collect();
+    let project = Project::new(&[("a.bt", &format!("// 注\n{script}"))]);
+    let json = project.run(&["check", "--format", "json"]);
+    let columns = json.out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["column"].take());
+    assert!(columns.eq((0..300).map(|n| json!(15 + 20 * n))), "{}", json.out);
+    assert_eq!(json.err, "checked 1 file: 300 errors, 0 warnings\n");
+    let sarif: Value = serde_json::from_str(&project.run(&["check", "--format", "sarif"]).out).unwrap();
+    assert_eq!(sarif["runs"][0]["results"].as_array().unwrap().len(), 300);
+    assert_eq!(project.run(&["check", "--format", "github"]).out.lines().count(), 300);
+}
+
+#[test]
+fn sarif_has_help_for_each_rule_and_no_placeholder_or_link_from_a_script() {
+    let project = Project::new(&[("a.bt", "import \"{0} [a](1)\""), ("b.bt", "tree T { sequence {} }")]);
+    let sarif: Value = serde_json::from_str(&project.run(&["check", "--format", "sarif"]).out).unwrap();
+    let text = |value: &Value| value["text"].as_str().unwrap().to_owned();
+    let message = text(&sarif["runs"][0]["results"][0]["message"]);
+    assert!(message.contains(r"{{0}} \[a\](1)"), "{message}");
+    let help = text(&sarif["runs"][0]["tool"]["driver"]["rules"][1]["help"]);
+    assert!(help.starts_with("A composite without children") && help.contains("sequence {{}}"), "{help}");
+}

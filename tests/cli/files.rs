@@ -56,14 +56,6 @@ fn junit_escapes_titles_and_counts_broken_scripts() {
 }
 
 #[test]
-fn no_output_takes_the_place_of_a_script() {
-    let project = Project::new(&[("a.bt", "tree T { idle() }")]);
-    assert_eq!(project.run(&["build", "a.bt", "--emit", "clif", "-o", "a.bt"]).status, 2);
-    assert_eq!(project.run(&["build", "a.bt", "--emit", "clif", "-o", "a.clif"]).status, 0);
-    assert!(project.read("a.bt") == "tree T { idle() }" && project.read("a.clif").contains("function"));
-}
-
-#[test]
 fn a_closed_pipe_is_no_error() {
     let project = Project::new(&[("a.bt", "tree T { succeed() }")]);
     let mut child = project.command(&["run", "a.bt", "--ticks", "9999999999"]).stdout(Stdio::piped()).spawn().unwrap();

@@ -1,8 +1,11 @@
 //! The command line, where a test needs more than one script and its output.
 
+mod advice;
 mod check;
 mod files;
+mod folders;
 mod limits;
+mod outputs;
 mod pictures;
 mod recordings;
 
@@ -48,7 +51,13 @@ impl Project {
     }
 
     pub fn run(&self, args: &[&str]) -> Run {
-        let done = self.command(args).output().unwrap();
+        Run::of(self.command(args))
+    }
+}
+
+impl Run {
+    pub fn of(mut command: Command) -> Self {
+        let done = command.output().unwrap();
         let [out, err] = [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { status: done.status.code().unwrap_or(-1), out, err }
     }

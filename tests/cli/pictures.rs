@@ -106,3 +106,16 @@ fn labels_stay_text_and_chinese_gets_room() {
     assert!(width(4) >= width(3) + 12 * 6, "twelve characters, each twice as wide");
     assert_eq!(cards[&5].texts[1..3], ["\"发现敌人以后立刻追击目标直", "到进入攻击范围\""]);
 }
+
+#[test]
+fn a_very_long_text_is_cut_short_wherever_calls_repeat_it() {
+    let (label, name) = ("标 ".repeat(25_000), "N".repeat(100_000));
+    let calls: String = (0..3).map(|n| format!("tree T{n} {{ sequence {{ T{0}() T{0}() }} }}\n", n + 1)).collect();
+    let script = format!("{calls}extern task {name}() tree T3 {{ sequence \"{label}\" {{ {name}() }} }}");
+    let project = Project::new(&[("a.bt", &script)]);
+    for format in ["svg", "dot", "text"] {
+        let run = project.run(&["tree", "a.bt", "--format", format]);
+        assert!(run.status == 0 && run.out.len() < 100_000, "{format}: {} bytes", run.out.len());
+        assert!(run.out.contains("标 标") && run.out.contains("N…"), "{format}");
+    }
+}

@@ -104,3 +104,25 @@ fn a_document_keeps_the_uri_that_the_editor_gave_it() {
     let expected = ["file:///c%3A/My%20Game/lib/the%20keys.bt:2 boolean E0101", "untitled:Untitled-1:1 Nap E0101"];
     assert_eq!(editor.problems(), expected);
 }
+
+#[test]
+fn a_file_keeps_its_diagnostics_however_the_editor_spells_its_uri() {
+    let broken = KEYS.replace("bool", "boolean");
+    for (folder, ours, theirs) in [("josé", "%C3%A9", "%c3%a9"), ("game (c++)", "(c++)", "%28c%2B%2B%29")] {
+        let (main, keys) = (MAIN.replace("lib", folder), format!("{folder}/the keys.bt"));
+        let mut editor = Editor::with(&[("main.bt", &main), (&keys, &broken)]);
+        let spelt = editor.uri(&keys).replace(ours, theirs);
+        assert_ne!(spelt, editor.uri(&keys));
+        let closed = [format!("{keys}:2 boolean E0101")];
+        assert_eq!(editor.problems(), closed);
+        editor.open(&spelt, &broken);
+        assert_eq!(editor.problems(), [format!("{spelt}:2 boolean E0101")]);
+        editor.close(&spelt);
+        assert_eq!(editor.problems(), closed);
+        editor.open(&spelt, &broken);
+        editor.close(&spelt);
+        assert_eq!(editor.problems(), closed);
+        editor.open(&spelt, KEYS);
+        assert_eq!(editor.problems(), NONE);
+    }
+}

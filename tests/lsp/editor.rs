@@ -65,12 +65,25 @@ impl Editor {
 
     /// Saves the files, and opens the first.
     pub fn with(files: &[(&str, &str)]) -> Self {
+        let (markdown, kinds) = (json!(["markdown", "plaintext"]), json!({ "valueSet": Vec::from_iter(1..=25) }));
+        let signature =
+            json!({ "documentationFormat": markdown, "parameterInformation": { "labelOffsetSupport": true } });
+        let item = json!({ "snippetSupport": true, "documentationFormat": markdown });
+        let document = json!({
+            "completion": { "completionItem": item, "completionItemKind": kinds },
+            "hover": { "contentFormat": markdown },
+            "signatureHelp": { "signatureInformation": signature },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": kinds },
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } } },
+        });
+        let workspace =
+            json!({ "didChangeWatchedFiles": { "dynamicRegistration": true }, "symbol": { "symbolKind": kinds } });
+        Self::capable_of(json!({ "textDocument": document, "workspace": workspace }), files)
+    }
+
+    pub fn capable_of(capabilities: Value, files: &[(&str, &str)]) -> Self {
         let mut editor = Self::start();
         files.iter().for_each(|(name, text)| editor.save(name, &text.replace("$0", "")));
-        let capabilities = json!({
-            "textDocument": { "completion": { "completionItem": { "snippetSupport": true } } },
-            "workspace": { "didChangeWatchedFiles": { "dynamicRegistration": true } },
-        });
         editor.request("initialize", json!({ "rootUri": editor.uri(""), "capabilities": capabilities }));
         editor.notify("initialized", json!({}));
         editor.open(files[0].0, files[0].1);
@@ -157,7 +170,11 @@ impl Editor {
             match message["method"].as_str() {
                 None => return message,
                 Some("textDocument/publishDiagnostics") => {
-                    self.published.insert(string(&message["params"]["uri"]), message["params"].take());
+                    // As in real editors, all spellings of a URI mean one file.
+                    let uri = string(&message["params"]["uri"]);
+                    let decode = |uri: &str| percent_encoding::percent_decode_str(uri).collect::<Vec<u8>>();
+                    self.published.retain(|other, _| decode(other) != decode(&uri));
+                    self.published.insert(uri, message["params"].take());
                 }
                 Some(_) => self.told.push(message),
             }

@@ -2,6 +2,7 @@
 //! In a script, `$0` marks the cursor, and a second one the end of a selection.
 
 mod actions;
+mod capabilities;
 mod completion;
 mod diagnostics;
 mod editor;

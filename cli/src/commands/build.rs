@@ -8,7 +8,7 @@ use ramus_compiler::bindings::{self, c};
 use ramus_compiler::{Subject, native};
 
 use crate::console::{Console, Failure, Result};
-use crate::disk;
+use crate::output::Inputs;
 use crate::script::{self, TreeChoice};
 
 #[derive(Args)]
@@ -72,7 +72,7 @@ impl Build {
             Emit::Clif => native::clif(&module()?)?.into_bytes(),
         };
         match &self.output {
-            Some(path) => disk::write(disk::not_a_script(path)?, &bytes)?,
+            Some(path) => Inputs::of(&analysis.files).output(path)?.write(&bytes)?,
             None => console.write(bytes),
         }
         Ok(())

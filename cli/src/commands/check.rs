@@ -1,20 +1,21 @@
 //! `ramus check`
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 use notify::{RecursiveMode, Watcher};
-use ramus::Disk;
-use ramus_compiler::Analysis;
+use ramus::{Disk, Sources};
 use ramus_compiler::diagnostics::count;
-use ramus_compiler::fixes;
+use ramus_compiler::source::SourceFile;
+use ramus_compiler::{Analysis, Batch, fixes};
+use ramus_grammar::Span;
 
 use crate::console::{Console, Failure, Result};
-use crate::disk;
 use crate::library::Neighbourhood;
-use crate::report::{Format, MAX_SHOWN, Reporter};
+use crate::report::{Format, Reporter};
+use crate::{disk, output};
 
 #[derive(Args)]
 pub struct Check {
@@ -40,30 +41,46 @@ impl Check {
 
     /// `folders` collects those of every file that was read.
     fn once(&self, console: &mut Console, folders: &mut BTreeSet<PathBuf>) -> Result {
-        let scripts = disk::scripts(&self.paths)?;
-        if self.fix {
-            scripts.iter().try_for_each(|path| fix(path, console))?;
+        let scripts = disk::scripts(&self.paths, console)?;
+        let mut batch = Batch::new(&Disk, &scripts);
+        if self.fix && batch.scripts.contains(&None) {
+            for (path, _) in scripts.iter().zip(&batch.scripts).filter(|(_, sound)| sound.is_none()) {
+                let outcome = fix(path, console);
+                console.carry_on(outcome)?;
+            }
+            batch = Batch::new(&Disk, &scripts);
         }
+        let folder = |file: &SourceFile| Disk.identity(&file.path).parent().map(Path::to_owned);
+        folders.extend(batch.files.0.iter().filter_map(folder));
+        let sources = Neighbourhood::new(&scripts);
         let (mut reporter, mut seen) = (Reporter::new(self.format), HashSet::new());
-        let (mut errors, mut warnings, mut hidden, mut fixable, mut unreadable) = (0, 0, 0, 0, false);
-        for path in &scripts {
-            let analysis = match Analysis::new(&Neighbourhood { sources: &Disk, known: &scripts }, path) {
-                Ok(analysis) => analysis,
-                Err(error) => {
-                    unreadable = true;
-                    console.error(&format!("cannot read {}: {error}", path.display()));
-                    continue;
-                }
+        let (mut checked, mut errors, mut warnings, mut hidden, mut fixable) = (0, 0, 0, 0, 0);
+        for ((path, sound), in_batch) in scripts.iter().zip(&batch.scripts).zip(batch.warnings(&sources)) {
+            let alone;
+            let (files, diagnostics) = if sound.is_some() {
+                (&batch.files, &in_batch)
+            } else {
+                let analysis = Analysis::new(&sources, path).map_err(|error| disk::unreadable(path, &error));
+                let Some(analysis) = console.carry_on(analysis)? else { continue };
+                alone = analysis;
+                folders.extend(alone.files.0.iter().filter_map(folder));
+                (&alone.files, &alone.diagnostics)
             };
-            let files = &analysis.files;
-            folders.extend(files.0.iter().filter_map(|file| file.identity.parent().map(Path::to_owned)));
-            let fresh = analysis.diagnostics.iter().filter(|found| {
-                seen.insert((files[found.span.file].identity.clone(), found.span.start, found.span.end, found.code.id))
+            checked += 1;
+            let mut identities = HashMap::new();
+            let fresh = diagnostics.iter().filter(|found| {
+                let Span { file, start, end } = found.span;
+                let identity = identities.entry(file).or_insert_with(|| Disk.identity(&files[file].path));
+                seen.insert((identity.clone(), start, end, found.code.id))
             });
             for (number, diagnostic) in fresh.enumerate() {
                 *(if diagnostic.is_error() { &mut errors } else { &mut warnings }) += 1;
                 fixable += usize::from(diagnostic.fix.as_ref().is_some_and(|fix| fix.certain));
-                if number < MAX_SHOWN { reporter.report(files, diagnostic, console) } else { hidden += 1 }
+                if number < self.format.most_shown() {
+                    reporter.report(files, diagnostic, console)
+                } else {
+                    hidden += 1
+                }
             }
         }
         reporter.finish(console);
@@ -75,12 +92,8 @@ impl Check {
         } else {
             format!("{}, {}", count(errors, "error"), count(warnings, "warning"))
         };
-        console.say(format!("checked {}: {found}{notes}", count(scripts.len(), "file")));
-        match () {
-            () if unreadable => Err(Failure::Reported),
-            () if errors > 0 || self.deny_warnings && warnings > 0 => Err(Failure::Scripts),
-            () => Ok(()),
-        }
+        console.say(format!("checked {}: {found}{notes}", count(checked, "file")));
+        if errors > 0 || self.deny_warnings && warnings > 0 { Err(Failure::Scripts) } else { Ok(()) }
     }
 
     fn watch(&self, console: &mut Console) -> Result {
@@ -127,10 +140,11 @@ impl Check {
 }
 
 fn fix(path: &Path, console: &mut Console) -> Result {
-    let mended = fixes::mend(&Disk, path).map_err(|error| disk::unreadable(path, &error))?;
-    if let Some((text, fixed)) = mended {
-        disk::write(path, text.as_bytes())?;
-        console.say(format!("mended {} in {}", count(fixed, "mistake"), path.display()));
+    // A file that cannot be read is reported when it is checked.
+    if let Ok(Some((text, fixed, more))) = fixes::mend(&Disk, path) {
+        output::rewrite(path, &text)?;
+        let rest = if more { "; there are more, so run --fix again" } else { "" };
+        console.say(format!("mended {} in {}{rest}", count(fixed, "mistake"), path.display()));
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! `ramus completions`
 
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::Shell;
 
 use crate::console::{Console, Result};
@@ -11,9 +11,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, console: &mut Console) -> Result {
+    pub fn run(self, mut cli: clap::Command, console: &mut Console) -> Result {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut crate::Cli::command(), "ramus", &mut script);
+        clap_complete::generate(self.shell, &mut cli, "ramus", &mut script);
         console.write(script);
         Ok(())
     }

@@ -10,8 +10,8 @@ use ramus_compiler::source::{Files, MAX_FILE_SIZE, SourceFile};
 use ramus_grammar::FileId;
 
 use crate::console::{Console, Failure, Result, printable};
-use crate::disk;
 use crate::report::MAX_SHOWN;
+use crate::{disk, output};
 
 #[derive(Args)]
 pub struct Fmt {
@@ -28,15 +28,9 @@ impl Fmt {
             return self.standard_input(console);
         }
         let mut result = Ok(());
-        for path in disk::scripts(&self.paths)? {
-            // One bad file does not keep the others from being formatted.
-            match self.file(&path, console) {
-                Err(Failure::Call(message)) => {
-                    console.error(&message);
-                    result = Err(Failure::Reported);
-                }
-                outcome => result = result.and(outcome),
-            }
+        for path in disk::scripts(&self.paths, console)? {
+            let outcome = self.file(&path, console);
+            result = result.and(console.carry_on(outcome).map(drop));
         }
         result
     }
@@ -47,7 +41,7 @@ impl Fmt {
         match () {
             () if formatted.as_bytes() == bytes => Ok(()),
             () if self.check => differs(path, console),
-            () => disk::write(path, formatted.as_bytes()),
+            () => output::rewrite(path, &formatted),
         }
     }
 
@@ -79,6 +73,7 @@ fn format(path: &Path, bytes: Vec<u8>, console: &mut Console) -> Result<String> 
     let files = Files(vec![SourceFile::new(FileId(0), path.into(), path.into(), bytes)]);
     let file = &files[FileId(0)];
     if let Some(text) = ramus_grammar::format(&file.text, &file.syntax) {
+        output::within_limit(&text).map_err(|error| Failure::Call(format!("cannot format {}: {error}", file.name)))?;
         return Ok(if file.has_bom { format!("\u{feff}{text}") } else { text });
     }
     for error in file.syntax.errors.iter().take(MAX_SHOWN) {

@@ -1,12 +1,13 @@
 //! `ramus init`
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use clap::Args;
 
 use crate::console::{Console, Failure, Result};
+use crate::output;
 
 #[derive(Args)]
 pub struct Init {
@@ -21,8 +22,7 @@ impl Init {
         let shown = path.display();
         fs::create_dir_all(&self.dir)
             .map_err(|error| Failure::Call(format!("cannot make the folder {}: {error}", self.dir.display())))?;
-        let written = File::create_new(self.dir.join("guard.bt"))
-            .and_then(|mut file| file.write_all(include_bytes!("../../templates/guard.bt")));
+        let written = output::create(&self.dir.join("guard.bt"), include_bytes!("../../templates/guard.bt"));
         written.map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => Failure::Call(format!("{shown} already exists, and is left as it is")),
             _ => Failure::Call(format!("cannot write {shown}: {error}")),

@@ -12,9 +12,23 @@ mod test;
 mod tree;
 mod view;
 
-use clap::Subcommand;
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use crate::console::{Console, Result};
+
+/// Checks, runs and tests behaviour trees that are written as `.bt` scripts.
+#[derive(Parser)]
+#[command(name = "ramus", version, after_help = EXIT_STATUS)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// When to use colour; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 fine; 1 a script has errors, a test failed or a file is not formatted; \
+    2 a wrong call, an unreadable path, or nothing matched.";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -55,7 +69,7 @@ impl Command {
             Command::Lsp(command) => command.run(),
             Command::Explain(command) => command.run(console),
             Command::Init(command) => command.run(console),
-            Command::Completions(command) => command.run(console),
+            Command::Completions(command) => command.run(Cli::command(), console),
         }
     }
 }

@@ -1,11 +1,10 @@
 //! `ramus run`
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use ramus::{Event, Recorder};
+use ramus::{AgentId, Event, Recorder};
 use ramus_compiler::diagnostics::closest;
 use ramus_compiler::render::render;
 use ramus_compiler::{Analysis, Subject};
@@ -15,6 +14,7 @@ use ramus_runtime::trace::Occurrence;
 use ramus_runtime::value::{Base, Entity, Value, spell};
 
 use crate::console::{Console, DIM, Failure, GREEN, Result, YELLOW, paint, printable};
+use crate::output::Inputs;
 use crate::script::{self, EngineName, TreeChoice};
 use crate::stand_in::StandIn;
 use crate::{disk, events};
@@ -39,7 +39,7 @@ pub struct Run {
     #[arg(long, value_name = "KEY=VALUE[@TIME]")]
     set: Vec<String>,
     /// Send a message: at the start, or once the clock has reached TIME
-    #[arg(long, value_name = "MESSAGE[@TIME]", value_parser = letter)]
+    #[arg(long, value_name = "MESSAGE[@TIME]", value_parser = timed_message)]
     send: Vec<(Duration, String)>,
     #[arg(long, default_value = "jit")]
     engine: EngineName,
@@ -60,6 +60,9 @@ enum Format {
     Json,
 }
 
+/// In bytes.
+const MAX_MEMORY: u64 = 4 << 30;
+
 struct Write {
     key: String,
     value: Value,
@@ -77,17 +80,41 @@ impl Run {
         });
         let mut writes = writes.collect::<Result<Vec<_>>>()?;
         writes.sort_by_key(|write| write.time);
+        self.send.iter().try_for_each(|(_, message)| check_message(message, crowd.schema()))?;
+        self.check_memory(crowd.schema())?;
+        let output = self.record.as_deref().map(|path| Inputs::of(&analysis.files).output(path)).transpose()?;
         let agents = self.spawn(&mut crowd, &writes)?;
-        let mut record = self.recorder()?;
-        record(&crowd.take_events())?;
+        let Some(output) = output else {
+            return self.play(&analysis, &mut crowd, &agents, &writes, &mut |_| Ok(()), console);
+        };
+        let unwritable = |error| disk::unwritable(output.path(), &error);
+        let draft = output.stream().map_err(unwritable)?;
+        let mut recorder = Recorder::new(draft.file());
+        let mut record = |events: &[Event]| recorder.record(events).map_err(unwritable);
+        match self.play(&analysis, &mut crowd, &agents, &writes, &mut record, console) {
+            // The way to a missing mock is worth keeping.
+            result @ (Ok(()) | Err(Failure::Scripts)) => draft.finish().map_err(unwritable).and(result),
+            failed @ Err(Failure::Call(_) | Failure::Reported) => failed,
+        }
+    }
 
+    fn play(
+        &self,
+        analysis: &Analysis,
+        crowd: &mut Crowd,
+        agents: &[AgentId],
+        writes: &[Write],
+        record: &mut dyn FnMut(&[Event]) -> Result,
+        console: &mut Console,
+    ) -> Result {
+        record(&crowd.take_events())?;
         let (mut host, mut writes, mut clock) = (StandIn::default(), writes.iter().peekable(), Duration::ZERO);
-        let mut letters = self.send.iter().peekable();
+        let mut messages = self.send.iter().peekable();
         for tick in 1..=self.ticks {
             while let Some(write) = writes.next_if(|write| write.time <= clock) {
                 agents.iter().try_for_each(|&agent| crowd.set_by_name(agent, &write.key, &write.value))?;
             }
-            while let Some((_, message)) = letters.next_if(|(time, _)| *time <= clock) {
+            while let Some((_, message)) = messages.next_if(|(time, _)| *time <= clock) {
                 agents.iter().try_for_each(|&agent| crowd.send_by_name(agent, message))?;
             }
             crowd.tick(&mut host, self.dt);
@@ -97,7 +124,7 @@ impl Run {
             for line in host.lines.drain(..).filter(|_| self.format == Format::Log) {
                 console.line(format!("{tick} {line}"));
             }
-            if let Some(error) = host.missing_mock(&analysis) {
+            if let Some(error) = host.missing_mock(analysis) {
                 console.say(render(&analysis.files, &error, console.colour_err).trim_end());
                 return Err(Failure::Scripts);
             }
@@ -110,7 +137,7 @@ impl Run {
         Ok(())
     }
 
-    fn spawn(&self, crowd: &mut Crowd, writes: &[Write]) -> Result<Vec<ramus_runtime::ids::AgentId>> {
+    fn spawn(&self, crowd: &mut Crowd, writes: &[Write]) -> Result<Vec<AgentId>> {
         let schema = crowd.schema();
         let is_parameter = |name: &str| schema.key(name).is_some_and(|key| schema.keys[key as usize].role != Role::Key);
         let args = writes.iter().filter(|write| write.time.is_zero() && is_parameter(&write.key));
@@ -119,21 +146,36 @@ impl Run {
             let agent = crowd
                 .spawn(Entity(number.into()), &args)
                 .map_err(|error| Failure::Call(format!("{error}; give it with --set")))?;
-            crowd.trace(agent, self.format != Format::Log || self.record.is_some())?;
+            crowd.trace(agent, self.is_traced())?;
             Ok(agent)
         };
         (0..self.agents).map(spawn).collect()
     }
 
-    /// Gives what writes events to the recording, if one is wanted.
-    fn recorder(&self) -> Result<impl FnMut(&[Event]) -> Result> {
-        let path = self.record.as_deref().map(|path| disk::not_the_input(path, &self.choice.file)).transpose()?;
-        let create = |path| File::create(path).map_err(|error| disk::unwritable(path, &error));
-        let mut recorder = path.map(create).transpose()?.map(Recorder::new).zip(path);
-        Ok(move |events: &[Event]| match &mut recorder {
-            Some((recorder, path)) => recorder.record(events).map_err(|error| disk::unwritable(path, &error)),
-            None => Ok(()),
-        })
+    fn is_traced(&self) -> bool {
+        self.format != Format::Log || self.record.is_some()
+    }
+
+    /// Refuses more agents than there is likely to be room for, with their events of one tick.
+    fn check_memory(&self, schema: &Schema) -> Result {
+        // Measured: what a crowd keeps beside an agent's block, and an event with its texts and its recorded line.
+        const SLOT: usize = 64;
+        const EVENT: usize = 200;
+        // A search seldom meets more.
+        const PARTS_MET: usize = 16;
+        let events = 2 + self.set.len().min(schema.keys.len()) + schema.parts.len().min(PARTS_MET);
+        let trace = events * EVENT + schema.keys.len() * size_of::<Value>();
+        let most = MAX_MEMORY / (schema.state.len() + SLOT + if self.is_traced() { trace } else { 0 }) as u64;
+        if u64::from(self.agents) <= most {
+            return Ok(());
+        }
+        let hint = if self.is_traced() { ", or more with --format log and no --record" } else { "" };
+        Err(Failure::Call(format!(
+            "--agents {} would take more than {} GiB of memory; `{}` can have up to {most}{hint}",
+            self.agents,
+            MAX_MEMORY >> 30,
+            schema.tree
+        )))
     }
 
     fn print_events(&self, events: &[Event], schema: &Schema, console: &mut Console) {
@@ -149,7 +191,20 @@ impl Run {
                 Occurrence::Start(_) => GREEN,
                 Occurrence::Abort(..) | Occurrence::Request(_) => YELLOW,
                 Occurrence::Service(..) | Occurrence::Block(_) => DIM,
-                _ => "0",
+                Occurrence::Begin { .. }
+                | Occurrence::Enter(_)
+                | Occurrence::Close(..)
+                | Occurrence::Skip(_)
+                | Occurrence::Finish { .. }
+                | Occurrence::Aborted(_)
+                | Occurrence::Fruitless(_)
+                | Occurrence::Write(_)
+                | Occurrence::Message(_)
+                | Occurrence::Log(_)
+                | Occurrence::PassEnd(_)
+                | Occurrence::Stop
+                | Occurrence::Remove
+                | Occurrence::Fault => "0",
             };
             console.line(paint(format!("{agent}{}", record.describe(schema)), style, console.colour_out));
         }
@@ -173,9 +228,21 @@ fn time(text: &str) -> std::result::Result<Duration, String> {
     }
 }
 
-fn letter(text: &str) -> std::result::Result<(Duration, String), String> {
+fn timed_message(text: &str) -> std::result::Result<(Duration, String), String> {
     let (message, when) = text.split_once('@').unwrap_or((text, "0s"));
     Ok((time(when)?, message.into()))
+}
+
+fn guess<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> String {
+    closest(word, known).map(|(meant, _)| format!("; did you mean `{meant}`?")).unwrap_or_default()
+}
+
+fn check_message(message: &str, schema: &Schema) -> Result {
+    if schema.messages.iter().any(|known| known == message) {
+        return Ok(());
+    }
+    let guess = guess(message, schema.messages.iter().map(String::as_str));
+    Err(Failure::Call(format!("--send: there is no message `{}`{guess}", printable(message))))
 }
 
 impl Write {
@@ -183,9 +250,8 @@ impl Write {
         let (key, rest) = text.split_once('=').ok_or("write it as KEY=VALUE, or KEY=VALUE@TIME")?;
         let (key, rest) = (key.trim(), rest.trim());
         let Some(ty) = schema.key(key).map(|index| schema.keys[index as usize].ty) else {
-            let guess = closest(key, schema.keys.iter().map(|key| &*key.name))
-                .map(|(meant, _)| format!("; did you mean `{meant}`?"));
-            return Err(format!("`{}` has no key `{key}`{}", schema.tree, guess.unwrap_or_default()));
+            let guess = guess(key, schema.keys.iter().map(|key| &*key.name));
+            return Err(format!("`{}` has no key `{key}`{guess}", schema.tree));
         };
         let (value, time) = match rest.rsplit_once('@').filter(|_| !rest.ends_with('"')) {
             Some((value, when)) => (value.trim(), time(when)?),
@@ -200,7 +266,9 @@ impl Write {
             }
             Base::Name if !value.starts_with('"') => Some(Value::Name(value.into())),
             Base::Enum(id) => constant(&schema.enums[id as usize].declaration(), &spelling, value),
-            _ => constant("", &spelling, value),
+            Base::Name | Base::Bool | Base::Int | Base::Float | Base::Duration | Base::Vec3 => {
+                constant("", &spelling, value)
+            }
         };
         let value = parsed.ok_or_else(|| format!("`{value}` is not a value of the key's type, `{spelling}`"))?;
         Ok(Self { key: key.into(), value, time })

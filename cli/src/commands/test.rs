@@ -9,6 +9,7 @@ use ramus_grammar::FileId;
 
 use crate::console::{Console, Failure, GREEN, RED, Result, paint, printable};
 use crate::disk;
+use crate::output::Inputs;
 use crate::script::{self, EngineName};
 use crate::testing::{self, Coverage, Recordings};
 
@@ -34,10 +35,12 @@ pub struct Test {
 
 impl Test {
     pub fn run(self, console: &mut Console) -> Result {
-        let junit = self.junit.as_deref().map(disk::not_a_script).transpose()?;
+        let scripts = disk::scripts(&self.paths, console)?;
+        let inputs = Inputs::of_scripts(if self.junit.is_some() || self.record.is_some() { &scripts } else { &[] });
+        let junit = self.junit.as_deref().map(|path| inputs.output(path)).transpose()?;
         let (mut report, mut coverage) = (Report::new("ramus"), Coverage::default());
-        let mut recordings = Recordings::default();
-        for path in disk::scripts(&self.paths)? {
+        let mut recordings = Recordings::new(inputs);
+        for path in scripts {
             let mut suite = TestSuite::new(ramus_compiler::source::normalize(&path).display().to_string());
             match script::load(&path, console) {
                 Ok(analysis) => self.run_file(&analysis, &mut suite, &mut coverage, &mut recordings, console)?,
@@ -46,7 +49,7 @@ impl Test {
                     status.set_message("the script has errors; `ramus check` shows them");
                     suite.add_test_case(TestCase::new("the script compiles", status));
                 }
-                Err(failure) => return Err(failure),
+                Err(failure) => _ = console.carry_on::<()>(Err(failure))?,
             }
             report.add_test_suites((suite.tests > 0).then_some(suite));
         }
@@ -59,11 +62,11 @@ impl Test {
         }
         let failed = report.failures + report.errors;
         console.line(format!("{} passed, {failed} failed", report.tests - failed));
-        if let Some(path) = junit {
+        if let Some(output) = junit {
             let xml = report
                 .to_string()
-                .map_err(|error| Failure::Call(format!("cannot write {}: {error}", path.display())))?;
-            disk::write(path, xml.as_bytes())?;
+                .map_err(|error| Failure::Call(format!("cannot write {}: {error}", output.path().display())))?;
+            output.write(xml.as_bytes())?;
         }
         if failed == 0 { Ok(()) } else { Err(Failure::Scripts) }
     }

@@ -2,10 +2,10 @@
 
 use clap::{Args, ValueEnum};
 use ramus_compiler::plan::parts;
-use ramus_runtime::schema::{Part, PartId, PartKind};
+use ramus_runtime::schema::{Part, PartId};
 use serde_json::json;
 
-use crate::console::{Console, Result, printable};
+use crate::console::{Console, Result, printable, shorten};
 use crate::picture;
 use crate::script::{self, TreeChoice};
 
@@ -58,12 +58,16 @@ fn outline(name: &str, parts: &[Part], console: &mut Console) {
     let width = parts.iter().map(|part| part.index.len()).max().unwrap_or(0);
     console.line(format!("tree {name}"));
     while let Some((node, depth)) = pending.pop() {
-        let is_attached = |index: &&usize| matches!(parts[**index].kind, PartKind::Decorator | PartKind::Service);
+        let is_attached = |index: &&usize| picture::place_in_stack(parts[**index].kind).is_ne();
         let (attached, children): (Vec<usize>, Vec<usize>) = below[node].iter().partition(is_attached);
         for part in attached.into_iter().chain([node]).map(|index| &parts[index]) {
-            let label = part.label.as_ref().map(|label| format!(" {label:?}")).unwrap_or_default();
+            let label = part.label.as_ref().map(|label| format!(" {:?}", shorten(label))).unwrap_or_default();
             let index = if part.index.is_empty() { "-" } else { &part.index };
-            console.line(format!("{index:<width$}  {}{}{label}", "    ".repeat(depth), printable(&part.text())));
+            console.line(format!(
+                "{index:<width$}  {}{}{label}",
+                "    ".repeat(depth),
+                printable(&shorten(&part.text()))
+            ));
         }
         pending.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
     }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::console::{Console, Failure, Result, printable};
+use crate::output::Inputs;
 use crate::{disk, view};
 
 #[derive(Args)]
@@ -28,7 +29,7 @@ impl View {
         }
         let page = view::page(&self.record.file_name().unwrap_or_default().to_string_lossy(), &recording);
         match &self.output {
-            Some(path) => disk::write(disk::not_the_input(path, &self.record)?, page.as_bytes())?,
+            Some(path) => Inputs(vec![self.record]).output(path)?.write(page.as_bytes())?,
             None if io::stdout().is_terminal() => {
                 let page = self.record.with_extension("html");
                 return Err(Failure::Call(format!("the page is for a browser; add `-o {}`", page.display())));

@@ -46,9 +46,7 @@ impl<'a> Reach<'a> {
             while let Some(parent) = tree.parent_in_lane(branch).filter(|_| self.decorator.abort.lower()) {
                 let later = tree[parent].children.iter().filter(|&&child| child > branch);
                 self.later.extend(later.map(|&child| tree[child].source));
-                if let NodeKind::Sequence { scoped: Some(true) } | NodeKind::Selector { scoped: Some(true) } =
-                    tree[parent].source.kind
-                {
+                if is_scoped(&tree[parent].source.kind) {
                     break;
                 }
                 branch = parent;
@@ -79,7 +77,10 @@ impl<'a> Reach<'a> {
                 vec![format!("Lets {own} start only if {subject} is true.")],
                 if on_value { "a key that it reads changes and it is true" } else { "it turns true" },
             ),
-            _ => return None,
+            DecoratorKind::Loop { .. }
+            | DecoratorKind::ForceSuccess
+            | DecoratorKind::ForceFailure
+            | DecoratorKind::Invert => return None,
         };
         if abort == Abort::None {
             text.push("It aborts nothing: it is tested only when a search reaches the branch.".into());
@@ -120,6 +121,24 @@ impl<'a> Reach<'a> {
         let times: Vec<String> = changes.into_iter().chain(polls).collect();
         let reason = if self.polled { ", since it asks the game, the clock or chance" } else { "" };
         (!times.is_empty()).then(|| format!("It is evaluated again {}{reason}.", times.join(", and ")))
+    }
+}
+
+/// Whether the observers inside stop watching when it is left.
+fn is_scoped(kind: &NodeKind) -> bool {
+    match kind {
+        NodeKind::Sequence { scoped } | NodeKind::Selector { scoped } => *scoped == Some(true),
+        NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } => true,
+        NodeKind::Call(..)
+        | NodeKind::Task(..)
+        | NodeKind::Wait(_)
+        | NodeKind::WaitFor(_)
+        | NodeKind::Succeed
+        | NodeKind::Fail
+        | NodeKind::Idle
+        | NodeKind::Check(_)
+        | NodeKind::Do(_)
+        | NodeKind::Error => false,
     }
 }
 

@@ -46,10 +46,15 @@ fn of_symbol(program: &Program, symbol: Symbol) -> (&'static str, u32) {
         Symbol::Const(_) => ("variable", READONLY),
         Symbol::Board(_) => ("struct", 0),
         Symbol::Key(id) if program[id].board.is_some() => ("property", 0),
-        Symbol::Local(id) if matches!(program[id].kind, LocalKind::Param | LocalKind::Out) => ("parameter", 0),
-        Symbol::Key(_) | Symbol::Local(_) => ("variable", 0),
-        Symbol::Callable(id) if program[id].kind == CallableKind::Function => ("function", 0),
-        Symbol::Callable(_) => ("method", 0),
+        Symbol::Key(_) => ("variable", 0),
+        Symbol::Local(id) => match program[id].kind {
+            LocalKind::Param | LocalKind::Out => ("parameter", 0),
+            LocalKind::Var | LocalKind::Let => ("variable", 0),
+        },
+        Symbol::Callable(id) => match program[id].kind {
+            CallableKind::Task | CallableKind::Service => ("method", 0),
+            CallableKind::Function => ("function", 0),
+        },
         Symbol::Tree(_) => ("class", 0),
         Symbol::Builtin(builtin) => match builtin.info().kind {
             Kind::Composite => ("keyword", 0),

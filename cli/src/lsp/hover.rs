@@ -11,6 +11,7 @@ use ramus_grammar::{Span, Tok};
 
 use super::aborts::Reach;
 use super::cursor::{Cursor, Within, is_word};
+use super::declaration::declaration;
 use super::markdown::{self, code};
 use super::script::{Script, touches};
 use super::signature::Wants;
@@ -33,7 +34,7 @@ pub fn hover(workspace: &Workspace, script: &Rc<Script>, offset: u32) -> Option<
 }
 
 fn of_symbol(workspace: &Workspace, script: &Rc<Script>, symbol: Symbol) -> Vec<String> {
-    let mut paragraphs = vec![markdown::block(&describe::declaration(script, symbol)), describe::doc(script, symbol)];
+    let mut paragraphs = vec![markdown::block(&declaration(script, symbol)), describe::doc(script, symbol)];
     let program = &script.program;
     match symbol {
         Symbol::Key(id) if let Some(board) = program[id].board => {
@@ -42,10 +43,18 @@ fn of_symbol(workspace: &Workspace, script: &Rc<Script>, symbol: Symbol) -> Vec<
             paragraphs.extend(traffic(workspace, script, id));
         }
         Symbol::Board(id) => {
-            let key = |&key: &KeyId| code(&describe::declaration(script, Symbol::Key(key)));
+            let key = |&key: &KeyId| code(&declaration(script, Symbol::Key(key)));
             paragraphs.push(markdown::list("Keys:", &program.keys_of(Some(id)).iter().map(key).collect::<Vec<_>>()));
         }
-        _ => {}
+        Symbol::Key(_)
+        | Symbol::Enum(_)
+        | Symbol::Variant(..)
+        | Symbol::Message(_)
+        | Symbol::Const(_)
+        | Symbol::Local(_)
+        | Symbol::Callable(_)
+        | Symbol::Tree(_)
+        | Symbol::Builtin(_) => {}
     }
     paragraphs
 }

@@ -63,3 +63,42 @@ pub fn list(title: &str, items: &[String]) -> String {
     let lines: String = items.iter().take(SHOWN).chain(&more).map(|item| format!("\n- {item}")).collect();
     if items.is_empty() { lines } else { format!("{title}{lines}") }
 }
+
+/// The text of a page that this module wrote, for an editor that shows no Markdown. Code keeps its backticks.
+pub fn plain(page: &str) -> String {
+    let mut fence = None;
+    let lines = page.lines().filter_map(|line| {
+        let opened = line.strip_suffix("ramus").filter(|rest| rest.len() >= 3 && rest.bytes().all(|byte| byte == b'`'));
+        match fence {
+            None if opened.is_some() => fence = opened,
+            Some(open) if line == open => fence = None,
+            Some(_) => return Some(line.to_owned()),
+            None => return Some(plain_line(line)),
+        }
+        None
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn plain_line(mut rest: &str) -> String {
+    let mut text = String::new();
+    while let Some(at) = rest.find(['\\', '`', '[', ']']) {
+        text += &rest[..at];
+        rest = &rest[at..];
+        let ticks = &rest[..rest.len() - rest.trim_start_matches('`').len()];
+        // Which bytes are kept, and where the text goes on.
+        let (kept, next) = match rest.as_bytes() {
+            [b'\\', escaped, ..] if escaped.is_ascii() => (1..2, 2),
+            [b'`', ..] => {
+                let end = rest[ticks.len()..].find(ticks).map_or(ticks.len(), |inside| inside + 2 * ticks.len());
+                (0..end, end)
+            }
+            [b'[', ..] if rest.contains("](") => (0..0, 1),
+            [b']', b'(', ..] => (0..0, rest.find(')').map_or(rest.len(), |close| close + 1)),
+            _ => (0..1, 1),
+        };
+        text += &rest[kept];
+        rest = &rest[next..];
+    }
+    text + rest
+}

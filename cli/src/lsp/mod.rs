@@ -3,9 +3,11 @@
 
 mod aborts;
 mod actions;
+mod client;
 mod colours;
 mod completion;
 mod cursor;
+mod declaration;
 mod describe;
 mod diagnostics;
 mod folding;
@@ -15,6 +17,7 @@ mod hover;
 mod markdown;
 mod navigation;
 mod picture;
+mod placement;
 mod positions;
 mod rename;
 mod requests;
@@ -33,6 +36,7 @@ use gen_lsp_types as lsp;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 
+use self::client::{APPLY_EDIT, Client};
 use self::requests::{Refusal, parse};
 use self::workspace::Workspace;
 use crate::console::Failure;
@@ -74,18 +78,13 @@ enum Phase {
 #[derive(Default)]
 struct Server {
     phase: Phase,
-    /// The editor's capabilities.
-    client: Value,
+    client: Client,
     workspace: Workspace,
     published: diagnostics::Published,
     requests_sent: i32,
 }
 
 impl Server {
-    fn supports(&self, capability: &str) -> bool {
-        self.client.pointer(capability) == Some(&Value::Bool(true))
-    }
-
     fn answer(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
         let result = guarded(|| match (self.phase, &*method) {
             (Phase::New, "initialize") => self.initialize(params),
@@ -96,15 +95,22 @@ impl Server {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
-            _ => {
-                let snippets = self.supports("/textDocument/completion/completionItem/snippetSupport");
-                requests::answer(&mut self.workspace, &method, &params, snippets)
-            }
+            (_, "workspace/executeCommand") => self.execute(&params),
+            _ => requests::answer(&mut self.workspace, &method, &params, &self.client),
         });
         send(match result {
             Ok(result) => Response { id, response_result: Ok(result) },
             Err(Refusal(code, message)) => Response::new_err(id, code as i32, message),
         })
+    }
+
+    fn execute(&mut self, params: &Value) -> Result<Value, Refusal> {
+        if params["command"] != APPLY_EDIT {
+            return Err(Refusal(ErrorCode::InvalidParams, format!("there is no command {}", params["command"])));
+        }
+        let edit: lsp::WorkspaceEdit = parse(&params["arguments"][0])?;
+        self.ask("workspace/applyEdit", json!({ "edit": edit })).map_err(|error| error.to_string())?;
+        Ok(Value::Null)
     }
 
     fn initialize(&mut self, mut params: Value) -> Result<Value, Refusal> {
@@ -114,16 +120,16 @@ impl Server {
         let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
         let folders = folders.chain([&params["rootUri"]]).filter_map(Value::as_str);
         self.workspace.change_folders(folders.map(lsp::Uri::from), &[]);
-        (self.client, self.phase) = (params["capabilities"].take(), Phase::Serving);
+        (self.client, self.phase) = (Client(params["capabilities"].take()), Phase::Serving);
         let info = json!({ "name": "ramus", "version": env!("CARGO_PKG_VERSION") });
-        Ok(json!({ "capabilities": requests::capabilities(), "serverInfo": info }))
+        Ok(json!({ "capabilities": requests::capabilities(&self.client), "serverInfo": info }))
     }
 
     fn note(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
         if self.phase != Phase::Serving {
             return Ok(());
         }
-        if method == "initialized" && self.supports("/workspace/didChangeWatchedFiles/dynamicRegistration") {
+        if method == "initialized" && self.client.supports("/workspace/didChangeWatchedFiles/dynamicRegistration") {
             let options = json!({ "watchers": [{ "globPattern": "**/*.bt" }] });
             let watch = json!({ "id": "bt", "method": "workspace/didChangeWatchedFiles", "registerOptions": options });
             return self.ask("client/registerCapability", json!({ "registrations": [watch] }));
@@ -163,7 +169,7 @@ impl Server {
             send(Notification::new("textDocument/publishDiagnostics".into(), update))?;
         }
         for feature in ["inlayHint", "semanticTokens"] {
-            if news.spread && self.supports(&format!("/workspace/{feature}/refreshSupport")) {
+            if news.spread && self.client.supports(&format!("/workspace/{feature}/refreshSupport")) {
                 self.ask(&format!("workspace/{feature}/refresh"), Value::Null)?;
             }
         }

@@ -5,6 +5,8 @@ use lsp_server::ErrorCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::client::{APPLY_EDIT, Client};
+use super::script::MAIN;
 use super::workspace::Workspace;
 use super::{
     actions, colours, completion, folding, formatting, hints, hover, navigation, picture, rename, signature, symbols,
@@ -22,8 +24,10 @@ pub fn parse<'a, P: Deserialize<'a>>(params: &'a Value) -> Result<P, Refusal> {
     P::deserialize(params).map_err(|error| Refusal(ErrorCode::InvalidParams, format!("wrong parameters: {error}")))
 }
 
-pub fn capabilities() -> Value {
-    json!({
+pub fn capabilities(client: &Client) -> Value {
+    // An editor may be given these options only if it has asked for them.
+    let options = |wanted, options| if wanted { options } else { json!(true) };
+    let mut offers = json!({
         "positionEncoding": "utf-16",
         "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::Incremental, "save": true },
         "completionProvider": { "triggerCharacters": ["@", ".", "\"", "/", " "] },
@@ -33,18 +37,22 @@ pub fn capabilities() -> Value {
         "documentHighlightProvider": true,
         "definitionProvider": true,
         "referencesProvider": true,
-        "renameProvider": { "prepareProvider": true },
+        "renameProvider": options(client.supports("/textDocument/rename/prepareSupport"), json!({ "prepareProvider": true })),
         "documentSymbolProvider": true,
         "workspaceSymbolProvider": true,
         "foldingRangeProvider": true,
         "semanticTokensProvider": { "legend": colours::legend(), "full": true },
         "documentFormattingProvider": true,
-        "codeActionProvider": { "codeActionKinds": ["quickfix", "refactor.extract"] },
+        "codeActionProvider": options(client.takes_actions(), json!({ "codeActionKinds": ["quickfix", "refactor.extract"] })),
         "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
-    })
+    });
+    if !client.takes_actions() {
+        offers["executeCommandProvider"] = json!({ "commands": [APPLY_EDIT] });
+    }
+    offers
 }
 
-pub fn answer(workspace: &mut Workspace, method: &str, params: &Value, snippets: bool) -> Result<Value, Refusal> {
+pub fn answer(workspace: &mut Workspace, method: &str, params: &Value, client: &Client) -> Result<Value, Refusal> {
     if method == "textDocument/rename" {
         // Not every editor reports changes on the disk, and edits made for old text would damage a file.
         workspace.forget();
@@ -60,10 +68,18 @@ pub fn answer(workspace: &mut Workspace, method: &str, params: &Value, snippets:
     Ok(match method {
         "textDocument/completion" => {
             let ((at, script), trigger) = (place()?, params["context"]["triggerCharacter"].as_str());
-            json!(completion::complete(workspace, &script, at, trigger, snippets))
+            let snippets = client.supports("/textDocument/completion/completionItem/snippetSupport");
+            let items = completion::complete(workspace, &script, at, trigger, snippets);
+            items.into_iter().map(|item| client.completion(item)).collect()
         }
-        "textDocument/signatureHelp" => place().map(|(at, script)| json!(signature::help(&script, at)))?,
-        "textDocument/hover" => place().map(|(at, script)| json!(hover::hover(workspace, &script, at)))?,
+        "textDocument/signatureHelp" => {
+            let (at, script) = place()?;
+            signature::help(&script, at).map(|help| client.signature(help)).into()
+        }
+        "textDocument/hover" => {
+            let (at, script) = place()?;
+            hover::hover(workspace, &script, at).map(|hover| client.hover(hover)).into()
+        }
         "textDocument/documentHighlight" => place().map(|(at, script)| json!(navigation::highlights(&script, at)))?,
         "textDocument/definition" => place().map(|(at, script)| json!(navigation::definition(&script, at)))?,
         "textDocument/references" => {
@@ -81,13 +97,18 @@ pub fn answer(workspace: &mut Workspace, method: &str, params: &Value, snippets:
         "textDocument/inlayHint" => json!(hints::hints(&*script()?, parse(&params["range"])?)),
         "textDocument/codeAction" => {
             let only: Option<Vec<&str>> = parse(&params["context"]["only"])?;
-            json!(actions::actions(workspace, &script()?, parse(&params["range"])?, only.as_deref()))
+            client.actions(actions::actions(workspace, &script()?, parse(&params["range"])?, only.as_deref()))
         }
-        "textDocument/documentSymbol" => json!(symbols::of_document(&*script()?)),
+        "textDocument/documentSymbol" => {
+            script().map(|script| client.outline(script.uri(MAIN), symbols::of_document(&script)))?
+        }
         "textDocument/foldingRange" => json!(folding::ranges(&*script()?)),
         "textDocument/semanticTokens/full" => json!(colours::tokens(&*script()?)),
         "textDocument/formatting" => json!(formatting::edits(&*script()?)),
-        "workspace/symbol" => json!(symbols::search(workspace, parse(&params["query"])?)),
+        "workspace/symbol" => {
+            let found = symbols::search(workspace, parse(&params["query"])?);
+            found.into_iter().map(|symbol| client.found_symbol(symbol)).collect()
+        }
         "ramus/picture" => {
             let (at, script) = place()?;
             picture::draw(&script, at, params["tree"].as_str())?

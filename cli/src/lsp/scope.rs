@@ -1,12 +1,12 @@
-//! The names that can be used at a cursor, and the type that would fit there.
+//! The names that can be used at a cursor.
 
-use ramus_compiler::builtins::{Builtin, Kind};
+use ramus_compiler::builtins::Builtin;
 use ramus_compiler::hir::*;
 use ramus_grammar::Tok;
 use ramus_runtime::value::Base;
 
 use super::cursor::{Cursor, Within};
-use super::signature::Wants;
+use super::placement::{self, Placement};
 
 impl Cursor<'_> {
     /// The trees, tasks, services, functions and messages, then the built-ins that none of them hides.
@@ -35,10 +35,13 @@ impl Cursor<'_> {
         let mut found = self.callables();
         found.retain(|&symbol| match symbol {
             Symbol::Callable(id) => self.script.program[id].kind == CallableKind::Function && !constant,
-            Symbol::Builtin(Builtin::Entity) => in_test || in_mock,
-            Symbol::Builtin(Builtin::Now | Builtin::Random | Builtin::Log) => !constant,
-            Symbol::Builtin(builtin) if builtin.info().kind == Kind::Driver => in_test && !in_mock,
-            Symbol::Builtin(builtin) => builtin.info().kind == Kind::Function,
+            Symbol::Builtin(builtin) => match placement::of(builtin) {
+                Placement::Anywhere => true,
+                Placement::InCode => !constant,
+                Placement::InTestsAndMocks => in_test || in_mock,
+                Placement::InTests => in_test && !in_mock,
+                Placement::Composite(_) | Placement::Task | Placement::Attached => false,
+            },
             _ => false,
         });
         found
@@ -118,7 +121,8 @@ impl Cursor<'_> {
                 "result" => Ty::Result,
                 word => self.named_type(word).unwrap_or(Ty::Error),
             },
-            _ => Ty::Error,
+            Symbol::Variant(id, _) => Ty::plain(Base::Enum(id.0)),
+            Symbol::Enum(_) | Symbol::Message(_) | Symbol::Board(_) | Symbol::Tree(_) => Ty::Error,
         }
     }
 
@@ -134,26 +138,5 @@ impl Cursor<'_> {
         let candidates = if index + 1 == end { self.values() } else { self.functions() };
         let found = candidates.into_iter().find(|&symbol| self.script.name(symbol) == self.text(index));
         found.map(|symbol| self.type_of(symbol))
-    }
-
-    /// `Ty::Error` if nothing tells.
-    pub fn expected(&self) -> Ty {
-        let ty = match self.before() {
-            [Tok::Colon, _, Tok::Question, Tok::Assign] => self.named_type(self.text(self.at - 3)),
-            [_, Tok::Colon, _, Tok::Assign] => self.named_type(self.text(self.at - 2)),
-            [.., Tok::Assign | Tok::Eq | Tok::Ne | Tok::Fallback] => self.type_before(self.at - 1),
-            [.., Tok::If | Tok::Expect | Tok::Not | Tok::And | Tok::Or] => Some(Ty::BOOL),
-            [.., Tok::Return] => match self.owner() {
-                Some(Symbol::Callable(id)) if self.script.program[id].kind != CallableKind::Task => {
-                    Some(self.script.program[id].result)
-                }
-                _ => Some(Ty::Result),
-            },
-            [.., Tok::OpenParen | Tok::Comma | Tok::Colon] => self.call().and_then(|call| {
-                if let Wants::Value(ty) = call.signature.params[call.active?].wants { Some(ty) } else { None }
-            }),
-            _ => None,
-        };
-        ty.unwrap_or(Ty::Error)
     }
 }

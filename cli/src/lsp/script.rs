@@ -13,7 +13,6 @@ use ramus_compiler::source::SourceFile;
 use ramus_grammar::{FileId, Span};
 
 use super::positions::Lines;
-use super::workspace::Workspace;
 
 /// The file that a request is about. The others are those that it imports.
 pub const MAIN: FileId = FileId(0);
@@ -42,8 +41,8 @@ pub fn errors(analysis: &Analysis) -> usize {
 }
 
 impl Script {
-    pub fn new(analysis: Analysis, workspace: &Workspace) -> Self {
-        let places = analysis.files.0.iter().map(|file| (workspace.uri(file), Lines::new(&file.text))).collect();
+    pub fn new(analysis: Analysis, uri: impl Fn(&SourceFile) -> Uri) -> Self {
+        let places = analysis.files.0.iter().map(|file| (uri(file), Lines::new(&file.text))).collect();
         Self { analysis, places }
     }
 
@@ -143,16 +142,16 @@ impl Script {
     }
 
     /// The program as it would be after some edits, which must not overlap.
-    pub fn after(&self, workspace: &Workspace, edits: &[Edit]) -> Option<Analysis> {
+    pub fn after(&self, others: &dyn Sources, edits: &[Edit]) -> Option<Analysis> {
         let mut edits: Vec<&Edit> = edits.iter().collect();
         edits.sort_by_key(|edit| edit.span);
-        Analysis::without_lints(&Edited { script: self, workspace, edits }, &self.main().path).ok()
+        Analysis::without_lints(&Edited { script: self, others, edits }, &self.main().path).ok()
     }
 }
 
 struct Edited<'a> {
     script: &'a Script,
-    workspace: &'a Workspace,
+    others: &'a dyn Sources,
     /// In order.
     edits: Vec<&'a Edit>,
 }
@@ -161,7 +160,7 @@ impl Sources for Edited<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let file = self.script.file(&self.identity(path));
         let Some(file) = file.filter(|&file| self.edits.iter().any(|edit| edit.span.file == file)) else {
-            return self.workspace.read(path);
+            return self.others.read(path);
         };
         let (old, mut new, mut done) = (&self.script.files[file].text, String::new(), 0);
         for edit in self.edits.iter().filter(|edit| edit.span.file == file) {
@@ -172,6 +171,6 @@ impl Sources for Edited<'_> {
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        self.workspace.identity(path)
+        self.others.identity(path)
     }
 }

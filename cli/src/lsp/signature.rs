@@ -1,8 +1,8 @@
 //! The parameters of whatever is called, built in or declared; and signature help.
 
 use gen_lsp_types::{ActiveParameter, ParameterInformation, SignatureHelp, SignatureInformation};
-use ramus_compiler::builtins::{Accepts, Builtin};
-use ramus_compiler::hir::{LocalKind, Symbol, Ty};
+use ramus_compiler::builtins::{Accepts, Builtin, Form};
+use ramus_compiler::hir::{CallableKind, LocalKind, Symbol, Ty};
 use ramus_grammar::Tok;
 
 use super::cursor::{Cursor, Within};
@@ -36,7 +36,9 @@ pub enum Wants {
     Message,
     Service,
     /// In a test: a task, a label, and perhaps a tree.
-    Node,
+    Node {
+        trees: bool,
+    },
 }
 
 /// The arguments that a cursor is among.
@@ -58,7 +60,13 @@ impl<'a> Signature<'a> {
             Symbol::Builtin(builtin) => return Some(Self::of_builtin(builtin)),
             Symbol::Callable(id) => (&program[id].params, program[id].result),
             Symbol::Tree(id) => (&program[id].params, Ty::Nothing),
-            _ => return None,
+            Symbol::Enum(_)
+            | Symbol::Variant(..)
+            | Symbol::Message(_)
+            | Symbol::Const(_)
+            | Symbol::Board(_)
+            | Symbol::Key(_)
+            | Symbol::Local(_) => return None,
         };
         let params = params.iter().map(|&id| Parameter {
             name: &program[id].decl.name,
@@ -76,14 +84,15 @@ impl<'a> Signature<'a> {
             name: param.name,
             text: param.to_string(),
             doc: String::new(),
-            wants: match (param.accepts, param.name) {
-                (Accepts::Value(base), _) => Wants::Value(Ty::plain(base)),
-                (Accepts::Mode(words), _) => Wants::Mode(words),
-                (_, "message") => Wants::Message,
-                (_, "call") => Wants::Service,
-                (_, "node" | "task") => Wants::Node,
-                (_, "result") => Wants::Value(Ty::Result),
-                _ => Wants::Value(Ty::Error),
+            wants: match param.accepts {
+                Accepts::Value(base) => Wants::Value(Ty::plain(base)),
+                Accepts::Mode(words) => Wants::Mode(words),
+                Accepts::Special(_, Form::Message) => Wants::Message,
+                Accepts::Special(_, Form::ServiceCall) => Wants::Service,
+                Accepts::Special(_, Form::Task) => Wants::Node { trees: false },
+                Accepts::Special(_, Form::TaskOrTree) => Wants::Node { trees: true },
+                Accepts::Special(_, Form::Outcome) => Wants::Value(Ty::Result),
+                Accepts::Special(_, Form::Values) => Wants::Value(Ty::Error),
             },
         });
         let result = if info.result.is_empty() { String::new() } else { format!(" -> {}", info.result) };
@@ -116,6 +125,27 @@ impl<'a> Cursor<'a> {
         let own = starts.partition_point(|&start| start <= self.at) - 1;
         let given = (0..starts.len().min(64)).filter(|&position| position != own).filter_map(parameter).collect();
         Some(Call { active: parameter(own), given, start: starts[own], is_named: is_named(starts[own]), signature })
+    }
+
+    /// The type that would fit at the cursor. `Ty::Error` if nothing tells.
+    pub fn expected(&self) -> Ty {
+        let ty = match self.before() {
+            [Tok::Colon, _, Tok::Question, Tok::Assign] => self.named_type(self.text(self.at - 3)),
+            [_, Tok::Colon, _, Tok::Assign] => self.named_type(self.text(self.at - 2)),
+            [.., Tok::Assign | Tok::Eq | Tok::Ne | Tok::Fallback] => self.type_before(self.at - 1),
+            [.., Tok::If | Tok::Expect | Tok::Not | Tok::And | Tok::Or] => Some(Ty::BOOL),
+            [.., Tok::Return] => match self.owner() {
+                Some(Symbol::Callable(id)) if self.script.program[id].kind != CallableKind::Task => {
+                    Some(self.script.program[id].result)
+                }
+                _ => Some(Ty::Result),
+            },
+            [.., Tok::OpenParen | Tok::Comma | Tok::Colon] => self.call().and_then(|call| {
+                if let Wants::Value(ty) = call.signature.params[call.active?].wants { Some(ty) } else { None }
+            }),
+            _ => None,
+        };
+        ty.unwrap_or(Ty::Error)
     }
 
     /// The index of the first token of each argument after the parenthesis at `open`, which may never be closed.

@@ -30,7 +30,10 @@ fn detailed(detail: &str, symbol: DocumentSymbol) -> DocumentSymbol {
 
 pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
     let leaf = |name, kind, whole| entry(script, name, kind, whole, Vec::new());
-    let kind_of = |kind| if kind == CallableKind::Function { SymbolKind::Function } else { SymbolKind::Method };
+    let kind_of = |kind| match kind {
+        CallableKind::Task | CallableKind::Service => SymbolKind::Method,
+        CallableKind::Function => SymbolKind::Function,
+    };
     let items = script.main().syntax.items.iter().filter_map(|item| {
         let (name, kind, detail, children) = match &item.kind {
             ItemKind::Import(_) => return None,
@@ -71,7 +74,10 @@ pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
 
 /// The outermost nodes of a branch that have a label, each with those inside it.
 fn labelled(script: &Script, node: &Node) -> Vec<DocumentSymbol> {
-    let children = if let NodeBody::Children(children) = &node.body { &children[..] } else { &[] };
+    let children = match &node.body {
+        NodeBody::Children(children) => &children[..],
+        NodeBody::None | NodeBody::Do(_) => &[],
+    };
     let inside = ramus_compiler::deep(|| children.iter().flat_map(|child| labelled(script, child)).collect());
     match &node.label {
         Some(label) => vec![detailed(&node.name.text, entry(script, label, SymbolKind::Object, node.span, inside))],

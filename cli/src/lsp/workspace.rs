@@ -16,7 +16,7 @@ use url::Url;
 
 use super::positions::Lines;
 use super::script::Script;
-use crate::library::{self, Neighbourhood};
+use crate::library::{self, Libraries};
 
 #[derive(Default)]
 pub struct Workspace {
@@ -24,6 +24,8 @@ pub struct Workspace {
     /// By identity.
     documents: BTreeMap<PathBuf, Document>,
     paths: OnceCell<Vec<PathBuf>>,
+    /// Finding them reads many files, so they are kept over edits that change no import.
+    libraries: Libraries,
     pub news: News,
 }
 
@@ -31,8 +33,8 @@ pub struct Workspace {
 #[derive(Default)]
 pub struct News {
     pub any: bool,
-    /// The documents that have a new version.
-    pub edited: HashSet<Uri>,
+    /// The identities of the documents that have a new version.
+    pub edited: HashSet<PathBuf>,
     /// Whether an edit has reached a document that imports it.
     pub spread: bool,
 }
@@ -44,8 +46,6 @@ struct Document {
     text: String,
     /// Empty while it is out of date.
     script: OnceCell<Rc<Script>>,
-    /// Whether some script imports it. Finding out reads many files, so it is kept over edits.
-    imported: OnceCell<bool>,
     /// Its lines that may be imports.
     imports: Vec<String>,
 }
@@ -61,11 +61,11 @@ impl Workspace {
 
     pub fn open(&mut self, lsp::TextDocumentItem { uri, version, text, .. }: lsp::TextDocumentItem) {
         self.close(&uri);
-        self.news.edited.insert(uri.clone());
         let (path, imports) = (path_of(&uri), imports_of(&text));
-        let document =
-            Document { uri, path, version, text, script: OnceCell::new(), imported: OnceCell::new(), imports };
-        self.documents.insert(self.identity(&document.path), document);
+        let document = Document { uri, path, version, text, script: OnceCell::new(), imports };
+        let identity = self.identity(&document.path);
+        self.news.edited.insert(identity.clone());
+        self.documents.insert(identity, document);
     }
 
     pub fn change(&mut self, params: lsp::DidChangeTextDocumentParams) -> Result<(), String> {
@@ -85,7 +85,7 @@ impl Workspace {
         }
         document.version = params.text_document.version;
         document.script.take();
-        self.news.edited.insert(document.uri.clone());
+        self.news.edited.insert(identity.clone());
         self.news.any = true;
         let before = std::mem::replace(&mut document.imports, imports_of(text));
         if before != document.imports {
@@ -107,10 +107,10 @@ impl Workspace {
 
     /// Drops all that was learnt from the disk.
     pub fn forget(&mut self) {
-        self.paths.take();
+        (self.paths, self.libraries) = Default::default();
         self.news.any = true;
         for document in self.documents.values_mut() {
-            (document.script, document.imported) = Default::default();
+            document.script.take();
         }
     }
 
@@ -119,8 +119,9 @@ impl Workspace {
         open.map_or_else(|| self.identity(&path_of(uri)), |(identity, _)| identity.clone())
     }
 
-    pub fn version(&self, uri: &Uri) -> Option<i32> {
-        self.documents.values().find(|document| document.uri == *uri).map(|document| document.version)
+    /// The editor's spelling and the version of a file, if it is open.
+    pub fn opened(&self, identity: &Path) -> Option<(&Uri, i32)> {
+        self.documents.get(identity).map(|document| (&document.uri, document.version))
     }
 
     /// The editor's own spelling if the file is open. Otherwise links stay in the path, as the editor would have them.
@@ -144,14 +145,14 @@ impl Workspace {
         if let Some(script) = document.script.get() {
             return Ok(script.clone());
         }
-        let script = Script::new(Analysis::new(self, &document.path)?, self);
+        let script = Script::new(Analysis::new(self, &document.path)?, |file| self.uri(file));
         Ok(document.script.get_or_init(|| Rc::new(script)).clone())
     }
 
     fn load(&self, path: &Path) -> io::Result<Rc<Script>> {
         match self.documents.get(&self.identity(path)) {
             Some(document) => self.checked(document),
-            None => Ok(Rc::new(Script::new(Analysis::without_lints(self, path)?, self))),
+            None => Ok(Rc::new(Script::new(Analysis::without_lints(self, path)?, |file| self.uri(file)))),
         }
     }
 
@@ -175,7 +176,7 @@ impl Workspace {
             }
             let outside =
                 |path: &&Path| path.is_absolute() && !self.folders.iter().any(|folder| path.starts_with(folder));
-            paths.extend(self.open_paths().filter(outside).flat_map(library::around));
+            paths.extend(self.open_paths().filter(outside).flat_map(library::folders_around).flat_map(library::near));
             let mut seen = HashSet::new();
             paths.retain(|path| seen.insert(self.identity(path)));
             paths
@@ -225,8 +226,7 @@ impl Sources for Workspace {
     }
 
     fn is_imported(&self, path: &Path) -> bool {
-        let search = || Neighbourhood { sources: self, known: self.paths() }.is_imported(path);
-        self.documents.get(&self.identity(path)).is_some_and(|document| *document.imported.get_or_init(search))
+        self.libraries.contains(path, self, self.paths())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ramus_runtime::schema::Part;
 
-use super::{Card, EDGE_COLOUR, Style, escape, stacks};
+use super::cards::{Card, EDGE_COLOUR, Style, escape, stacks};
 
 /// Describes the tree with this name. `parts` is in order of execution index.
 pub fn dot(tree: &str, parts: &[Part]) -> String {

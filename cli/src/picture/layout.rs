@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::Stack;
+use super::cards::Stack;
 
 const SIBLING_GAP: i64 = 16;
 /// Wider, so that the eye can tell families apart.

@@ -5,7 +5,8 @@
 use ramus_runtime::schema::Part;
 use textwrap::core::display_width;
 
-use super::{Card, EDGE_COLOUR, Stack, Style, escape, layout, stacks};
+use super::cards::{Card, EDGE_COLOUR, Stack, Style, escape, stacks};
+use super::layout;
 
 const FONTS: &str = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
 const LINE: i64 = 16;

@@ -3,7 +3,7 @@
 use ramus_compiler::diagnostics::Diagnostic;
 use ramus_compiler::source::Files;
 
-use super::{Region, full_message, severity};
+use super::fields::{Region, full_message, severity};
 
 fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")

@@ -5,7 +5,7 @@ use ramus_compiler::source::Files;
 use ramus_grammar::Span;
 use serde_json::{Value, json};
 
-use super::{Region, severity};
+use super::fields::{Region, severity};
 
 fn placed(files: &Files, span: Span, mut object: Value) -> Value {
     let Region { file, start, end } = Region::of(files, span);

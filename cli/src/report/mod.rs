@@ -1,5 +1,6 @@
 //! The forms in which `check` reports diagnostics.
 
+mod fields;
 mod github;
 mod json;
 mod sarif;
@@ -8,11 +9,11 @@ use clap::ValueEnum;
 use ramus_compiler::diagnostics::Diagnostic;
 use ramus_compiler::render::render;
 use ramus_compiler::source::Files;
-use ramus_grammar::Span;
 
+use self::fields::{Region, severity};
 use crate::console::{Console, printable};
 
-/// How many diagnostics one script and its imports show. The rest are counted.
+/// How many diagnostics one script and its imports show to a person. The rest are counted.
 pub const MAX_SHOWN: usize = 100;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -27,6 +28,15 @@ pub enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+}
+
+impl Format {
+    pub fn most_shown(self) -> usize {
+        match self {
+            Format::Human | Format::Short => MAX_SHOWN,
+            Format::Json | Format::Sarif | Format::Github => usize::MAX,
+        }
+    }
 }
 
 pub struct Reporter {
@@ -57,28 +67,5 @@ impl Reporter {
         if let Format::Sarif = self.format {
             console.line(format!("{:#}", self.sarif.finish()));
         }
-    }
-}
-
-fn severity(diagnostic: &Diagnostic) -> &'static str {
-    if diagnostic.is_error() { "error" } else { "warning" }
-}
-
-/// The message with its help, for formats that have one text.
-fn full_message(diagnostic: &Diagnostic) -> String {
-    diagnostic.help.iter().fold(diagnostic.message.clone(), |message, help| format!("{message}\nhelp: {help}"))
-}
-
-/// Lines and columns count from 1, columns in characters, and the end is exclusive.
-struct Region<'a> {
-    file: &'a str,
-    start: (u32, u32),
-    end: (u32, u32),
-}
-
-impl<'a> Region<'a> {
-    fn of(files: &'a Files, span: Span) -> Self {
-        let file = &files[span.file];
-        Self { file: &file.name, start: file.position(span.start), end: file.position(span.end) }
     }
 }

@@ -8,7 +8,7 @@ use ramus_compiler::source::Files;
 use ramus_grammar::Span;
 use serde_json::{Value, json};
 
-use super::{Region, full_message, severity};
+use super::fields::{Region, full_message, severity};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -16,6 +16,24 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 pub struct Log {
     rules: Vec<&'static Code>,
     results: Vec<Value>,
+}
+
+/// Braces would be placeholders (section 3.11.5), and `[text](target)` a link (3.11.6).
+fn message(text: &str) -> Value {
+    let text = text.replace('{', "{{").replace('}', "}}");
+    let linkless = || text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
+    json!({ "text": if text.contains("](") { linkless() } else { text } })
+}
+
+fn rule(code: &Code) -> Value {
+    let examples = [("Wrong", code.wrong), ("Right", code.right)].into_iter().filter(|(_, script)| !script.is_empty());
+    let examples: String = examples.map(|(heading, script)| format!("\n\n{heading}:\n\n{script}")).collect();
+    json!({
+        "id": code.id,
+        "shortDescription": message(code.title),
+        "fullDescription": message(code.explanation),
+        "help": message(&format!("{}{examples}", code.explanation)),
+    })
 }
 
 fn artifact(file: &str) -> Value {
@@ -38,7 +56,7 @@ impl Log {
         let rule = known.unwrap_or(self.rules.len());
         self.rules.extend(known.is_none().then_some(diagnostic.code));
         let related = diagnostic.related.iter().enumerate();
-        let related = related.map(|(id, (span, text))| json!({ "id": id, "physicalLocation": location(files, *span), "message": { "text": text } }));
+        let related = related.map(|(id, (span, text))| json!({ "id": id, "physicalLocation": location(files, *span), "message": message(text) }));
         let fixes = diagnostic.fix.iter().map(|fix| {
             let edits = fix.edits.iter().map(|edit| json!({ "deletedRegion": region(files, edit.span), "insertedContent": { "text": edit.text } }));
             let file = &files[fix.edits[0].span.file].name;
@@ -48,7 +66,7 @@ impl Log {
             "ruleId": diagnostic.code.id,
             "ruleIndex": rule,
             "level": severity(diagnostic),
-            "message": { "text": full_message(diagnostic) },
+            "message": message(&full_message(diagnostic)),
             "locations": [{ "physicalLocation": location(files, diagnostic.span) }],
             "relatedLocations": related.collect::<Value>(),
             "fixes": fixes.collect::<Value>(),
@@ -56,8 +74,7 @@ impl Log {
     }
 
     pub fn finish(self) -> Value {
-        let rule = |code: &&Code| json!({ "id": code.id, "shortDescription": { "text": code.title }, "fullDescription": { "text": code.explanation } });
-        let driver = json!({ "name": "ramus", "version": env!("CARGO_PKG_VERSION"), "rules": self.rules.iter().map(rule).collect::<Value>() });
+        let driver = json!({ "name": "ramus", "version": env!("CARGO_PKG_VERSION"), "rules": self.rules.into_iter().map(rule).collect::<Value>() });
         json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",

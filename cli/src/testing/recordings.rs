@@ -7,16 +7,21 @@ use ramus::RingRecorder;
 
 use crate::console::Result;
 use crate::disk;
+use crate::output::Inputs;
 
 /// Short enough for a file's name, at four bytes each.
 const MAX_CHARACTERS: usize = 60;
 
-#[derive(Default)]
 pub struct Recordings {
     names: HashSet<String>,
+    inputs: Inputs,
 }
 
 impl Recordings {
+    pub fn new(inputs: Inputs) -> Self {
+        Self { names: HashSet::new(), inputs }
+    }
+
     /// The test "a wall, at night" of `ai/minion.bt` goes to `minion-a-wall-at-night.jsonl`.
     pub fn save(&mut self, folder: &Path, script: &str, title: &str, recording: &RingRecorder) -> Result<PathBuf> {
         let text = format!("{} {title}", Path::new(script).file_stem().unwrap_or_default().display()).to_lowercase();
@@ -30,7 +35,7 @@ impl Recordings {
         let (path, mut bytes) = (folder.join(name), Vec::new());
         let ready = std::fs::create_dir_all(folder).and_then(|()| recording.save(&mut bytes));
         ready.map_err(|error| disk::unwritable(&path, &error))?;
-        disk::write(&path, &bytes)?;
+        self.inputs.output(&path)?.write(&bytes)?;
         Ok(path)
     }
 }

@@ -109,7 +109,10 @@ impl Recording {
 }
 
 fn check_tree(tree: &Tree) -> Result<(), String> {
-    let is_node = |part: &Part| !matches!(part.kind, PartKind::Decorator | PartKind::Service);
+    let is_node = |part: &Part| match part.kind {
+        PartKind::Composite | PartKind::Task | PartKind::Call => true,
+        PartKind::Decorator | PartKind::Service => false,
+    };
     for (id, part) in tree.parts.iter().enumerate() {
         let placed = match part.parent.map(|parent| parent as usize) {
             Some(parent) => tree.parts.get(parent).is_some_and(is_node) && (parent < id || !is_node(part)),

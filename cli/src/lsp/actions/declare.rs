@@ -1,11 +1,14 @@
 //! Declaring an unknown key, task or service. Its types are those with which the checker finds the fewest errors.
 
+use ramus_compiler::BASES;
+use ramus_compiler::builtins::Builtin;
 use ramus_compiler::diagnostics::Edit;
 use ramus_compiler::hir::{Access, BoardId, Symbol};
 use ramus_grammar::ast::{self, ExprKind, ItemKind, NodeBody};
 use ramus_grammar::{Span, Tok};
+use ramus_runtime::value::Base;
 
-use super::{Proposal, above, below, fresh};
+use super::proposal::{Proposal, above, below, fresh};
 use crate::lsp::cursor::{Cursor, Within};
 use crate::lsp::script::{Script, errors};
 use crate::lsp::workspace::Workspace;
@@ -29,7 +32,10 @@ pub fn propose(workspace: &Workspace, script: &Script, name: Span) -> Option<Pro
 
 /// The keyword and the arguments of the task or service whose name is at `name`.
 fn call_at(node: &ast::Node, name: Span) -> Option<(&'static str, &ast::Args)> {
-    let services = node.attachments.iter().filter(|attachment| attachment.name.text == "service");
+    let services = node
+        .attachments
+        .iter()
+        .filter(|attachment| Builtin::attachment(&attachment.name.text) == Some(Builtin::Service));
     let mut calls = services.filter_map(|attachment| match &attachment.args.as_ref()?.list.first()?.value.kind {
         ExprKind::Call(call) if call.0.span == name => Some(("service", &call.1)),
         _ => None,
@@ -37,7 +43,7 @@ fn call_at(node: &ast::Node, name: Span) -> Option<(&'static str, &ast::Args)> {
     calls.next().or_else(|| match &node.body {
         NodeBody::None if node.name.span == name => Some(("task", node.args.as_ref()?)),
         NodeBody::Children(children) => call_at(children.iter().find(|child| child.span.contains(name))?, name),
-        _ => None,
+        NodeBody::None | NodeBody::Do(_) => None,
     })
 }
 
@@ -50,7 +56,9 @@ impl Guesser<'_> {
     /// The first of the types with the fewest errors.
     fn best_type(&self, edits: impl Fn(&str) -> Vec<Edit>) -> String {
         let enums = self.script.program.enums.iter().map(|declared| &*declared.decl.name);
-        let plain: Vec<&str> = ["bool", "int", "float", "duration", "vec3", "name"].into_iter().chain(enums).collect();
+        let mut plain: Vec<&str> =
+            BASES.iter().filter(|&&base| base != Base::Entity).flat_map(|base| base.keyword()).collect();
+        plain.extend(enums);
         let optional = plain.iter().map(|ty| format!("{ty}?"));
         let mut best = (String::new(), usize::MAX);
         for ty in plain.iter().copied().chain(["entity", "entity?"]).map(String::from).chain(optional) {

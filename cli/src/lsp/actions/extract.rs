@@ -3,7 +3,7 @@
 use ramus_compiler::hir::{LocalId, LocalKind, Symbol};
 use ramus_grammar::Span;
 
-use super::{Proposal, above, below, fresh};
+use super::proposal::{Proposal, above, below, fresh};
 use crate::lsp::cursor::Cursor;
 use crate::lsp::rename::is_name;
 use crate::lsp::script::{Script, errors};

@@ -7,7 +7,7 @@ use ramus_compiler::hir::{CallableId, CallableKind, Symbol, Ty};
 use ramus_grammar::Span;
 use ramus_grammar::ast::ItemKind;
 
-use super::{Proposal, above, below};
+use super::proposal::{Proposal, above, below};
 use crate::lsp::script::Script;
 use crate::lsp::workspace::Workspace;
 
@@ -29,9 +29,11 @@ pub fn propose(workspace: &Workspace, script: &Rc<Script>, span: Span) -> Option
     let mock = match (program[id].kind, program[id].result) {
         (CallableKind::Task, _) => format!("mock task {name} {{\n    on start {{ return success }}\n}}"),
         (CallableKind::Service, _) => format!("mock service {name} {{\n    on tick {{ log(\"{name}\") }}\n}}"),
-        (_, Ty::Nothing) => format!("mock fn {name} {{ log(\"{name}\") }}"),
-        (_, result @ Ty::Value(_)) => format!("mock fn {name} {{ return {} }}", sample(program, result)),
-        _ => return None,
+        (CallableKind::Function, Ty::Nothing) => format!("mock fn {name} {{ log(\"{name}\") }}"),
+        (CallableKind::Function, result @ Ty::Value(_)) => {
+            format!("mock fn {name} {{ return {} }}", sample(program, result))
+        }
+        (CallableKind::Function, Ty::Result | Ty::None | Ty::Error) => return None,
     };
     let items = &script.main().syntax.items;
     let edit = match items.iter().find(|item| matches!(item.kind, ItemKind::Test(_))) {

@@ -3,19 +3,18 @@
 mod declare;
 mod extract;
 mod mock;
+mod proposal;
 
 use std::rc::Rc;
 
 use gen_lsp_types::{CodeAction, CodeActionKind, Range};
-use ramus_compiler::diagnostics::{Edit, names};
+use ramus_compiler::diagnostics::names;
 use ramus_grammar::Span;
 
+use self::proposal::Proposal;
 use super::diagnostics;
 use super::script::{MAIN, Script};
 use super::workspace::Workspace;
-
-/// A title, and the edits.
-type Proposal = (String, Vec<Edit>);
 
 /// `only` has the kinds that the editor asks for, if not all.
 pub fn actions(workspace: &Workspace, script: &Rc<Script>, range: Range, only: Option<&[&str]>) -> Vec<CodeAction> {
@@ -55,33 +54,4 @@ pub fn actions(workspace: &Workspace, script: &Rc<Script>, range: Range, only: O
         found.extend(proposal.map(|proposal| action(CodeActionKind::RefactorExtract, proposal)));
     }
     found
-}
-
-/// `base`, with a number after it if it is taken.
-fn fresh(base: &str, taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{base}{number}"));
-    std::iter::once(base.to_owned()).chain(numbered).find(|name| !taken(name)).unwrap_or_default()
-}
-
-/// The place before a declaration or node, and before the comments that stand on the lines directly above it.
-fn above(script: &Script, span: Span) -> Span {
-    let file = &script.files[span.file];
-    let mut top = span.before();
-    for &comment in file.syntax.comments_before(span.start).iter().rev() {
-        if script.indent(comment).is_none() || file.line(comment.end) + 1 < file.line(top.start) {
-            break;
-        }
-        top = comment.before();
-    }
-    top
-}
-
-/// The end of a span, or of the comment that follows it on its line.
-fn below(script: &Script, span: Span) -> Span {
-    let file = &script.files[span.file];
-    let next = file.syntax.comments.iter().find(|comment| comment.start >= span.end);
-    let adjoins = |comment: &&Span| {
-        script.files.text(span.after().to(comment.before())).trim_matches([' ', '\t', ',', ';']).is_empty()
-    };
-    next.filter(adjoins).map_or(span, |comment| *comment).after()
 }

@@ -5,9 +5,10 @@ use ramus_compiler::builtins::{Builtin, Kind};
 use ramus_compiler::hir::*;
 use ramus_grammar::{Span, Tok};
 
-use super::Menu;
+use super::menu::Menu;
 use crate::lsp::cursor::Within;
-use crate::lsp::signature::{Call, Wants};
+use crate::lsp::placement::{self, Placement};
+use crate::lsp::signature::Wants;
 use crate::lsp::words;
 use crate::lsp::workspace::Workspace;
 
@@ -24,7 +25,7 @@ impl Menu<'_> {
             (_, [last]) if !at_start && last != Tok::Colon => {}
             // A mode without its name is legal, but hard to read.
             (Some((_, Wants::Mode(_))), _) if at_start => {}
-            (Some((name, wants)), _) if !(at_start && call.is_named) => self.accepted(&call, name, wants),
+            (Some((name, wants)), _) if !(at_start && call.is_named) => self.accepted(name, wants),
             _ => {}
         }
         let params = call.signature.params.iter().enumerate();
@@ -37,7 +38,7 @@ impl Menu<'_> {
         }
     }
 
-    fn accepted(&mut self, call: &Call, name: &str, wants: Wants) {
+    fn accepted(&mut self, name: &str, wants: Wants) {
         let (cursor, program) = (self.cursor, self.program);
         let callables = cursor.callables().into_iter();
         let is = |symbol, kind| matches!(symbol, Symbol::Callable(id) if program[id].kind == kind);
@@ -46,8 +47,8 @@ impl Menu<'_> {
             Wants::Out(ty) => self.keys(ty),
             Wants::Message => self.messages(),
             Wants::Service => self.calls(callables.filter(|&symbol| is(symbol, CallableKind::Service))),
-            Wants::Node => self.symbols(callables.filter(|&symbol| match symbol {
-                Symbol::Tree(_) => matches!(call.signature.symbol, Symbol::Builtin(Builtin::Active | Builtin::Started)),
+            Wants::Node { trees } => self.symbols(callables.filter(|&symbol| match symbol {
+                Symbol::Tree(_) => trees,
                 Symbol::Builtin(builtin) => builtin.info().kind == Kind::Task,
                 _ => is(symbol, CallableKind::Task),
             })),
@@ -107,32 +108,19 @@ impl Menu<'_> {
         if cursor.kind(previous) == Tok::Import {
             return self.paths(workspace, typed);
         }
-        let wanted =
-            cursor.call().and_then(|call| Some(call.signature.params[call.active?].wants)) == Some(Wants::Node);
+        let wanted = cursor.call().and_then(|call| Some(call.signature.params[call.active?].wants));
+        let wanted = matches!(wanted, Some(Wants::Node { .. }));
         let mut labels = std::collections::BTreeSet::new();
         for tree in cursor.subject().filter(|_| wanted).into_iter().flat_map(|tree| program.reachable(tree)) {
             program[tree].top.walk(&mut |node| labels.extend(node.label.as_deref()));
         }
         labels.into_iter().for_each(|label| self.quoted(label, Item::Text));
     }
-
-    /// Adds text that is to stand between quotes.
-    pub(super) fn quoted(&mut self, text: &str, kind: Item) {
-        let escape = |c: char| match c {
-            '"' | '\\' => format!("\\{c}"),
-            _ if c.is_control() => c.escape_unicode().to_string(),
-            _ => c.into(),
-        };
-        let text: String = text.chars().map(escape).collect();
-        self.add(&text, &text, kind, "");
-    }
 }
 
 /// Whether a child of this composite may have this abort mode.
 fn allows(parent: &str, mode: &str) -> bool {
-    match Builtin::callable(parent) {
-        Some(Builtin::SimpleParallel) => mode == Abort::None.word(),
-        Some(Builtin::Sequence | Builtin::Parallel) => [Abort::None.word(), Abort::Myself.word()].contains(&mode),
-        _ => true,
-    }
+    // An unknown name may become any composite.
+    let Some(Placement::Composite(modes)) = Builtin::callable(parent).map(placement::of) else { return true };
+    modes.iter().any(|allowed| allowed.word() == mode)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use gen_lsp_types::CompletionItemKind as Item;
 use ramus::Sources;
 
-use super::Menu;
+use super::menu::Menu;
 use crate::disk::is_script;
 use crate::lsp::workspace::Workspace;
 

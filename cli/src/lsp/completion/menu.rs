@@ -6,6 +6,7 @@ use ramus_compiler::hir::{CallableKind, Program, Symbol};
 use ramus_grammar::{Span, Tok};
 
 use crate::lsp::cursor::Cursor;
+use crate::lsp::declaration::declaration;
 use crate::lsp::signature::Signature;
 use crate::lsp::words::{self, Words};
 use crate::lsp::{describe, markdown};
@@ -37,6 +38,17 @@ impl<'a> Menu<'a> {
         })
     }
 
+    /// Adds text that is to stand between quotes.
+    pub fn quoted(&mut self, text: &str, kind: Item) {
+        let escape = |c: char| match c {
+            '"' | '\\' => format!("\\{c}"),
+            _ if c.is_control() => c.escape_unicode().to_string(),
+            _ => c.into(),
+        };
+        let text: String = text.chars().map(escape).collect();
+        self.add(&text, &text, kind, "");
+    }
+
     pub fn words(&mut self, words: Words, kind: Item) {
         words.iter().for_each(|(word, meaning)| _ = self.add(word, word, kind, meaning));
     }
@@ -65,12 +77,13 @@ impl<'a> Menu<'a> {
             let kind = if let Symbol::Builtin(builtin) = symbol { builtin.info().kind } else { Kind::Task };
             let name = cursor.script.name(symbol);
             let label = format!("{}{name}", if kind.is_attached() && cursor.before() != [Tok::At] { "@" } else { "" });
-            let brackets = match Signature::of(cursor.script, symbol) {
+            let takes_arguments = || Signature::of(cursor.script, symbol).is_some_and(|found| !found.params.is_empty());
+            let brackets = match kind {
                 _ if !snippets => "",
-                _ if kind == Kind::Composite => " {\n\t$0\n}",
-                Some(signature) if !signature.params.is_empty() => "($0)",
-                _ if kind.is_attached() => "",
-                _ => "()",
+                Kind::Composite => " {\n\t$0\n}",
+                _ if takes_arguments() => "($0)",
+                Kind::Attachment | Kind::TreeOption => "",
+                Kind::Task | Kind::Function | Kind::Driver => "()",
             };
             let item = self.symbol(symbol, &label, &format!("{label}{brackets}"));
             item.filter_text = Some(name.into());
@@ -88,12 +101,15 @@ impl<'a> Menu<'a> {
             Symbol::Board(_) => Item::Struct,
             Symbol::Key(id) if self.program[id].board.is_some() => Item::Field,
             Symbol::Key(_) | Symbol::Local(_) => Item::Variable,
-            Symbol::Callable(id) if self.program[id].kind != CallableKind::Function => Item::Method,
+            Symbol::Callable(id) => match self.program[id].kind {
+                CallableKind::Task | CallableKind::Service => Item::Method,
+                CallableKind::Function => Item::Function,
+            },
             Symbol::Tree(_) => Item::Class,
-            Symbol::Callable(_) | Symbol::Builtin(_) => Item::Function,
+            Symbol::Builtin(_) => Item::Function,
         };
         let item = self.add(label, insert, kind, &describe::doc(script, symbol));
-        item.detail = Some(describe::declaration(script, symbol));
+        item.detail = Some(declaration(script, symbol));
         item
     }
 }

@@ -3,12 +3,12 @@
 mod arguments;
 mod imports;
 mod menu;
+mod values;
 
 use gen_lsp_types::{CompletionItem, CompletionItemKind as Item};
 use ramus_compiler::builtins::{Builtin, Kind};
 use ramus_compiler::hir::*;
 use ramus_grammar::Tok;
-use ramus_runtime::value::Base;
 
 use self::menu::Menu;
 use super::cursor::{Cursor, Within};
@@ -100,69 +100,20 @@ impl Menu<'_> {
         self.calls(Builtin::of_kind(|kind| kind == wanted).map(Symbol::Builtin));
     }
 
-    fn messages(&mut self) {
-        self.symbols(MessageId::all(self.program).map(Symbol::Message));
-    }
-
     fn nodes(&mut self) {
         let (program, owner) = (self.program, self.cursor.owner());
         let lineage: Vec<BoardId> = program.lineage(self.cursor.board()).collect();
         self.calls(self.cursor.callables().into_iter().filter(|&symbol| match symbol {
             Symbol::Callable(id) => program[id].kind == CallableKind::Task,
             Symbol::Tree(id) => Some(symbol) != owner && program[id].board.is_none_or(|board| lineage.contains(&board)),
-            Symbol::Builtin(builtin) => matches!(builtin.info().kind, Kind::Composite | Kind::Task),
+            Symbol::Builtin(builtin) => match builtin.info().kind {
+                Kind::Composite | Kind::Task => true,
+                Kind::Attachment | Kind::TreeOption | Kind::Function | Kind::Driver => false,
+            },
             _ => false,
         }));
         self.keywords(&["do"]);
         self.builtins(Kind::Attachment);
-    }
-
-    fn members(&mut self) {
-        let dot = self.cursor.at - 1;
-        let value = self.cursor.type_before(dot).map(Ty::inner);
-        match self.cursor.named_type(self.cursor.text(dot.wrapping_sub(1))) {
-            _ if value == Some(Ty::VEC3) => self.words(&[("x", ""), ("y", ""), ("z", "")], Item::Field),
-            Some(ty) => self.variants(ty),
-            None => {}
-        }
-    }
-
-    fn variants(&mut self, ty: Ty) {
-        if let Some(Base::Enum(id)) = ty.base() {
-            let count = self.program[EnumId(id)].variants.len() as u32;
-            self.symbols((0..count).map(|index| Symbol::Variant(EnumId(id), index)));
-        }
-    }
-
-    /// Whatever can begin an expression, and first what has the expected type.
-    fn values(&mut self, expected: Ty) {
-        let cursor = self.cursor;
-        match expected {
-            Ty::Nothing => return,
-            Ty::Result if cursor.hook() == Some("abort") => return self.keywords(&["running"]),
-            Ty::Result if cursor.in_declaration(Tok::Tree) || cursor.within() == Some(Within::Arguments) => {
-                return self.keywords(&["success", "failure"]);
-            }
-            Ty::Result => return self.keywords(&["success", "failure", "running"]),
-            _ if expected.is_optional() => self.keywords(&["none"]),
-            _ => {}
-        }
-        self.variants(expected);
-        let mut values = cursor.values();
-        values.sort_by_key(|&symbol| cursor.type_of(symbol).inner() != expected.inner());
-        self.symbols(values);
-        match (cursor.hook(), cursor.owner()) {
-            (Some("tick"), Some(Symbol::Callable(id))) if self.program[id].kind == CallableKind::Service => {
-                self.keywords(&["dt"])
-            }
-            (Some("tick"), _) => self.keywords(&["dt", "aborting"]),
-            (Some("message"), _) => self.keywords(&["aborting"]),
-            _ => {}
-        }
-        self.calls(cursor.functions().into_iter().filter(|&symbol| cursor.type_of(symbol) != Ty::Nothing));
-        self.symbols(EnumId::all(self.program).map(Symbol::Enum));
-        self.keywords(&["true", "false", "self"]);
-        self.keywords(if expected == Ty::Error { &["none"] } else { &[] });
     }
 
     fn statements(&mut self) {

@@ -1,0 +1,35 @@
+//! Where a built-in may stand, and what may stand under it, for text that is too unfinished to be checked.
+
+use ramus_compiler::builtins::Builtin;
+use ramus_compiler::hir::Abort;
+
+pub enum Placement {
+    /// A composite, with the abort modes that its children may have.
+    Composite(&'static [Abort]),
+    Task,
+    Attached,
+    /// A function that a constant may call.
+    Anywhere,
+    /// A function that needs a running agent.
+    InCode,
+    InTestsAndMocks,
+    InTests,
+}
+
+pub fn of(builtin: Builtin) -> Placement {
+    use Builtin::*;
+    match builtin {
+        Selector => Placement::Composite(&[Abort::None, Abort::Myself, Abort::LowerPriority, Abort::Both]),
+        Sequence | Parallel => Placement::Composite(&[Abort::None, Abort::Myself]),
+        SimpleParallel => Placement::Composite(&[Abort::None]),
+        Wait | WaitFor | Succeed | Fail | Idle | Check => Placement::Task,
+        When | Cooldown | TimeLimit | Loop | ForceSuccess | ForceFailure | Invert | Service | RunOnce
+        | StepsPerTick => Placement::Attached,
+        Min | Max | Abs | Clamp | Floor | Sqrt | Int | Float | Seconds | Vec3 | Length | Distance | Dot | Normalize => {
+            Placement::Anywhere
+        }
+        Random | Now | Log => Placement::InCode,
+        Entity => Placement::InTestsAndMocks,
+        Tick | Advance | Finish | Send | Stop | Active | Started | Aborted | Logged | Result => Placement::InTests,
+    }
+}
