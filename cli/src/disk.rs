@@ -23,13 +23,21 @@ pub fn is_script(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bt"))
 }
 
+pub fn or_here(paths: &[PathBuf]) -> Vec<PathBuf> {
+    if paths.is_empty() { vec![".".into()] } else { paths.into() }
+}
+
+/// A folder and all under it, in order, less what `.gitignore` hides.
+pub fn entries(folder: &Path) -> ignore::Walk {
+    ignore::WalkBuilder::new(folder).require_git(false).sort_by_file_name(Ord::cmp).build()
+}
+
 /// The files that some paths mean. A folder means its `.bt` files, less what `.gitignore` hides; no path means `.`.
 /// What cannot be read is reported, and left out.
 pub fn scripts(paths: &[PathBuf], console: &mut Console) -> Result<Vec<PathBuf>> {
-    let here = [PathBuf::from(".")];
-    let paths = if paths.is_empty() { &here } else { paths };
+    let paths = or_here(paths);
     let (mut found, mut problems) = (Vec::new(), Vec::new());
-    for path in paths {
+    for path in &paths {
         match fs::metadata(path) {
             Ok(metadata) if metadata.is_dir() => walk(path, &mut found, &mut problems),
             Ok(_) => found.push(path.clone()),
@@ -53,7 +61,7 @@ pub fn scripts(paths: &[PathBuf], console: &mut Console) -> Result<Vec<PathBuf>>
 }
 
 fn walk(folder: &Path, found: &mut Vec<PathBuf>, problems: &mut Vec<Failure>) {
-    for entry in ignore::WalkBuilder::new(folder).require_git(false).sort_by_file_name(Ord::cmp).build() {
+    for entry in entries(folder) {
         match entry {
             Ok(entry) if is_script(entry.path()) && entry.path().is_file() => found.push(entry.into_path()),
             Ok(_) => {}

@@ -15,6 +15,7 @@ mod script;
 mod stand_in;
 mod testing;
 mod view;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let mut console = Console::new(cli.color);
     let result = cli.command.run(&mut console);
+    // Its message must be printed, whatever else has gone wrong.
     let result = console.carry_on(result).map(drop);
     match console.finish().and(result) {
         Ok(()) => ExitCode::SUCCESS,

@@ -74,7 +74,7 @@ pub enum Draft {
 
 impl Draft {
     fn beside(path: &Path) -> io::Result<Self> {
-        let old = fs::metadata(path).ok();
+        let old = if path.try_exists()? { Some(fs::metadata(path)?) } else { None };
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return File::create(path).map(Self::Device);
         }

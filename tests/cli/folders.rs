@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use crate::Project;
 
@@ -34,6 +36,18 @@ fn what_cannot_be_read_is_reported_and_the_rest_is_done() {
         assert!(run.status == 2 && run.out.contains(result), "{command}: {}", run.out);
     }
     assert!(project.read("z.bt").starts_with("tree T {\n"));
+
+    let mut watch =
+        project.command(&["check", "--watch"]).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(watch.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let started = lines.any(|line| line == "watching for changes");
+    // A new folder is watched too.
+    fs::create_dir(project.path("new")).unwrap();
+    let noticed = lines.any(|line| line == "watching for changes");
+    project.write("new/a.bt", "");
+    let checked = lines.any(|line| line.starts_with("checked 2 files"));
+    watch.kill().and(watch.wait()).unwrap();
+    assert!(started && noticed && checked);
 }
 
 #[test]

@@ -131,3 +131,15 @@ fn a_write_that_fails_half_way_leaves_all_as_it_was() {
         assert_eq!([project.read("a.bt"), project.read("old")], [&*script, "old"], "{line}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn an_output_goes_where_its_link_leads_and_never_replaces_it() {
+    let project = Project::new(&[("a.bt", "tree T { idle() }")]);
+    for (link, target, status) in [("link", "made.h", 0), ("circle", "circle", 2)] {
+        std::os::unix::fs::symlink(target, project.path(link)).unwrap();
+        assert_eq!(project.run(&["build", "a.bt", "--emit", "c", "-o", link]).status, status);
+        assert!(project.path(link).is_symlink());
+    }
+    assert!(project.read("made.h").contains("Bindings for a.bt"));
+}

@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
-use notify::{RecursiveMode, Watcher};
 use ramus::{Disk, Sources};
 use ramus_compiler::diagnostics::count;
 use ramus_compiler::source::SourceFile;
@@ -15,7 +13,7 @@ use ramus_grammar::Span;
 use crate::console::{Console, Failure, Result};
 use crate::library::Neighbourhood;
 use crate::report::{Format, Reporter};
-use crate::{disk, output};
+use crate::{disk, output, watch};
 
 #[derive(Args)]
 pub struct Check {
@@ -36,7 +34,10 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, console: &mut Console) -> Result {
-        if self.watch { self.watch(console) } else { self.once(console, &mut BTreeSet::new()) }
+        match self.watch {
+            true => watch::repeat(&self.paths, console, |console, folders| self.once(console, folders)),
+            false => self.once(console, &mut BTreeSet::new()),
+        }
     }
 
     /// `folders` collects those of every file that was read.
@@ -94,48 +95,6 @@ impl Check {
         };
         console.say(format!("checked {}: {found}{notes}", count(checked, "file")));
         if errors > 0 || self.deny_warnings && warnings > 0 { Err(Failure::Scripts) } else { Ok(()) }
-    }
-
-    fn watch(&self, console: &mut Console) -> Result {
-        let cannot_watch = |error: notify::Error| Failure::Call(format!("cannot watch for changes: {error}"));
-        let (sender, events) = std::sync::mpsc::channel();
-        let mut watcher = notify::recommended_watcher(sender).map_err(cannot_watch)?;
-        let here = [PathBuf::from(".")];
-        let mut watched = Vec::new();
-        for path in if self.paths.is_empty() { &here[..] } else { &self.paths } {
-            let path = std::fs::canonicalize(path).map_err(|error| disk::unreadable(path, &error))?;
-            // Editors save by replacing a file, so it is its folder that must be watched.
-            let (folder, mode) = match path.parent().filter(|_| !path.is_dir()) {
-                Some(parent) => (parent.to_owned(), RecursiveMode::NonRecursive),
-                None => (path, RecursiveMode::Recursive),
-            };
-            watcher.watch(&folder, mode).map_err(cannot_watch)?;
-            watched.push((folder, mode));
-        }
-        while !console.is_closed() {
-            let mut folders = BTreeSet::new();
-            if let Err(Failure::Call(message)) = self.once(console, &mut folders) {
-                console.error(&message);
-            }
-            for folder in folders {
-                let covers = |(known, mode): &(PathBuf, _)| {
-                    folder == *known || *mode == RecursiveMode::Recursive && folder.starts_with(known)
-                };
-                if !watched.iter().any(covers) && watcher.watch(&folder, RecursiveMode::NonRecursive).is_ok() {
-                    watched.push((folder, RecursiveMode::NonRecursive));
-                }
-            }
-            console.say("watching for changes");
-            let concerns_scripts = |path: &PathBuf| disk::is_script(path) || path.is_dir();
-            if !events.iter().flatten().any(|event| !event.kind.is_access() && event.paths.iter().any(concerns_scripts))
-            {
-                break;
-            }
-            // One save is several events.
-            std::thread::sleep(Duration::from_millis(80));
-            events.try_iter().for_each(drop);
-        }
-        Ok(())
     }
 }
 

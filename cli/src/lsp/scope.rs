@@ -42,7 +42,14 @@ impl Cursor<'_> {
                 Placement::InTests => in_test && !in_mock,
                 Placement::Composite(_) | Placement::Task | Placement::Attached => false,
             },
-            _ => false,
+            Symbol::Enum(_)
+            | Symbol::Variant(..)
+            | Symbol::Message(_)
+            | Symbol::Const(_)
+            | Symbol::Board(_)
+            | Symbol::Key(_)
+            | Symbol::Local(_)
+            | Symbol::Tree(_) => false,
         });
         found
     }

@@ -169,7 +169,7 @@ impl Workspace {
         self.paths.get_or_init(|| {
             let mut paths: Vec<PathBuf> = self.open_paths().map(Path::to_owned).collect();
             for folder in &self.folders {
-                let entries = ignore::WalkBuilder::new(folder).require_git(false).sort_by_file_name(Ord::cmp).build();
+                let entries = crate::disk::entries(folder);
                 paths.extend(
                     entries.flatten().map(ignore::DirEntry::into_path).filter(|path| crate::disk::is_script(path)),
                 );

@@ -110,7 +110,13 @@ impl Menu<'_> {
                 Kind::Composite | Kind::Task => true,
                 Kind::Attachment | Kind::TreeOption | Kind::Function | Kind::Driver => false,
             },
-            _ => false,
+            Symbol::Enum(_)
+            | Symbol::Variant(..)
+            | Symbol::Message(_)
+            | Symbol::Const(_)
+            | Symbol::Board(_)
+            | Symbol::Key(_)
+            | Symbol::Local(_) => false,
         }));
         self.keywords(&["do"]);
         self.builtins(Kind::Attachment);
@@ -119,8 +125,19 @@ impl Menu<'_> {
     fn statements(&mut self) {
         let (cursor, program) = (self.cursor, self.program);
         self.symbols(cursor.values().into_iter().filter(|&symbol| match symbol {
-            Symbol::Local(id) => program[id].kind != LocalKind::Param,
-            _ => matches!(symbol, Symbol::Key(_)),
+            Symbol::Local(id) => match program[id].kind {
+                LocalKind::Out | LocalKind::Var | LocalKind::Let => true,
+                LocalKind::Param => false,
+            },
+            Symbol::Key(_) => true,
+            Symbol::Enum(_)
+            | Symbol::Variant(..)
+            | Symbol::Message(_)
+            | Symbol::Const(_)
+            | Symbol::Board(_)
+            | Symbol::Callable(_)
+            | Symbol::Tree(_)
+            | Symbol::Builtin(_) => false,
         }));
         let has_an_effect =
             |&symbol: &Symbol| matches!(symbol, Symbol::Callable(_)) || cursor.type_of(symbol) == Ty::Nothing;
