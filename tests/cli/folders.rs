@@ -57,6 +57,10 @@ fn fix_goes_on_until_a_declaration_has_no_more_mistakes() {
     let run = project.run(&["check", "--fix"]);
     assert_eq!(run.err, "mended 120 mistakes in ./a.bt\nchecked 1 file: no problems\n");
     assert_eq!(project.read("a.bt"), script("&&"));
+
+    project.write("a.bt", format!("{}//{}", script("and"), "x".repeat(700_000)));
+    let err = project.run(&["check", "--fix"]).err;
+    assert!(err.starts_with("mended 50 mistakes in ./a.bt; there are more, so run --fix again\n"), "{err}");
 }
 
 #[test]
