@@ -7,7 +7,7 @@ use ramus::{Entity, Outcome};
 use ramus_runtime::value::spell;
 
 use crate::call::{outcome, ramus_answer, ramus_answer::*};
-use crate::crowd::{ramus_crowd, with_crowd};
+use crate::handle::{ramus_crowd, with_crowd};
 use crate::status::{Failure, Result, array, given, ramus_status, text};
 use crate::value::{ramus_agent, ramus_entity, ramus_task, ramus_value};
 
@@ -28,7 +28,8 @@ pub unsafe extern "C" fn ramus_crowd_spawn(
     argument_count: usize,
     agent: Option<&mut MaybeUninit<ramus_agent>>,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         // SAFETY: the header's promise.
         let arguments = unsafe {
             let arguments = array(arguments, argument_count, "arguments")?.iter();
@@ -43,36 +44,45 @@ pub unsafe extern "C" fn ramus_crowd_spawn(
 
 /// Begins to stop an agent: its tasks are aborted, slow aborts are awaited, and its result is failure.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_stop(crowd: *mut ramus_crowd, agent: ramus_agent) -> ramus_status {
-    with_crowd(crowd, |inner| Ok(inner.crowd.stop(agent.into())?))
+pub unsafe extern "C" fn ramus_crowd_stop(crowd: *mut ramus_crowd, agent: ramus_agent) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| Ok(inner.crowd.stop(agent.into())?))
 }
 
 /// Aborts an agent's tasks and stops its services at once, and frees its slot. `user` is handed to the callbacks.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_remove(crowd: *mut ramus_crowd, user: *mut c_void, agent: ramus_agent) -> ramus_status {
-    with_crowd(crowd, |inner| inner.play(user, |crowd, host| Ok(crowd.remove(host, agent.into())?)))
+pub unsafe extern "C" fn ramus_crowd_remove(
+    crowd: *mut ramus_crowd,
+    user: *mut c_void,
+    agent: ramus_agent,
+) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| inner.play(user, |crowd, host| Ok(crowd.remove(host, agent.into())?)))
 }
 
 /// Stops an agent's clock. Writes, messages and finished tasks wait until it is resumed.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_pause(crowd: *mut ramus_crowd, agent: ramus_agent) -> ramus_status {
-    with_crowd(crowd, |inner| Ok(inner.crowd.pause(agent.into())?))
+pub unsafe extern "C" fn ramus_crowd_pause(crowd: *mut ramus_crowd, agent: ramus_agent) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| Ok(inner.crowd.pause(agent.into())?))
 }
 
 /// Lets a paused agent go on from where it was.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_resume(crowd: *mut ramus_crowd, agent: ramus_agent) -> ramus_status {
-    with_crowd(crowd, |inner| Ok(inner.crowd.resume(agent.into())?))
+pub unsafe extern "C" fn ramus_crowd_resume(crowd: *mut ramus_crowd, agent: ramus_agent) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| Ok(inner.crowd.resume(agent.into())?))
 }
 
 /// RAMUS_RUNNING, until the agent's `@run_once` tree has ended or it has stopped.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_result(
+pub unsafe extern "C" fn ramus_crowd_result(
     crowd: *mut ramus_crowd,
     agent: ramus_agent,
     result: Option<&mut MaybeUninit<ramus_answer>>,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         given(result, "result")?.write(match inner.crowd.result(agent.into())? {
             Some(Outcome::Success) => RAMUS_SUCCESS,
             Some(Outcome::Failure) => RAMUS_FAILURE,
@@ -91,7 +101,8 @@ pub unsafe extern "C" fn ramus_crowd_get(
     key: *const c_char,
     value: Option<&mut MaybeUninit<ramus_value>>,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         // SAFETY: the header's promise.
         let (key, result, schema) = (unsafe { text(key, "key") }?, given(value, "value")?, inner.crowd.schema());
         let (key, expected) = key.split_once(':').map_or((key, None), |(key, ty)| (key.trim(), Some(ty.trim())));
@@ -117,7 +128,8 @@ pub unsafe extern "C" fn ramus_crowd_set(
     key: *const c_char,
     value: ramus_value,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         // SAFETY: the header's promise.
         let (key, value) = unsafe { (text(key, "key")?, value.read()?) };
         Ok(match agent == ramus_agent::default() {
@@ -135,7 +147,9 @@ pub unsafe extern "C" fn ramus_crowd_send(
     message: *const c_char,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_crowd(crowd, |inner| Ok(inner.crowd.send_by_name(agent.into(), unsafe { text(message, "message") }?)?))
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
+        Ok(inner.crowd.send_by_name(agent.into(), unsafe { text(message, "message") }?)?)
+    })
 }
 
 /// Finishes a running task with RAMUS_SUCCESS or RAMUS_FAILURE, or completes its abort.
@@ -146,5 +160,5 @@ pub unsafe extern "C" fn ramus_crowd_finish(
     result: MaybeUninit<ramus_answer>,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_crowd(crowd, |inner| Ok(inner.crowd.finish(task.into(), unsafe { outcome(result) }?)?))
+    with_crowd(unsafe { crowd.as_ref() }, |inner| Ok(inner.crowd.finish(task.into(), unsafe { outcome(result) }?)?))
 }

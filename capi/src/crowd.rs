@@ -2,57 +2,15 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::sync::{Mutex, TryLockError};
+use std::sync::Mutex;
 use std::time::Duration;
 
-use ramus::{Crowd, Recorder};
-
 use crate::binding::{Binding, Host, link, ramus_binding};
+use crate::handle::{Inner, Tape, ramus_carried, ramus_crowd, tell, with_crowd};
 use crate::program::ramus_program;
-use crate::saves::{ramus_carried, tell};
 use crate::status::ramus_status::*;
 use crate::status::{Failure, Result, array, given, guard, ramus_status, text};
-use crate::traces::Tape;
 use crate::value::ramus_duration;
-
-/// All agents of one tree. Its own callbacks cannot use it (RAMUS_ERROR_BUSY); they have the ramus_call functions.
-pub struct ramus_crowd(Mutex<Inner>);
-
-pub struct Inner {
-    pub crowd: Crowd,
-    pub host: Host,
-    bindings: Vec<Binding>,
-    /// What the last reload or restore had to say.
-    pub report: std::ffi::CString,
-    pub recorder: Option<Recorder<Tape>>,
-    pub tape: Tape,
-}
-
-impl Inner {
-    /// Runs something that calls the game.
-    pub fn play<T>(&mut self, user: *mut c_void, work: impl FnOnce(&mut Crowd, &mut Host) -> Result<T>) -> Result<T> {
-        self.host.user = user;
-        let done = work(&mut self.crowd, &mut self.host);
-        self.host.refused.take().map_or(done, Err)
-    }
-}
-
-/// Crowds come as raw pointers, because a callback may name its own while it is borrowed.
-pub fn with_crowd(crowd: *mut ramus_crowd, work: impl FnOnce(&mut Inner) -> Result) -> ramus_status {
-    // SAFETY: the header's promise; only the library's exported functions call this.
-    let crowd = unsafe { crowd.as_ref() };
-    guard(|| {
-        match given(crowd, "crowd")?.0.try_lock() {
-        Ok(mut inner) => work(&mut inner),
-        // A crowd is whole after a panic; only one agent is not.
-        Err(TryLockError::Poisoned(poisoned)) => work(&mut poisoned.into_inner()),
-        Err(TryLockError::WouldBlock) => Err(Failure(
-            RAMUS_ERROR_BUSY,
-            "the crowd is in use, by another thread or by the call that led here; in a callback, use the ramus_call functions".into(),
-        )),
-    }
-    })
-}
 
 /// Makes an empty crowd of a tree. Every extern that the tree calls needs a binding; a script that does not fit is
 /// refused, with every mismatch. The bindings are copied, but their `data` must outlive the crowd.
@@ -88,7 +46,8 @@ pub unsafe extern "C" fn ramus_crowd_free(crowd: *mut ramus_crowd) -> ramus_stat
     if crowd.is_null() {
         return RAMUS_OK;
     }
-    let status = with_crowd(crowd, |_| Ok(()));
+    // SAFETY: the header's promise.
+    let status = with_crowd(unsafe { crowd.as_ref() }, |_| Ok(()));
     if matches!(status, RAMUS_OK) {
         // SAFETY: the caller owns it, and no call is inside it.
         drop(unsafe { Box::from_raw(crowd) });
@@ -99,8 +58,13 @@ pub unsafe extern "C" fn ramus_crowd_free(crowd: *mut ramus_crowd) -> ramus_stat
 /// Advances the clock and ticks every agent that has something to do. `user` is handed to the callbacks, and may be
 /// NULL. If a callback's answer or value is refused, the tick is completed and then returns that error.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_tick(crowd: *mut ramus_crowd, user: *mut c_void, dt: ramus_duration) -> ramus_status {
-    with_crowd(crowd, |inner| {
+pub unsafe extern "C" fn ramus_crowd_tick(
+    crowd: *mut ramus_crowd,
+    user: *mut c_void,
+    dt: ramus_duration,
+) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         let dt = u64::try_from(dt).map_err(|_| Failure(RAMUS_ERROR_RANGE, "`dt` is negative".into()))?;
         inner.play(user, |crowd, host| {
             crowd.tick(host, Duration::from_nanos(dt));
@@ -113,13 +77,14 @@ pub extern "C" fn ramus_crowd_tick(crowd: *mut ramus_crowd, user: *mut c_void, d
 /// each aborts its tasks and stops its services, keeps the keys whose name and type are the same, and begins a new
 /// pass. A program that does not fit the crowd's bindings changes nothing. `carried` may be NULL.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_reload(
+pub unsafe extern "C" fn ramus_crowd_reload(
     crowd: *mut ramus_crowd,
     user: *mut c_void,
     program: Option<&ramus_program>,
     carried: Option<&mut MaybeUninit<ramus_carried>>,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         let program = &given(program, "program")?.0;
         let targets = link(&inner.bindings, program.crowd(&inner.crowd.schema().tree)?.schema())?;
         let report = inner.play(user, |crowd, host| {

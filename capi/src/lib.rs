@@ -13,6 +13,8 @@ mod call;
 
 mod binding;
 
+mod handle;
+
 mod crowd;
 
 mod agents;

@@ -1,13 +1,10 @@
 //! Snapshots, as bytes in postcard's encoding.
 
-use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use ramus::Carried;
-
-use crate::crowd::{Inner, ramus_crowd, with_crowd};
+use crate::handle::{ramus_carried, ramus_crowd, tell, with_crowd};
 use crate::status::ramus_status::*;
-use crate::status::{Failure, Result, array, c_string, given, ramus_status};
+use crate::status::{Failure, Result, array, given, ramus_status};
 use crate::value::ramus_agent;
 
 /// Bytes that the library allocated.
@@ -15,25 +12,6 @@ use crate::value::ramus_agent;
 pub struct ramus_bytes {
     pub data: *mut u8,
     pub length: usize,
-}
-
-/// What became of the agents in a reload or a restore.
-#[repr(C)]
-pub struct ramus_carried {
-    /// Whether the tree has changed, so that running tasks and timers were dropped and a new pass begins.
-    pub restarted: bool,
-    /// How many keys lost their values.
-    pub dropped_keys: usize,
-    /// The same in a sentence that names them. The crowd owns it until its next reload or restore.
-    pub summary: *const c_char,
-}
-
-pub fn tell(inner: &mut Inner, report: &Carried, carried: Option<&mut MaybeUninit<ramus_carried>>) {
-    inner.report = c_string(&report.to_string());
-    if let Some(carried) = carried {
-        let (restarted, dropped_keys) = (report.restarted(), report.dropped_keys().len());
-        carried.write(ramus_carried { restarted, dropped_keys, summary: inner.report.as_ptr() });
-    }
 }
 
 impl From<postcard::Error> for Failure {
@@ -58,11 +36,12 @@ pub fn save(bytes: Option<&mut MaybeUninit<ramus_bytes>>, encode: impl FnOnce() 
 ///
 /// The caller owns `*bytes`, and frees them with ramus_bytes_free.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_snapshot(
+pub unsafe extern "C" fn ramus_crowd_snapshot(
     crowd: *mut ramus_crowd,
     bytes: Option<&mut MaybeUninit<ramus_bytes>>,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| save(bytes, || Ok(postcard::to_stdvec(&inner.crowd.snapshot())?)))
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| save(bytes, || Ok(postcard::to_stdvec(&inner.crowd.snapshot())?)))
 }
 
 /// Replaces all agents with those of a snapshot, without calling the game. If the tree is the same, the ids and task
@@ -74,7 +53,8 @@ pub unsafe extern "C" fn ramus_crowd_restore(
     length: usize,
     carried: Option<&mut MaybeUninit<ramus_carried>>,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         // SAFETY: the header's promise.
         let report = inner.crowd.restore(&postcard::from_bytes(unsafe { array(data, length, "data") }?)?)?;
         tell(inner, &report, carried);
@@ -86,12 +66,15 @@ pub unsafe extern "C" fn ramus_crowd_restore(
 ///
 /// The caller owns `*bytes`, and frees them with ramus_bytes_free.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_snapshot_agent(
+pub unsafe extern "C" fn ramus_crowd_snapshot_agent(
     crowd: *mut ramus_crowd,
     agent: ramus_agent,
     bytes: Option<&mut MaybeUninit<ramus_bytes>>,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| save(bytes, || Ok(postcard::to_stdvec(&inner.crowd.snapshot_agent(agent.into())?)?)))
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
+        save(bytes, || Ok(postcard::to_stdvec(&inner.crowd.snapshot_agent(agent.into())?)?))
+    })
 }
 
 /// Adds a saved agent under a new id. Putting that id in its task handles renews them. `carried` may be NULL.
@@ -103,7 +86,8 @@ pub unsafe extern "C" fn ramus_crowd_restore_agent(
     agent: Option<&mut MaybeUninit<ramus_agent>>,
     carried: Option<&mut MaybeUninit<ramus_carried>>,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         // SAFETY: the header's promise.
         let (data, result) = (unsafe { array(data, length, "data") }?, given(agent, "agent")?);
         let (agent, report) = inner.crowd.restore_agent(&postcard::from_bytes(data)?)?;
@@ -115,8 +99,9 @@ pub unsafe extern "C" fn ramus_crowd_restore_agent(
 
 /// Takes an agent out without calling the game, as when it has moved to another crowd with its tasks running.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_forget(crowd: *mut ramus_crowd, agent: ramus_agent) -> ramus_status {
-    with_crowd(crowd, |inner| Ok(inner.crowd.forget(agent.into())?))
+pub unsafe extern "C" fn ramus_crowd_forget(crowd: *mut ramus_crowd, agent: ramus_agent) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| Ok(inner.crowd.forget(agent.into())?))
 }
 
 /// Frees bytes from the library, or does nothing if their `data` is NULL.

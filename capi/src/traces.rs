@@ -1,14 +1,11 @@
 //! Looking inside: active paths, traces and recordings.
 
-use std::cell::RefCell;
 use std::ffi::{c_char, c_void};
-use std::io::{self, Write};
 use std::mem::MaybeUninit;
-use std::rc::Rc;
 
 use ramus::{Node, Recorder};
 
-use crate::crowd::{ramus_crowd, with_crowd};
+use crate::handle::{ramus_crowd, with_crowd};
 use crate::saves::{ramus_bytes, save};
 use crate::status::{Failure, c_string, given, ramus_status};
 use crate::value::{ramus_agent, ramus_duration};
@@ -59,7 +56,8 @@ pub unsafe extern "C" fn ramus_crowd_active_path(
     visit: Option<unsafe extern "C" fn(user: *mut c_void, node: Option<&ramus_node>)>,
     user: *mut c_void,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         let visit = given(visit, "visit")?;
         for node in inner.crowd.active_path(agent.into())? {
             // SAFETY: the header's promise.
@@ -71,8 +69,9 @@ pub unsafe extern "C" fn ramus_crowd_active_path(
 
 /// Turns an agent's trace on or off. The other agents go on at full speed. Events pile up until they are taken.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_trace(crowd: *mut ramus_crowd, agent: ramus_agent, on: bool) -> ramus_status {
-    with_crowd(crowd, |inner| Ok(inner.crowd.trace(agent.into(), on)?))
+pub unsafe extern "C" fn ramus_crowd_trace(crowd: *mut ramus_crowd, agent: ramus_agent, on: bool) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| Ok(inner.crowd.trace(agent.into(), on)?))
 }
 
 /// Visits the events since they were last taken, in order, and forgets them. `user` is handed to `visit`.
@@ -82,7 +81,8 @@ pub unsafe extern "C" fn ramus_crowd_take_events(
     visit: Option<unsafe extern "C" fn(user: *mut c_void, event: &ramus_event)>,
     user: *mut c_void,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         let visit = given(visit, "visit")?;
         for event in inner.crowd.take_events() {
             let texts = [event.record().what.verb(), &event.reason(), &event.to_string()].map(c_string);
@@ -97,30 +97,17 @@ pub unsafe extern "C" fn ramus_crowd_take_events(
     })
 }
 
-/// Where a crowd's recorder leaves what it has written.
-#[derive(Clone, Default)]
-pub struct Tape(Rc<RefCell<Vec<u8>>>);
-
-impl Write for Tape {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 /// Takes the same events as the next piece of a recording. Written one after another to a file, a crowd's pieces
 /// are what `ramus view` reads.
 ///
 /// The caller owns `*bytes`, and frees them with ramus_bytes_free.
 #[unsafe(no_mangle)]
-pub extern "C" fn ramus_crowd_take_recording(
+pub unsafe extern "C" fn ramus_crowd_take_recording(
     crowd: *mut ramus_crowd,
     bytes: Option<&mut MaybeUninit<ramus_bytes>>,
 ) -> ramus_status {
-    with_crowd(crowd, |inner| {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
         save(bytes, || {
             let recorder = inner.recorder.get_or_insert_with(|| Recorder::new(inner.tape.clone()));
             let recorded = recorder.record(&inner.crowd.take_events());
