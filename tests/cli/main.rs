@@ -8,6 +8,7 @@ mod limits;
 mod outputs;
 mod pictures;
 mod recordings;
+mod targets;
 
 use std::fs;
 use std::path::PathBuf;

@@ -8,7 +8,7 @@ use cranelift_module::{DataDescription, Linkage, Module};
 use cranelift_object::{ObjectBuilder, ObjectModule};
 use ramus_runtime::engine::object;
 use ramus_runtime::error::{Error, ErrorKind};
-use target_lexicon::{Aarch64Architecture, Architecture, BinaryFormat, Triple};
+use target_lexicon::{Aarch64Architecture, Architecture, BinaryFormat, Environment, OperatingSystem, Triple};
 
 use super::{define, finish_isa};
 use crate::source::normalize;
@@ -16,6 +16,35 @@ use crate::{Analysis, Subject};
 
 fn failure(error: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Engine, format!("cannot make an object file: {error}"))
+}
+
+/// Reads a triple as rustc or clang spells it.
+fn parse_target(target: &str) -> Option<Triple> {
+    let (processor, platform) = target.split_once('-')?;
+    let platform = match platform {
+        // To code that makes no system calls, these are all ELF with the processor's standard calling convention.
+        "sie-ps4" | "scei-ps4" | "sie-ps5" | "scei-ps5" => "unknown-freebsd",
+        "nintendo-switch" | "nintendo-switch-freestanding" => "unknown-freebsd",
+        "elf" | "none-elf" | "unknown-elf" | "unknown-none" | "unknown-none-elf" => "unknown-freebsd",
+        _ => &platform.replace("-simulator", "-sim"),
+    };
+    let mut triple: Triple = format!("{processor}-{platform}").parse().ok()?;
+    // Apple's devices never had this processor, so their triples do not say that they mean the simulator.
+    let is_device = matches!(
+        triple.operating_system,
+        OperatingSystem::IOS(_) | OperatingSystem::TvOS(_) | OperatingSystem::WatchOS(_)
+    );
+    if is_device && triple.architecture == Architecture::X86_64 && triple.environment == Environment::Unknown {
+        triple.environment = Environment::Sim;
+    }
+    Some(triple)
+}
+
+fn is_supported(triple: &Triple) -> bool {
+    matches!(triple.architecture, Architecture::X86_64 | Architecture::Aarch64(Aarch64Architecture::Aarch64))
+        && matches!(triple.binary_format, BinaryFormat::Elf | BinaryFormat::Macho | BinaryFormat::Coff)
+        && triple.pointer_width().map(|width| width.bits()) == Ok(64)
+        && triple.default_calling_convention().is_ok()
 }
 
 /// Nothing depends on the processor at hand, so that the same input gives the same bytes everywhere.
@@ -27,15 +56,8 @@ fn processor(target: Option<&str>) -> Result<OwnedTargetIsa, Error> {
             target.map_or(Triple::host().to_string(), str::to_owned).escape_debug()
         ))
     };
-    let triple = target.map_or(Ok(Triple::host()), str::parse::<Triple>).map_err(|_| unknown())?;
+    let triple = target.map_or(Some(Triple::host()), parse_target).filter(is_supported).ok_or_else(unknown)?;
     let is_x86 = triple.architecture == Architecture::X86_64;
-    if !(is_x86 || triple.architecture == Architecture::Aarch64(Aarch64Architecture::Aarch64))
-        || !matches!(triple.binary_format, BinaryFormat::Elf | BinaryFormat::Macho | BinaryFormat::Coff)
-        || triple.pointer_width().map(|width| width.bits()) != Ok(64)
-        || triple.default_calling_convention().is_err()
-    {
-        return Err(unknown());
-    }
     let mut builder = isa::lookup(triple).map_err(|_| unknown())?;
     if is_x86 {
         // With SSE4.1, rounding needs no call to a maths library.
