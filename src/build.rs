@@ -44,7 +44,8 @@ pub fn build_object(script: impl AsRef<Path>, tree: &str) {
         let tree = analysis.tree(tree).ok_or_else(|| format!("{} has no tree `{tree}`", script.display()))?;
         let symbol = bindings::c::object_symbol(&analysis.program, &bindings::c::prefix_for(script), tree);
         let (subject, target) = (ramus_compiler::Subject::Game(tree), std::env::var("TARGET").ok());
-        let bytes = ramus_compiler::native::object(analysis, subject, &symbol, target.as_deref());
+        let bytes =
+            ramus_compiler::native::object(&analysis.plan(subject), &analysis.files, &symbol, target.as_deref());
         Ok((format!("{symbol}.o").into(), bytes.map_err(|error| error.to_string())?))
     });
     object.inspect(|object| tell("rustc-link-arg", &object.display().to_string()));

@@ -91,14 +91,11 @@ macro_rules! include_bindings {
 #[macro_export]
 macro_rules! linked_program {
     ($symbol:ident) => {{
-        #[allow(unsafe_code, nonstandard_style)]
-        let program = {
-            unsafe extern "C" {
-                static $symbol: $crate::glue::Object;
-            }
-            // SAFETY: the game says that this symbol is an object's, and what is linked in stays loaded.
-            unsafe { $crate::glue::linked(&raw const $symbol) }
-        };
-        program
+        unsafe extern "C" {
+            #[link_name = concat!(stringify!($symbol), "__ramus_object")]
+            static OBJECT: *const $crate::glue::live::Object;
+        }
+        // SAFETY: only Ramus writes a symbol with that suffix, and what is linked in stays loaded.
+        unsafe { $crate::glue::live::linked(OBJECT) }
     }};
 }

@@ -50,3 +50,33 @@ fn a_tick_allocates_nothing() {
         assert_eq!(alloc::calls(|| run(100)), 0);
     }
 }
+
+#[test]
+fn a_recorder_does_not_grow_with_reloads() {
+    let compile =
+        || Compiler::new().engine(Engine::Interpreter).compile(&[("a.bt", "tree Main { idle() }")][..], "a.bt");
+    let (mut crowd, mut recorder) = (compile().unwrap().crowd("Main").unwrap(), ramus::Recorder::new(std::io::sink()));
+    let agent = crowd.spawn(Entity(0), &[]).unwrap();
+    crowd.trace(agent, true).unwrap();
+    let mut cycle = || {
+        crowd.reload(&mut (), &compile().unwrap()).unwrap();
+        recorder.record(&crowd.take_events()).unwrap();
+    };
+    (0..10).for_each(|_| cycle());
+    assert_eq!(alloc::retained(|| (0..200).for_each(|_| cycle())).1, 0);
+}
+
+/// A call in native code reaches 2 GB. Here the next two pages that the system maps lie further apart than that.
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+#[test]
+fn native_code_runs_in_a_process_with_gigabytes_mapped() {
+    let program = Compiler::new().mocks(true).compile_file("examples/boss.bt").unwrap();
+    let map = |bytes| memmap2::MmapOptions::new().len(bytes).no_reserve_swap().map_anon().unwrap();
+    let pages = || (0..2000).map(|_| map(4096)).collect::<Vec<_>>();
+    let (mut older, _heap, _newer) = (pages(), map(3 << 30), pages());
+    older.swap_remove(1500);
+    let mut crowd = program.crowd(program.trees().last().unwrap()).unwrap();
+    let agent = crowd.spawn(Entity(0), &[]).unwrap();
+    crowd.tick(&mut (), Duration::ZERO);
+    assert!(!crowd.active_path(agent).unwrap().is_empty());
+}

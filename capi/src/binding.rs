@@ -6,11 +6,11 @@ use std::mem::MaybeUninit;
 use std::time::Duration;
 
 use ramus::{Call, Context, DynamicHost, Hook, Status, Task};
-use ramus_runtime::schema::{Role, Schema};
-use ramus_runtime::value::{Base, spell};
+use ramus_runtime::link::{Expected, head, is_extern};
+use ramus_runtime::schema::Schema;
 
 use crate::call::{ramus_answer, ramus_answer::*, ramus_call, ramus_context, ramus_hook::*};
-use crate::status::{Failure, Result, c_string, constant, ramus_status, text};
+use crate::status::{Failure, Result, c_string, constant, text};
 use crate::value::{Texts, ramus_value};
 
 /// Serves every hook of one extern. `user` is what the function that runs it was given.
@@ -42,67 +42,17 @@ impl Binding {
         let declaration = unsafe { text(binding.declaration, "declaration") }?.into();
         Ok(Self { declaration, target: Target(binding.callback, binding.data) })
     }
-
-    /// Its keyword, which a bare name lacks, and its name.
-    fn head(&self) -> (&str, &str) {
-        let head = self.declaration.split(['(', ':', '{']).next().unwrap_or_default().trim();
-        head.split_once(' ').map_or(("", head), |(keyword, name)| (keyword, name.trim()))
-    }
-
-    fn is(&self, declaration: &str) -> bool {
-        self.declaration.split_whitespace().collect::<String>() == declaration.split_whitespace().collect::<String>()
-    }
 }
 
 /// The callback for each extern of a schema, and then that for `log`. Fails with every mismatch.
 pub fn link(bindings: &[Binding], schema: &Schema) -> Result<Vec<Target>> {
-    let find = |keywords: &[&str], name: &str| {
-        bindings.iter().find(|binding| binding.head().1 == name && keywords.contains(&binding.head().0))
-    };
-    let (mut targets, mut mismatches, mut crossing) = (Vec::new(), Vec::new(), Vec::new());
-    let mut differs = |script: Option<&String>, game: &Binding| match script {
-        Some(script) if game.is(script) => {}
-        Some(script) => {
-            mismatches.push(format!("the script has `{script}`, but the game expects `{}`", game.declaration))
-        }
-        None => mismatches.push(format!("the game expects `{}`, which the script lacks", game.declaration)),
-    };
-    let mut lacking = Vec::new();
-    for declared in &schema.externs {
-        let signature = declared.signature(&schema.enums);
-        match find(&["", "task", "service", "fn"], &declared.name).filter(|binding| binding.target.0.is_some()) {
-            Some(binding) => {
-                (!binding.head().0.is_empty()).then(|| differs(Some(&signature), binding));
-                crossing.extend(declared.params.iter().map(|param| param.ty).chain(declared.result));
-                targets.push(binding.target);
-            }
-            None => lacking.push(format!("the script calls `extern {signature}`, which the game lacks")),
-        }
-    }
-    for binding in bindings {
-        match binding.head() {
-            (keyword @ ("key" | "parameter"), name) => {
-                let key =
-                    schema.keys.iter().find(|key| key.name == name && (key.role == Role::Key) == (keyword == "key"));
-                crossing.extend(key.map(|key| key.ty));
-                differs(key.map(|key| format!("{keyword} {name}: {}", spell(&schema.enums, key.ty))).as_ref(), binding);
-            }
-            ("message", name) if !schema.messages.iter().any(|message| message == name) => differs(None, binding),
-            _ => {}
-        }
-    }
-    for (id, declared) in (0..).zip(&schema.enums) {
-        let known = find(&["enum"], &declared.name).filter(|_| crossing.iter().any(|ty| ty.base == Base::Enum(id)));
-        known.inspect(|binding| differs(Some(&declared.declaration()), binding));
-    }
-    targets.push(find(&[""], "log").map_or(Target(None, std::ptr::null()), |binding| binding.target));
-    match [lacking, mismatches].concat().join("\n  ") {
-        list if list.is_empty() => Ok(targets),
-        list => Err(Failure(
-            ramus_status::RAMUS_ERROR_MISMATCH,
-            format!("`{}` does not fit the game's bindings:\n  {list}", schema.tree),
-        )),
-    }
+    let (mut externs, others): (Vec<_>, Vec<_>) = bindings.iter().partition(|binding| is_extern(&binding.declaration));
+    externs.retain(|binding| binding.target.0.is_some());
+    let declarations = externs.iter().chain(&others).map(|binding| binding.declaration.clone()).collect();
+    let linked = Expected { declarations, always_given: None }.link(schema)?;
+    let log = externs.iter().find(|binding| head(&binding.declaration) == ("", "log"));
+    let log = log.map_or(Target(None, std::ptr::null()), |binding| binding.target);
+    Ok(linked.externs.iter().map(|&position| externs[position as usize].target).chain([log]).collect())
 }
 
 /// The game, as a crowd calls it.

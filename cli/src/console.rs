@@ -106,7 +106,4 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
-/// A text cut short if it is very long. Calls can repeat one text of a script thousands of times.
-pub fn shorten(text: &str) -> String {
-    text.char_indices().nth(400).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
-}
+pub use ramus_compiler::source::shorten;

@@ -12,7 +12,7 @@ use ramus_runtime::engine::object::{self, Object};
 pub fn image(analysis: &Analysis, subject: Subject) -> Result<Arc<Image>, Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
     let [object, library] = ["tree.o", "tree.so"].map(|name| folder.path().join(name));
-    std::fs::write(&object, native::object(analysis, subject, "tree", None)?)?;
+    std::fs::write(&object, native::object(&analysis.plan(subject), &analysis.files, "tree", None)?)?;
     if !Command::new("cc").args(["-shared", "-nostdlib", "-o"]).args([&library, &object]).status()?.success() {
         return Err("the object does not link".into());
     }

@@ -10,6 +10,7 @@ use ramus_compiler::hir::TreeId;
 use ramus_compiler::render::render;
 use ramus_compiler::{Analysis, Engine, Subject};
 use ramus_grammar::FileId;
+use ramus_runtime::engine::image::Image;
 
 use crate::console::{Console, Failure, Result};
 use crate::disk;
@@ -34,12 +35,15 @@ impl From<EngineName> for Engine {
 
 /// An empty crowd without bindings.
 pub fn crowd(analysis: &Arc<Analysis>, subject: Subject, engine: Engine) -> Result<Crowd> {
+    Ok(Crowd::from_image(image(analysis, subject, engine)?)?)
+}
+
+pub fn image(analysis: &Arc<Analysis>, subject: Subject, engine: Engine) -> Result<Arc<Image>> {
     #[cfg(feature = "test-objects")]
     if engine == Engine::Jit {
-        let image = crate::objects::image(analysis, subject).map_err(|error| Failure::Call(error.to_string()))?;
-        return Ok(Crowd::from_image(image)?);
+        return crate::objects::image(analysis, subject).map_err(|error| Failure::Call(error.to_string()));
     }
-    Ok(Crowd::from_image(analysis.image(subject, engine))?)
+    Ok(analysis.image(subject, engine))
 }
 
 /// Loads a program that must have no errors. If it has some, they go to standard error.

@@ -35,7 +35,7 @@ pub enum Engine {
 }
 
 /// What to compile.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     /// A tree whose externs are the game's.
     Game(TreeId),
@@ -43,6 +43,8 @@ pub enum Subject {
     Mocked(TreeId),
     /// The tree of the test with this index, with its arguments, variables and mocks.
     Test(usize),
+    /// A tree for all its tests that [share their code](crate::hir::Test::shares_code).
+    Tests(TreeId),
 }
 
 impl Analysis {
@@ -78,6 +80,7 @@ impl Analysis {
         match subject {
             Subject::Game(tree) => Plan::new(&self.program, tree, Mocks::None),
             Subject::Mocked(tree) => Plan::new(&self.program, tree, Mocks::Files),
+            Subject::Tests(tree) => Plan::new(&self.program, tree, Mocks::Tests(tree)),
             Subject::Test(index) => {
                 let test = &self.program.tests[index];
                 Plan::new(&self.program, test.tree.expect("a test without errors has a tree"), Mocks::Test(test))

@@ -148,7 +148,7 @@ builtins! {
     Service: Attachment "service" [
         needs("call", Special("Service(…)", Form::ServiceCall)), may("interval", TIME, "0.5s"), may("deviation", TIME, "0s"),
         may("tick_on_search", BOOL, "false"), may("restart_timer", BOOL, "false")
-    ], "Runs a service while its branch is active: as it starts, and then at every interval, give or take a random deviation. `tick_on_search` also ticks it before its children's conditions are tested. `restart_timer` waits a whole interval each time it starts.";
+    ], "Runs a service while its branch is active: as it starts, unless it ticked less than an interval ago, and then at every interval, give or take a random deviation. `tick_on_search` also ticks it before its children's conditions are tested. `restart_timer` waits a whole interval each time it starts.";
     RunOnce: TreeOption "run_once" [], "The agent stops after one pass, with that pass's result.";
     StepsPerTick: TreeOption "steps_per_tick" [needs("n", INT)],
         "Lets a lane take up to `n` steps in a tick, so that instant tasks follow each other at once.";

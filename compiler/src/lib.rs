@@ -23,7 +23,8 @@ pub mod source;
 pub use analysis::{Analysis, Engine, Subject};
 pub use batch::Batch;
 pub use check::{BASES, Namespace};
-pub use lints::Facts;
+pub use lints::{Facts, never_ends};
+pub use lower::Request;
 
 /// All codes, in order.
 pub fn codes() -> impl Iterator<Item = &'static diagnostics::Code> {

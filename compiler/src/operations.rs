@@ -44,10 +44,11 @@ pub(crate) fn apply(b: &Builder, op: Op, args: &[Scalars]) -> Scalars {
             return pairs.map(|(&x, &y)| arithmetic(b, op, x, y)).collect();
         }
         Op::Normalize => {
-            let length = length(b, first);
-            let zero = b.binary(BinOp::Eq, length, float(0.0));
-            let divisor = b.select(zero, float(1.0), length);
-            return first.iter().map(|&x| b.binary(BinOp::Div, x, divisor)).collect();
+            return with_length(b, first, |vector, length| {
+                let zero = b.binary(BinOp::Eq, length, b.convert(b.type_of(length), float(0.0)));
+                let divisor = b.select(zero, b.convert(b.type_of(length), float(1.0)), length);
+                vector.iter().map(|&x| b.binary(BinOp::Div, x, divisor)).collect()
+            });
         }
         Op::IsSet => x,
         Op::Component(index) => first[usize::from(index)],
@@ -172,6 +173,30 @@ fn dot(b: &Builder, left: &[Operand], right: &[Operand]) -> Operand {
 }
 
 fn length(b: &Builder, vector: &[Operand]) -> Operand {
+    with_length(b, vector, |_, length| vec![length])[0]
+}
+
+/// Works with a vector and its length: in doubles where its square is too large or too small for a float.
+fn with_length(b: &Builder, vector: &[Operand], work: impl Fn(&[Operand], Operand) -> Scalars) -> Scalars {
     let squared = dot(b, vector, vector);
-    b.unary(UnOp::Sqrt, squared)
+    let [low, high] = [1e-30, f32::INFINITY].map(|limit| b.unary(UnOp::Bits, float(limit)));
+    // Floats that are not negative have the order of their bits.
+    let above = b.binary(BinOp::Sub, b.unary(UnOp::Bits, squared), low);
+    let wide = || {
+        let vector: Scalars = vector.iter().map(|&x| b.convert(Ty::F64, x)).collect();
+        let length = b.unary(UnOp::Sqrt, dot(b, &vector, &vector));
+        work(&vector, length).into_iter().map(|x| b.convert(Ty::F32, x)).collect()
+    };
+    let fits = b.binary(BinOp::Below, above, b.binary(BinOp::Sub, high, low));
+    b.choose(fits, || work(vector, b.unary(UnOp::Sqrt, squared)), wide)
+}
+
+/// The float that lies a share `t` of the way from `from` to `to`: in doubles where the way is too long for a float.
+pub(crate) fn between(b: &Builder, from: Operand, to: Operand, t: Operand) -> Operand {
+    let along = |ty| {
+        let [from, to, t] = [from, to, t].map(|x| b.convert(ty, x));
+        vec![b.convert(Ty::F32, b.binary(BinOp::Add, from, b.binary(BinOp::Mul, b.binary(BinOp::Sub, to, from), t)))]
+    };
+    let fits = b.binary(BinOp::Le, b.unary(UnOp::Abs, b.binary(BinOp::Sub, to, from)), float(f32::MAX));
+    b.choose(fits, || along(Ty::F32), || along(Ty::F64))[0]
 }

@@ -232,3 +232,8 @@ impl Files {
         reached
     }
 }
+
+/// A text cut short if it is very long. Calls can repeat one text of a script thousands of times.
+pub fn shorten(text: &str) -> String {
+    text.char_indices().nth(400).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}

@@ -25,7 +25,13 @@ fn analyse(text: &str) -> Analysis {
 fn meaning(analysis: &Analysis) -> Vec<String> {
     let trees = analysis.program.roots().into_iter().map(Subject::Mocked);
     let subjects = trees.chain((0..analysis.program.tests.len()).map(Subject::Test)).filter(|_| !analysis.has_errors());
-    subjects.take(4).map(|subject| analysis.plan(subject).lower(true).to_string()).collect()
+    let code = |subject| {
+        let plan = analysis.plan(subject);
+        let test = if let Subject::Test(index) = subject { Some(&analysis.program.tests[index]) } else { None };
+        let modules = [plan.lower(false), plan.lower(true)].into_iter().chain(test.map(|test| plan.lower_test(test).0));
+        modules.map(|module| module.to_string()).collect()
+    };
+    subjects.take(4).map(code).collect()
 }
 
 /// Panics if a promise is broken, and says whether the text is free of errors.

@@ -15,6 +15,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if crowd.restore(&snapshot.resealed()).is_err() {
         return assert!(crowd.is_empty());
     }
+    // First the plain build, in native code's own loop; then the traced one from the same start.
+    let start = crowd.snapshot();
+    (0..5).for_each(|_| crowd.tick(&mut (), Duration::from_millis(400)));
+    crowd.restore(&start).ok();
     crowd.agents().collect::<Vec<_>>().into_iter().for_each(|agent| crowd.trace(agent, true).unwrap());
     (0..5).for_each(|_| crowd.tick(&mut (), Duration::from_millis(400)));
     crowd.take_events().iter().for_each(|event| _ = event.to_string());

@@ -1,5 +1,7 @@
 //! What generated code and the crowd agree on: the fixed parts of the state, and the codes that pass between them.
 
+use std::cell::Cell;
+
 use crate::place::{Place, Space, Width};
 
 /// The functions through which the crowd enters an agent's code. Each returns the time, on the agent's own
@@ -17,7 +19,13 @@ impl Entry {
     pub const ALL: [Entry; 3] = [Entry::Tick, Entry::Message, Entry::Remove];
 }
 
-/// Native code has one more after those, the [`sweep`].
+/// How native code is entered: with an agent's block and the crowd's context.
+pub type NativeEntry = unsafe extern "C" fn(state: *mut u8, context: *const u8) -> i64;
+
+/// How native code calls the game: with that context, some bytes that the hook may read and write, and a constant.
+pub type RawHook = unsafe extern "C" fn(context: *const u8, data: *const Cell<u8>, length: u32, detail: u32) -> i32;
+
+/// Native code has one more entry, the [`sweep`].
 pub const NATIVE_ENTRIES: usize = Entry::ALL.len() + 1;
 
 /// The words that a sweep is given in the place of a block. It ticks the agents whose `u16` indices lie from `LIST` to
@@ -138,9 +146,9 @@ pub mod shared {
     pub const EPOCH: Place = Place::new(Space::Shared, 0, Width::I64);
     pub const SIZE: u32 = 8;
     /// How far before a value lie the epoch of its last write, the writer's entity, and the writer's part.
-    pub const WRITTEN: u32 = 20;
-    pub const ENTITY: u32 = 12;
-    pub const PART: u32 = 4;
+    pub const WRITTEN: (u32, Width) = (20, Width::I64);
+    pub const ENTITY: (u32, Width) = (12, Width::I64);
+    pub const PART: (u32, Width) = (4, Width::I32);
 }
 
 /// Stands for the game where a writer's part is expected.
@@ -200,12 +208,15 @@ signals! {
     Abort,
     /// That abort, which took time, is complete.
     Aborted,
-    /// A search evaluated a decorator.
-    Test,
+    /// An observer was evaluated, with the truth that is the second number.
+    Saw,
+    /// A search did not get to a condition, which then counts as false.
+    PassedOver,
     /// A decorator refused a search.
     Block,
     /// A step is about to evaluate an observer.
     Look,
+    /// The second number is the index of the lane.
     Leave,
     Restart,
     Takeover,

@@ -10,6 +10,7 @@ pub mod error;
 pub mod host;
 pub mod ids;
 pub mod ir;
+pub mod link;
 pub mod outcome;
 pub mod place;
 pub mod schema;

@@ -1,5 +1,7 @@
 //! Where a number lies, and how wide it is.
 
+use serde::{Deserialize, Serialize};
+
 /// The type of a register. A truth value is an `I32` of 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
@@ -16,7 +18,7 @@ impl Ty {
 }
 
 /// The type of a place in memory. The narrow ones load as an unsigned `I32`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Width {
     U8,
     U16,
@@ -44,7 +46,7 @@ impl Width {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Space {
     /// The agent's block.
     State,
@@ -59,7 +61,7 @@ pub enum Space {
 }
 
 /// Little-endian, at any alignment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Place {
     pub space: Space,
     pub offset: u32,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::abi::OUT_KEY;
 use crate::error::{Error, ErrorKind};
 pub use crate::ids::PartId;
-use crate::place::Width;
+use crate::place::{Place, Space, Width};
 use crate::value::{Enum, Type, spell};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub struct Schema {
     /// Where the random generator lies, if the tree draws.
     pub generator: Option<u32>,
     /// Where an agent keeps the last shared epoch that it saw, if it observes a shared key.
-    pub seen_epoch: Option<u32>,
+    pub seen_epoch: Option<Place>,
     pub writes_shared: bool,
 }
 
@@ -70,6 +70,8 @@ pub struct Part {
     pub parent: Option<PartId>,
     /// Whether it is a decorator that can abort.
     pub observer: bool,
+    /// What it tests, if it is a decorator that tests anything.
+    pub trigger: Option<Trigger>,
     /// Whether its condition can change while no key does.
     pub polled: bool,
     /// The keys that a condition reads.
@@ -79,6 +81,17 @@ pub struct Part {
     pub file: Arc<str>,
     pub line: u32,
     pub column: u32,
+}
+
+/// What makes a decorator block or abort its branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Trigger {
+    /// An expression over keys.
+    Condition,
+    /// It holds once its time is up.
+    Cooldown,
+    /// It holds until its time is up.
+    TimeLimit,
 }
 
 impl Part {
@@ -124,8 +137,19 @@ pub struct Key {
     pub role: Role,
     /// In the shared block if it is shared, else in the state.
     pub offset: u32,
-    /// What a change sets in the state, for the observers that read the key: bytes and their bits.
-    pub marks: Vec<(u32, u8)>,
+    /// What a change sets in the state, for the observers that read the key: words and their bits.
+    pub marks: Vec<(Place, u64)>,
+}
+
+impl Key {
+    #[inline(always)]
+    pub fn is_observed(&self) -> bool {
+        !self.marks.is_empty()
+    }
+
+    pub fn space(&self) -> Space {
+        if self.shared { Space::Shared } else { Space::State }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -197,6 +221,8 @@ pub enum Hook {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lane {
+    /// Where a request that waits to be carried out lies. 0 is none.
+    pub request: Place,
     /// Where the number of its deepest active node lies. Nodes count from 1, and 0 is none.
     pub position: u32,
     /// Where the number of its leaf lies.

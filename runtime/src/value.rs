@@ -205,12 +205,12 @@ impl Codec {
         codec
     }
 
-    fn read(&self) -> std::sync::RwLockReadGuard<'_, Names> {
+    fn known(&self) -> std::sync::RwLockReadGuard<'_, Names> {
         self.names.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn intern(&self, text: &str) -> u32 {
-        if let Some(&id) = self.read().ids.get(text) {
+        if let Some(&id) = self.known().ids.get(text) {
             return id;
         }
         let Names { texts, ids } = &mut *self.names.write().unwrap_or_else(PoisonError::into_inner);
@@ -221,12 +221,12 @@ impl Codec {
     }
 
     pub fn name(&self, id: u64) -> Arc<str> {
-        let names = self.read();
+        let names = self.known();
         names.texts.get(id as usize).unwrap_or(&names.texts[0]).clone()
     }
 
     pub fn names(&self) -> Vec<Arc<str>> {
-        self.read().texts.clone()
+        self.known().texts.clone()
     }
 
     /// The type as a script spells it.

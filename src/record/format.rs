@@ -117,6 +117,12 @@ pub struct Event {
     pub by: Option<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<Write>,
+    /// For a takeover: whether its condition was not seen to be false before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub steady: bool,
+    /// The leaf whose `result` a leave takes the place of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overrides: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

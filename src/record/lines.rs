@@ -70,6 +70,9 @@ pub fn event(agent: &Agent, what: &Occurrence) -> format::Event {
     let requested = |line, request: &Request| format::Event {
         by: Some(request.observer.0),
         writes: request.changes.iter().map(write).collect(),
+        steady: !request.turned,
+        overrides: request.overrides.map(|(leaf, _)| leaf.0),
+        result: request.overrides.and_then(|(_, outcome)| result(outcome)),
         ..line
     };
     let kind = |request: &Request| match request.kind {

@@ -117,13 +117,14 @@ impl fmt::Debug for RingRecorder {
 /// Whole lines that have yet to be written.
 struct Pending {
     bytes: Vec<u8>,
-    /// The trees that have their line. A recorder must not keep the code of every reload alive.
-    trees: Vec<Weak<Image>>,
+    /// The trees that have their line and are still alive, with their numbers.
+    trees: Vec<(Weak<Image>, u32)>,
+    tree_count: u32,
 }
 
 impl Pending {
     fn new(dropped: u64) -> Self {
-        let mut pending = Self { bytes: Vec::new(), trees: Vec::new() };
+        let mut pending = Self { bytes: Vec::new(), trees: Vec::new(), tree_count: 0 };
         pending.line(&format::Header { format: format::FORMAT.into(), version: format::VERSION, dropped });
         pending
     }
@@ -134,13 +135,15 @@ impl Pending {
     }
 
     fn begin(&mut self, agent: &mut Agent) {
-        let known = self.trees.iter().rposition(|tree| tree.as_ptr() == Arc::as_ptr(&agent.image));
-        let tree = known.unwrap_or_else(|| {
+        let known = self.trees.iter().find(|(tree, _)| tree.as_ptr() == Arc::as_ptr(&agent.image));
+        let tree = known.map(|&(_, number)| number).unwrap_or_else(|| {
             self.line(&lines::tree(agent.image.schema()));
-            self.trees.push(Arc::downgrade(&agent.image));
-            self.trees.len() - 1
+            self.trees.retain(|(tree, _)| tree.strong_count() > 0);
+            self.trees.push((Arc::downgrade(&agent.image), self.tree_count));
+            self.tree_count += 1;
+            self.tree_count - 1
         });
-        self.line(&lines::begin(agent, tree as u32));
+        self.line(&lines::begin(agent, tree));
         agent.introduced = true;
     }
 

@@ -171,7 +171,7 @@ static void saves_and_reloads(const ramus_program *compiled, const ramus_program
     OK(ramus_crowd_restore(to, bytes.data, bytes.length, &carried));
     EXPECT(!carried.restarted && carried.dropped_keys == 0);
     OK(ramus_crowd_finish(to, last, RAMUS_SUCCESS));
-    bytes.data[0] = 2;
+    bytes.data[0] = 99;
     FAILS(ramus_crowd_restore(to, bytes.data, bytes.length, NULL), SNAPSHOT, "newer");
     ramus_bytes_free(bytes);
 

@@ -76,9 +76,49 @@ fn a_moved_agent_notices_shared_keys_that_differ() {
 }
 
 #[test]
+fn a_snapshot_survives_formats_without_wide_numbers() {
+    let mut crowd = compile_str(v1::SCRIPT).unwrap().crowd("Main").unwrap();
+    crowd.restore(&serde_json::from_str(v1::JSON).unwrap()).unwrap();
+    let snapshot = crowd.snapshot();
+    // Nothing in it is a number that JavaScript would round or TOML refuse, and the order of keys is free.
+    let json = serde_json::to_value(&snapshot).unwrap();
+    let data = json["data"].as_str().unwrap();
+    assert_eq!(json, serde_json::json!({ "version": 2, "data": data }));
+    assert_eq!(serde_json::from_str::<Snapshot>(&format!(r#"{{"data": "{data}", "version": 2}}"#)).unwrap(), snapshot);
+    assert_eq!(postcard::from_bytes::<Snapshot>(&postcard::to_stdvec(&snapshot).unwrap()).unwrap(), snapshot);
+    let cut = serde_json::json!({ "version": 2, "data": data[..data.len() / 8 * 4] });
+    assert!(serde_json::from_value::<Snapshot>(cut).unwrap_err().to_string().starts_with("the snapshot is damaged"));
+}
+
+#[test]
+fn a_field_that_a_save_lacks_starts_as_in_a_new_agent() {
+    let older: Snapshot = serde_json::from_str(&v1::JSON.replace("#9 runs left", "#9 gone")).unwrap();
+    let mut crowd = compile_str(v1::SCRIPT).unwrap().crowd("Main").unwrap();
+    assert_eq!(crowd.restore(&older.resealed()), Ok(Carried::default()));
+    assert_eq!(go_on(&mut crowd).lines().next(), v1::LOG.lines().next());
+}
+
+#[test]
+fn an_agent_is_saved_with_the_messages_that_wait_for_it_then() {
+    let (mut crowd, mut game, [first, second]) = resting();
+    let mut moved = Main::crowd(&program(&[])).unwrap();
+    for (sent_to, saved) in [(first, second), (second, second), (first, first)] {
+        crowd.send(sent_to, bindings::WAKE).unwrap();
+        moved.restore_agent(&crowd.snapshot_agent(saved).unwrap()).unwrap();
+    }
+    game.play(&mut crowd, 1);
+    moved.restore_agent(&crowd.snapshot_agent(first).unwrap()).unwrap();
+    let mut heard = game.play(&mut moved, 1);
+    heard.retain(|line| line.contains("message"));
+    assert_eq!(heard, ["1 message rest", "0 message rest"]);
+}
+
+#[test]
 fn a_newer_snapshot_says_so() {
-    let error = serde_json::from_str::<Snapshot>(r#"{"version": 2, "contents": "anything"}"#).unwrap_err();
-    assert!(error.to_string().starts_with("the snapshot has format version 2, and this release of Ramus reads only 1"));
+    let error = serde_json::from_str::<Snapshot>(r#"{"version": 99, "contents": "anything"}"#).unwrap_err();
+    assert!(
+        error.to_string().starts_with("the snapshot has format version 99, and this release of Ramus reads up to 2")
+    );
 }
 
 #[test]
@@ -107,7 +147,9 @@ fn a_forged_snapshot_is_refused_or_runs_safely() {
         let Ok(snapshot) = postcard::from_bytes::<Snapshot>(&bytes) else { continue };
         let mut crowd = program.crowd("Main").unwrap();
         if crowd.restore(&snapshot.resealed()).is_ok() {
-            crowd.agents().collect::<Vec<_>>().into_iter().for_each(|agent| crowd.trace(agent, true).unwrap());
+            // A crowd without traces runs the plain build, in native code's own loop.
+            let traced: Vec<_> = crowd.agents().filter(|_| rng.bool() && loaded % 2 == 0).collect();
+            traced.into_iter().for_each(|agent| crowd.trace(agent, true).unwrap());
             (0..10).for_each(|_| crowd.tick(&mut (), FRAME));
             assert!(crowd.take_events().iter().all(|event| !event.to_string().is_empty()));
             loaded += 1;

@@ -95,9 +95,9 @@ fn a_script_that_no_longer_fits_is_refused_with_every_mismatch() {
     let error = Main::crowd(&program(&edits)).err().unwrap();
     assert_eq!(
         error.to_string(),
-        "`Main` no longer fits the bindings that the game was built with:
-  the script has `extern task yield(int: int, move: Mood?, span: duration)`, but the game has `task yield(int: int, move: Mood?, time: duration)`
-  `enum Mood` has { Calm, Angry, 安静 }, but the game expects { Calm, Angry, type, 安静 }
-  the key `生命` has the type `int`, but the game expects `float`"
+        "`Main` does not fit the bindings that the game was built with:
+  the script has `task yield(int: int, move: Mood?, span: duration)`, but the game expects `task yield(int: int, move: Mood?, time: duration)`
+  the script has `enum Mood { Calm, Angry, 安静 }`, but the game expects `enum Mood { Calm, Angry, type, 安静 }`
+  the script has `key 生命: int`, but the game expects `key 生命: float`"
     );
 }

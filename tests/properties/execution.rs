@@ -27,6 +27,17 @@ fn both_engines_give_the_same_events() {
     }
 }
 
+/// Games ship this build, and tick most of their frames in native code's own loop.
+#[test]
+fn both_engines_call_the_game_alike_without_traces() {
+    for seed in seeds(25) {
+        let text = script(seed, seed % 2 == 0).extracted;
+        let [jit, interpreter] =
+            [Engine::Jit, Engine::Interpreter].map(|engine| game(&text, engine, seed).play(|_| {}).host.lines);
+        assert_same(seed, &text, &jit, &interpreter);
+    }
+}
+
 #[test]
 fn tracing_changes_nothing() {
     for seed in seeds(60) {

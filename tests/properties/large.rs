@@ -76,3 +76,21 @@ fn hundreds_of_observers_that_never_fire_change_nothing() {
         assert_same(seed, &text, &play(&text), &play(&padded));
     }
 }
+
+/// Native code keeps that many on the stack.
+#[test]
+fn a_hook_with_hundreds_of_live_variables_computes_each() {
+    let lines = |line: fn(i32) -> String| (0..400).map(line).collect::<String>();
+    let lets = lines(|n| format!("let v{n} = step * {n}\n"));
+    let branches = lines(|n| format!("if v{n} % 2 == 1 {{ v{n} += v{} }}\n", (n + 1) % 400));
+    let sum = lines(|n| format!("sum += v{n}\n"));
+    let text =
+        format!("blackboard B {{ step: int = 3  sum: int }} tree Main uses B {{ do {{ {lets}{branches}{sum} }} }}");
+    let expected: i32 = (0..400).map(|n| 3 * n + n % 2 * 3 * ((n + 1) % 400)).sum();
+    for engine in [Engine::Jit, Engine::Interpreter] {
+        let mut crowd = compile(&text, engine).crowd("Main").unwrap();
+        let agent = crowd.spawn(Entity(0), &[]).unwrap();
+        crowd.tick(&mut (), Duration::ZERO);
+        assert_eq!(crowd.get_by_name(agent, "sum"), Ok(Value::Int(expected)));
+    }
+}

@@ -46,6 +46,8 @@ export interface Event {
   cause?: string;
   by?: number;
   writes?: Write[];
+  steady?: boolean;
+  overrides?: number;
   result?: string;
   text?: string;
   active?: number[];

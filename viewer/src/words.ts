@@ -16,15 +16,21 @@ export function subject(tree: Tree, event: Event): string {
   return event.part === undefined ? (event.text ?? tree.name) : nth(tree.parts, event.part).title;
 }
 
-/** What the decorator or the parallel in `by` did. */
+/** What the decorator or the parallel in `by` did, and the result that this takes the place of. */
 function deed(tree: Tree, event: Event): string {
+  const leaf = tree.parts[event.overrides ?? -1];
+  return action(tree, event) + (leaf ? `, which overrides the ${event.result ?? ""} of ${leaf.title}` : "");
+}
+
+function action(tree: Tree, event: Event): string {
   const part = tree.parts[event.by ?? -1];
   if (!part) return "";
   const kind = event.cause ?? event.type;
   if (kind === "decided") return `${part.title} was decided: ${event.result ?? ""}`;
   if (part.name !== "when") return `${part.title} of ${part.subject} ${kind === "blocked" ? "has not run" : "ran"} out`;
   if (kind === "blocked") return `${part.title} is false: ${part.subject}`;
-  const change = kind === "leave" ? "turned false" : kind === "restart" ? "saw a new value" : "turned true";
+  const truth = event.steady ? "is true" : "turned true";
+  const change = kind === "leave" ? "turned false" : kind === "restart" ? "saw a new value" : truth;
   const writes = event.writes?.map((write) => `${author(tree, write)} wrote ${assignment(tree, write)}`);
   const unseen = part.polled ? "when it was polled" : "by a write before the trace began";
   return `${part.title} ${change}: ${part.subject}, ${writes ? `as ${writes.join(", and ")}` : unseen}`;

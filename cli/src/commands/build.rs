@@ -64,7 +64,7 @@ impl Build {
             Emit::Object => {
                 let tree = self.choice.choose(&analysis)?;
                 let symbol = c::object_symbol(&analysis.program, &prefix, tree);
-                native::object(&analysis, Subject::Game(tree), &symbol, self.target.as_deref())?
+                native::object(&analysis.plan(Subject::Game(tree)), &analysis.files, &symbol, self.target.as_deref())?
             }
             Emit::Rust => bindings::rust(&analysis).into_bytes(),
             Emit::C => c::header(&analysis, &prefix).into_bytes(),

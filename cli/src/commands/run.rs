@@ -85,13 +85,13 @@ impl Run {
         let output = self.record.as_deref().map(|path| Inputs::of(&analysis.files).output(path)).transpose()?;
         let agents = self.spawn(&mut crowd, &writes)?;
         let Some(output) = output else {
-            return self.play(&analysis, &mut crowd, &agents, &writes, &mut |_| Ok(()), console);
+            return self.play((&analysis, subject), &mut crowd, &agents, &writes, &mut |_| Ok(()), console);
         };
         let unwritable = |error| disk::unwritable(output.path(), &error);
         let draft = output.stream().map_err(unwritable)?;
         let mut recorder = Recorder::new(draft.file());
         let mut record = |events: &[Event]| recorder.record(events).map_err(unwritable);
-        match self.play(&analysis, &mut crowd, &agents, &writes, &mut record, console) {
+        match self.play((&analysis, subject), &mut crowd, &agents, &writes, &mut record, console) {
             // The way to a missing mock is worth keeping.
             result @ (Ok(()) | Err(Failure::Scripts)) => draft.finish().map_err(unwritable).and(result),
             failed @ Err(Failure::Call(_) | Failure::Reported) => failed,
@@ -100,7 +100,7 @@ impl Run {
 
     fn play(
         &self,
-        analysis: &Analysis,
+        (analysis, subject): (&Analysis, Subject),
         crowd: &mut Crowd,
         agents: &[AgentId],
         writes: &[Write],
@@ -124,7 +124,7 @@ impl Run {
             for line in host.lines.drain(..).filter(|_| self.format == Format::Log) {
                 console.line(format!("{tick} {line}"));
             }
-            if let Some(error) = host.missing_mock(analysis) {
+            if let Some(error) = host.missing_mock(analysis, subject) {
                 console.say(render(&analysis.files, &error, console.colour_err).trim_end());
                 return Err(Failure::Scripts);
             }

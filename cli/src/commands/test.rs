@@ -11,7 +11,7 @@ use crate::console::{Console, Failure, GREEN, RED, Result, paint, printable};
 use crate::disk;
 use crate::output::Inputs;
 use crate::script::{self, EngineName};
-use crate::testing::{self, Coverage, Recordings};
+use crate::testing::{Coverage, Recordings, Runner};
 
 #[derive(Args)]
 pub struct Test {
@@ -83,13 +83,14 @@ impl Test {
             coverage.expect_trees_of(analysis);
         }
         let file = &analysis.files[FileId(0)].name;
+        let mut runner = Runner::new(analysis, self.engine.into(), self.record.is_some());
         for (index, test) in analysis.program.tests.iter().enumerate() {
             let title = &test.decl.name;
             if test.decl.span.file != FileId(0) || self.filter.as_ref().is_some_and(|filter| !title.contains(filter)) {
                 continue;
             }
             let began = Instant::now();
-            let failure = testing::run(analysis, index, self.engine.into(), self.record.is_some(), coverage)?;
+            let failure = runner.run(index, coverage)?;
             let verdict = if failure.is_some() {
                 paint("FAIL", RED, console.colour_out)
             } else {

@@ -33,7 +33,7 @@ impl Tree {
     pub fn run(self, console: &mut Console) -> Result {
         let analysis = script::load(&self.choice.file, console)?;
         let root = self.choice.choose(&analysis)?;
-        let parts = parts(&ramus_compiler::plan::tree::Tree::expand(&analysis.program, root, None), &analysis.files);
+        let parts = parts(&ramus_compiler::plan::tree::Tree::expand(&analysis.program, root), &analysis.files);
         let name = &analysis.program[root].decl.name;
         match self.format {
             Format::Text => outline(name, &parts, console),

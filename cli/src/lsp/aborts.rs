@@ -29,7 +29,7 @@ impl<'a> Reach<'a> {
         };
         let decorator = own.decorators.iter().find(is_meant)?;
         let mut reach = Self { script, decorator, own, later: Vec::new(), keys: Vec::new(), polled: false };
-        script.program.roots().into_iter().for_each(|root| reach.usage(&Tree::expand(&script.program, root, None)));
+        script.program.roots().into_iter().for_each(|root| reach.usage(&Tree::expand(&script.program, root)));
         reach.later.sort_by_key(|node| node.span);
         reach.later.dedup_by_key(|node| node.span);
         reach.keys.sort_unstable();

@@ -13,7 +13,7 @@ pub fn hints(script: &Script, range: Range) -> Vec<InlayHint> {
         if whole.file != MAIN || whole.end < wanted.start || wanted.end < whole.start {
             continue;
         }
-        let tree = Tree::expand(&script.program, id, None);
+        let tree = Tree::expand(&script.program, id);
         for (index, part) in &tree.parts {
             let head = match *part {
                 Part::Node(id) => tree[id].source.head.span,

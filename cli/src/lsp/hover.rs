@@ -70,7 +70,7 @@ fn traffic(workspace: &Workspace, script: &Rc<Script>, id: KeyId) -> [String; 2]
             ((script.files[span.file].identity.clone(), span.start), line)
         };
         for root in script.program.roots() {
-            let Facts { tree, writes, .. } = Facts::new(Tree::expand(&script.program, root, None), &script.files);
+            let Facts { tree, writes, .. } = Facts::new(Tree::expand(&script.program, root), &script.files);
             let Some(key) = tree.key(Place::Key(id), Default::default()) else { continue };
             for write in writes.iter().filter(|write| write.key == key) {
                 let node = tree[write.node].source;

@@ -20,7 +20,5 @@ pub fn draw(script: &Script, offset: u32, fallback: Option<&str>) -> Result<Valu
         .or_else(|| trees.find(|&id| program[id].decl.span.file == MAIN))
         .ok_or("this script has no tree")?;
     let name = &program[id].decl.name;
-    Ok(
-        json!({ "tree": name, "svg": crate::picture::svg(name, &parts(&Tree::expand(program, id, None), &script.files)) }),
-    )
+    Ok(json!({ "tree": name, "svg": crate::picture::svg(name, &parts(&Tree::expand(program, id), &script.files)) }))
 }

@@ -10,7 +10,7 @@ use ramus_compiler::plan::tree::Tree;
 use ramus_grammar::FileId;
 use ramus_runtime::schema::{Part, PartKind};
 
-use super::driver::Counts;
+use super::counts::Counts;
 use crate::console::{Console, printable};
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ impl Coverage {
         let program = &analysis.program;
         let own = |id: &TreeId| program[*id].decl.span.file == FileId(0);
         for root in program.roots().into_iter().filter(own) {
-            self.add(&parts(&Tree::expand(program, root, None), &analysis.files), &[]);
+            self.add(&parts(&Tree::expand(program, root), &analysis.files), &[]);
         }
     }
 

@@ -1,77 +1,81 @@
-//! Runs one `test` block. Its tree and mocks are compiled for the chosen engine; its own statements play the game,
-//! and are evaluated here.
+//! Runs `test` blocks. A test's tree and mocks are compiled for the chosen engine. Its own statements play the game:
+//! they run in the interpreter, and their requests are served here.
 
+mod agent;
+mod counts;
 mod coverage;
-mod driver;
-mod evaluate;
+mod explain;
+mod failed;
 mod recordings;
+mod requests;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use codespan_reporting::diagnostic::Diagnostic as Report;
-use ramus::RingRecorder;
-use ramus_compiler::diagnostics::Diagnostic;
-use ramus_compiler::render::excerpt;
-use ramus_compiler::{Analysis, Engine};
-use ramus_grammar::Span;
+use ramus_compiler::plan::Plan;
+use ramus_compiler::{Analysis, Engine, Subject};
+use ramus_runtime::engine::image::Image;
 
 pub use coverage::Coverage;
+pub use failed::Failed;
 pub use recordings::Recordings;
 
 use crate::console::Result;
 
-/// Why a test failed.
-pub struct Failed {
-    pub message: String,
-    /// If one was asked for.
-    pub recording: Option<RingRecorder>,
-    /// The first is the main one.
-    places: Vec<(Span, String)>,
-    notes: Vec<String>,
-    trace: Vec<String>,
+/// A tree as it is compiled for one test, or for several.
+struct Build<'a> {
+    subject: Subject,
+    plan: Plan<'a>,
+    /// For the chosen engine.
+    shipped: Arc<Image>,
+    interpreted: Arc<Image>,
 }
 
-impl Failed {
-    fn at(span: Span, message: impl Into<String>) -> Box<Self> {
-        Box::new(Self {
-            message: message.into(),
-            recording: None,
-            places: vec![(span, String::new())],
-            notes: Vec::new(),
-            trace: Vec::new(),
-        })
-    }
-
-    fn from_error(error: &Diagnostic, during: Span) -> Box<Self> {
-        let mut failed = Self::at(error.span, &error.message);
-        failed.places.push((during, "called during this".into()));
-        failed.notes.extend(error.help.iter().map(|help| format!("help: {help}")));
-        failed
-    }
-
-    pub fn render(&self, analysis: &Analysis, colour: bool) -> String {
-        let report = Report::error().with_message(&self.message).with_notes(self.notes.clone());
-        let mut text = excerpt(&analysis.files, report, self.places.iter().cloned(), colour);
-        if !self.trace.is_empty() {
-            text += &format!("The last events:\n{}\n", self.trace.join("\n"));
-        }
-        text
-    }
-}
-
-/// Gives `None` if the test passes.
-pub fn run(
-    analysis: &Arc<Analysis>,
-    index: usize,
+/// Runs the tests of one program.
+pub struct Runner<'a> {
+    analysis: &'a Arc<Analysis>,
     engine: Engine,
     record: bool,
-    coverage: &mut Coverage,
-) -> Result<Option<Box<Failed>>> {
-    let mut driver = driver::Driver::new(analysis, index, engine, record)?;
-    let mut failed = evaluate::test(&mut driver).err();
-    if let Some(failed) = &mut failed {
-        (failed.trace, failed.recording) = (driver.last_events(), driver.recording.take());
+    builds: HashMap<Subject, Build<'a>>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(analysis: &'a Arc<Analysis>, engine: Engine, record: bool) -> Self {
+        Self { analysis, engine, record, builds: HashMap::new() }
     }
-    coverage.add(&driver.crowd.schema().parts, &driver.counts);
-    Ok(failed)
+
+    /// Gives `None` if the test with this index passes.
+    pub fn run(&mut self, index: usize, coverage: &mut Coverage) -> Result<Option<Box<Failed>>> {
+        let test = &self.analysis.program.tests[index];
+        let shared = test.tree.filter(|_| test.shares_code(&self.analysis.program)).map(Subject::Tests);
+        let failed = self.attempt(index, shared.unwrap_or(Subject::Test(index)), coverage)?;
+        // Shared code has the variables of all its tests, which a recording should not show.
+        if failed.is_some() && self.record && shared.is_some() {
+            return self.attempt(index, Subject::Test(index), coverage);
+        }
+        Ok(failed)
+    }
+
+    fn attempt(&mut self, index: usize, subject: Subject, coverage: &mut Coverage) -> Result<Option<Box<Failed>>> {
+        let build = self.builds.remove(&subject).map_or_else(|| self.build(subject), Ok)?;
+        let mut agent = agent::Agent::new(self.analysis, &build, index, self.record)?;
+        let mut failed = requests::serve(&mut agent, &self.analysis.program.tests[index]);
+        if let Some(failed) = &mut failed {
+            (failed.trace, failed.recording) = (agent.last_events(), agent.recording.take());
+        }
+        coverage.add(&build.shipped.schema().parts, &agent.counts);
+        if let Subject::Tests(_) = subject {
+            self.builds.insert(subject, build);
+        }
+        Ok(failed)
+    }
+
+    fn build(&self, subject: Subject) -> Result<Build<'a>> {
+        let shipped = crate::script::image(self.analysis, subject, self.engine)?;
+        let interpreted = match self.engine {
+            Engine::Interpreter => shipped.clone(),
+            _ => self.analysis.image(subject, Engine::Interpreter),
+        };
+        Ok(Build { subject, plan: self.analysis.plan(subject), shipped, interpreted })
+    }
 }

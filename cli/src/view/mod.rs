@@ -58,6 +58,8 @@ fn part(part: &recording::Part) -> Part {
         label: part.label.clone(),
         parent: part.parent.map(PartId),
         observer: part.observer,
+        // Only its title and its text are wanted here.
+        trigger: None,
         polled: part.polled,
         reads: part.reads.clone(),
         needs: part.needs.clone(),

@@ -79,7 +79,8 @@ impl<'a> Checker<'a> {
             },
             Builtin::ForceSuccess => DecoratorKind::ForceSuccess,
             Builtin::ForceFailure => DecoratorKind::ForceFailure,
-            _ => DecoratorKind::Invert,
+            Builtin::Invert => DecoratorKind::Invert,
+            _ => unreachable!("`@{}` has no check", attachment.name.text),
         };
         let is_loop = |kind: &DecoratorKind| matches!(kind, DecoratorKind::Loop { .. });
         for (same, what) in

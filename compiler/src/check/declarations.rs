@@ -80,6 +80,7 @@ impl<'a> Checker<'a> {
         let mut seen = FxHashMap::default();
         for (index, variant) in (0..).zip(&declared.variants) {
             self.refer(variant.span, Symbol::Variant(id, index), Access::Declare);
+            self.variants.entry(&variant.text).or_default().entry(id).or_insert(index);
             if let Some(first) = seen.insert(&variant.text, variant.span) {
                 self.report(names::twice(variant.span, &format!("`{}`", variant.text), first));
             }

@@ -117,8 +117,7 @@ impl<'a> Checker<'a> {
     }
 
     fn variant(&self, id: EnumId, name: &ast::Name) -> Option<Symbol> {
-        let index = self.program[id].variants.iter().position(|variant| variant.name == name.text)?;
-        Some(Symbol::Variant(id, index as u32))
+        Some(Symbol::Variant(id, *self.variants.get(&*name.text)?.get(&id)?))
     }
 
     fn read(&mut self, symbol: Symbol, span: Span) -> Expr {

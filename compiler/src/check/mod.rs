@@ -35,6 +35,7 @@ pub(crate) fn check(files: &Files, diagnostics: &mut Vec<Diagnostic>) -> Program
         diagnostics,
         table: FxHashMap::default(),
         keys: FxHashMap::default(),
+        variants: FxHashMap::default(),
         local_names: Vec::new(),
         open_boards: Vec::new(),
         unknown_boards: Vec::new(),
@@ -68,6 +69,8 @@ struct Checker<'a> {
     /// The declarations of all files. A name has several only where that has been reported.
     table: FxHashMap<(Namespace, &'a str), Vec<Symbol>>,
     keys: FxHashMap<(BoardId, &'a str), KeyId>,
+    /// The variants of each name.
+    variants: FxHashMap<&'a str, FxHashMap<EnumId, u32>>,
     /// By [`LocalId`], borrowed from the syntax.
     local_names: Vec<&'a str>,
     /// Blackboards that may have more keys than are known, because of an error.

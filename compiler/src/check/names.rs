@@ -5,7 +5,7 @@ use ramus_grammar::ast::{self, Name};
 use ramus_runtime::value::{Base, Type};
 
 use super::{Checker, MAX_GUESSES, Site, decl};
-use crate::builtins::Builtin;
+use crate::builtins::{Builtin, Kind};
 use crate::diagnostics::{Diagnostic, Edit, names};
 use crate::hir::*;
 use crate::source::Files;
@@ -166,7 +166,19 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn wrong_kind(&self, name: &Name, is: Symbol, wanted: &str) -> Diagnostic {
-        names::wrong_kind(name, self.program.noun(is), wanted, self.program.decl(is).map(|decl| decl.span))
+        let error = names::wrong_kind(name, self.program.noun(is), wanted, self.program.decl(is).map(|decl| decl.span));
+        let gives_truth = match is {
+            _ if wanted != "a node" => return error,
+            Symbol::Builtin(builtin) if builtin.info().kind == Kind::Driver => {
+                return names::only_in(name.span, &name.text, "the statements of a test");
+            }
+            Symbol::Builtin(builtin) if builtin.info().kind == Kind::Function => false,
+            Symbol::Callable(id) if self.program[id].kind == CallableKind::Function => {
+                self.program[id].result == Ty::BOOL
+            }
+            _ => return error,
+        };
+        names::function_as_node(error, &name.text, gives_truth)
     }
 
     fn visible(&self, wanted: Namespace) -> impl Iterator<Item = (&str, Symbol)> {

@@ -120,7 +120,7 @@ impl<'a> Checker<'a> {
             Builtin::Succeed => NodeKind::Succeed,
             Builtin::Fail => NodeKind::Fail,
             Builtin::Idle => NodeKind::Idle,
-            _ => return None,
+            _ => unreachable!("`{}` has no check", name.text),
         })
     }
 }

@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
     }
 
     fn is_some_variant(&self, name: &ast::Name) -> bool {
-        self.program.enums.iter().flat_map(|declared| &declared.variants).any(|variant| variant.name == name.text)
+        self.variants.contains_key(&*name.text)
     }
 
     fn logical(&mut self, op: BinaryOp, left: &'a ast::Expr, right: &'a ast::Expr) -> Expr {

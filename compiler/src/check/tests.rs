@@ -26,6 +26,19 @@ impl<'a> Checker<'a> {
         let mut test =
             Test { decl, tree, args: Vec::new(), variables: Vec::new(), mocks: Vec::new(), block: Vec::new() };
 
+        if self.program.test_number.is_none() {
+            let decl = Decl { name: "the test's number".into(), ..test.decl.clone() };
+            self.program.test_number = Some(KeyId(self.program.keys.len() as u32));
+            self.program.keys.push(Key {
+                decl,
+                ty: Ty::INT,
+                board: None,
+                shared: false,
+                external: true,
+                default: [0; 4],
+            });
+        }
+
         let mut first_statement = None;
         for member in &source.members {
             match (member, first_statement) {

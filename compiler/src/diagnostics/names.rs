@@ -97,9 +97,6 @@ pub fn wrong_kind(name: &Name, is: &str, wanted: &str, declared: Option<Span>) -
     error.related.extend(declared.map(|span| (span, "declared here".to_owned())));
     match (is, wanted) {
         ("a service", _) => error.help(format!("attach it to a node: `@service({word}(…))`")),
-        ("a function", "a node") => {
-            error.help(format!("call it in `do {{ {word}(…) }}`, or test it with `check({word}(…))`"))
-        }
         ("a function", "a value") => error.help(format!("call it: `{word}(…)`")),
         ("an attachment", _) => error.help(format!("write `@{word}`, before a node")).suggest(name.span.before(), "@"),
         ("a task" | "a tree" | "a composite", "a function" | "a value" | "an attachment") => {
@@ -112,6 +109,11 @@ pub fn wrong_kind(name: &Name, is: &str, wanted: &str, declared: Option<Span>) -
         }
         _ => error,
     }
+}
+
+pub fn function_as_node(error: Diagnostic, word: &str, gives_truth: bool) -> Diagnostic {
+    let test = if gives_truth { format!(", or test it with `check({word}(…))`") } else { String::new() };
+    error.help(format!("call it in `do {{ {word}(…) }}`{test}"))
 }
 
 pub fn needs_name(span: Span, wanted: &str) -> Diagnostic {
@@ -224,10 +226,10 @@ pub fn bad_mock(name: &Name, problem: &str, declared: Option<Span>) -> Diagnosti
 }
 
 /// Reported by `run` and `test`, when the function is called.
-pub fn unmocked(program: &Program, function: &Callable) -> Diagnostic {
+pub fn unmocked(program: &Program, function: &Callable, call: Span) -> Diagnostic {
     let name = &function.decl.name;
-    let error = MOCK.at(function.decl.span, format!("`{name}` was called, but it is the game's and has no mock"));
-    error.help(format!(
+    let error = MOCK.at(call, format!("`{name}` was called, but it is the game's and has no mock"));
+    error.related(function.decl.span, "declared here").help(format!(
         "write `mock fn {name} {{ return {} }}`, in the file or in a test",
         sample(program, function.result)
     ))

@@ -8,6 +8,7 @@ pub mod walk;
 
 use ramus_grammar::Span;
 pub use ramus_grammar::ast::CallableKind;
+use ramus_runtime::schema;
 use ramus_runtime::value::{Bits, Codec};
 
 pub use self::{code::*, nodes::*, ty::Ty};
@@ -64,6 +65,8 @@ pub struct Program {
     pub callables: Vec<Callable>,
     pub trees: Vec<Tree>,
     pub tests: Vec<Test>,
+    /// Which test is running, where several share their code. It lives as a key.
+    pub test_number: Option<KeyId>,
     /// Every name that resolved, declarations included.
     pub references: Vec<Reference>,
 }
@@ -209,14 +212,50 @@ pub struct Test {
     pub block: Block,
 }
 
+impl HookKind {
+    /// What an extern has in its place.
+    pub fn hook(self) -> schema::Hook {
+        match self {
+            Self::Start => schema::Hook::Start,
+            Self::Tick => schema::Hook::Tick,
+            Self::Abort => schema::Hook::Abort,
+            Self::Message(_) => schema::Hook::Message,
+            Self::Enter => schema::Hook::Enter,
+            Self::Exit => schema::Hook::Exit,
+            Self::Call => schema::Hook::Call,
+        }
+    }
+}
+
 impl Body {
     pub fn hook(&self, kind: HookKind) -> Option<&Block> {
         self.hooks.iter().find(|hook| hook.kind == kind).map(|hook| &hook.block)
     }
 
+    pub fn has(&self, hook: schema::Hook) -> bool {
+        self.hooks.iter().any(|known| known.kind.hook() == hook)
+    }
+
     /// Whether a task without a result from `on start` goes on running.
     pub fn is_latent(&self) -> bool {
         self.hooks.iter().any(|hook| matches!(hook.kind, HookKind::Tick | HookKind::Message(_)))
+    }
+}
+
+impl Test {
+    pub fn mock(&self, id: CallableId) -> Option<&Body> {
+        self.mocks.iter().find(|(mocked, _)| *mocked == id).map(|(_, body)| body)
+    }
+
+    /// Whether its tree can be compiled once for it and others like it. Mocks of tasks and services change the layout,
+    /// and those of several tests could together call themselves.
+    pub fn shares_code(&self, program: &Program) -> bool {
+        let is_plain = |(id, body): &(CallableId, Body)| {
+            let mut calls = false;
+            body.expressions(&mut |expr| calls |= expr.any(&|expr| matches!(expr.kind, ExprKind::Call(_))));
+            program[*id].kind == CallableKind::Function && !calls
+        };
+        self.args.iter().all(|arg| arg.constant().is_some()) && self.mocks.iter().all(is_plain)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Nodes and their attachments.
 
 use ramus_grammar::Span;
+use ramus_runtime::abi::status;
+pub use ramus_runtime::schema::Trigger;
 
 use super::{Block, CallableId, Expr, MessageId, TreeId};
 
@@ -119,22 +121,94 @@ pub struct Service {
     pub head: Head,
 }
 
+/// How a node takes part in a search. All rules that treat several kinds alike ask for this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Its children run one after another, for as long as they give the status `goes_on`.
+    Series {
+        goes_on: i32,
+        scoped: bool,
+    },
+    /// Each child tops a lane.
+    Parallel(Decision),
+    /// Its one child is the callee's top node.
+    Call,
+    Task,
+    Error,
+}
+
+/// What decides a parallel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// The end of its first lane (7.4).
+    MainLane { delayed: bool },
+    /// The first lane to give this status, or else the end of all (7.3).
+    FirstTo(i32),
+}
+
 impl NodeKind {
+    pub fn shape(&self) -> Shape {
+        match *self {
+            Self::Sequence { scoped } => Shape::Series { goes_on: status::SUCCESS, scoped: scoped == Some(true) },
+            Self::Selector { scoped } => Shape::Series { goes_on: status::FAILURE, scoped: scoped == Some(true) },
+            Self::SimpleParallel { delayed } => Shape::Parallel(Decision::MainLane { delayed }),
+            Self::Parallel { any: true } => Shape::Parallel(Decision::FirstTo(status::SUCCESS)),
+            Self::Parallel { any: false } => Shape::Parallel(Decision::FirstTo(status::FAILURE)),
+            Self::Call(..) => Shape::Call,
+            Self::Task(..)
+            | Self::Wait(_)
+            | Self::WaitFor(_)
+            | Self::Succeed
+            | Self::Fail
+            | Self::Idle
+            | Self::Check(_)
+            | Self::Do(_) => Shape::Task,
+            Self::Error => Shape::Error,
+        }
+    }
+
     pub fn is_parallel(&self) -> bool {
-        matches!(self, NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. })
+        matches!(self.shape(), Shape::Parallel(_))
     }
 
     pub fn is_composite(&self) -> bool {
-        self.is_parallel() || matches!(self, NodeKind::Sequence { .. } | NodeKind::Selector { .. })
+        matches!(self.shape(), Shape::Series { .. } | Shape::Parallel(_))
     }
 
     pub fn is_task(&self) -> bool {
-        !self.is_composite() && !matches!(self, NodeKind::Call(..) | NodeKind::Error)
+        self.shape() == Shape::Task
     }
 }
 
+/// What a decorator does to its branch's result (3.4).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ResultChange {
+    Invert,
+    /// To this status.
+    Force(i32),
+}
+
 impl DecoratorKind {
+    /// What it tests, if it can block or abort its branch.
+    pub fn trigger(&self) -> Option<Trigger> {
+        match self {
+            Self::When { .. } => Some(Trigger::Condition),
+            Self::Cooldown { .. } => Some(Trigger::Cooldown),
+            Self::TimeLimit(_) => Some(Trigger::TimeLimit),
+            Self::Loop { .. } | Self::ForceSuccess | Self::ForceFailure | Self::Invert => None,
+        }
+    }
+
+    pub fn result_change(&self) -> Option<ResultChange> {
+        match self {
+            Self::ForceSuccess => Some(ResultChange::Force(status::SUCCESS)),
+            Self::ForceFailure => Some(ResultChange::Force(status::FAILURE)),
+            Self::Invert => Some(ResultChange::Invert),
+            Self::When { .. } | Self::Cooldown { .. } | Self::TimeLimit(_) | Self::Loop { .. } => None,
+        }
+    }
+
     pub fn changes_result(&self) -> bool {
-        matches!(self, Self::ForceSuccess | Self::ForceFailure | Self::Invert)
+        self.result_change().is_some()
     }
 }

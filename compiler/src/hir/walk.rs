@@ -80,7 +80,7 @@ impl Decorator {
             DecoratorKind::When { condition, poll, .. } => [Some(condition), poll.as_ref()],
             DecoratorKind::Cooldown { time, .. } | DecoratorKind::TimeLimit(time) => [Some(time), None],
             DecoratorKind::Loop { count, condition, .. } => [count.as_ref(), condition.as_ref()],
-            _ => [None, None],
+            DecoratorKind::ForceSuccess | DecoratorKind::ForceFailure | DecoratorKind::Invert => [None, None],
         };
         pair.into_iter().flatten()
     }
@@ -104,7 +104,16 @@ impl Node {
             NodeKind::Call(_, args) | NodeKind::Task(_, args) => args,
             NodeKind::Wait(args) => &args[..],
             NodeKind::Check(condition) => std::slice::from_ref(condition),
-            _ => &[],
+            NodeKind::Sequence { .. }
+            | NodeKind::Selector { .. }
+            | NodeKind::SimpleParallel { .. }
+            | NodeKind::Parallel { .. }
+            | NodeKind::WaitFor(_)
+            | NodeKind::Succeed
+            | NodeKind::Fail
+            | NodeKind::Idle
+            | NodeKind::Do(_)
+            | NodeKind::Error => &[],
         }
     }
 

@@ -263,6 +263,25 @@ impl Builder {
         self.fall_into(after);
     }
 
+    /// The scalars of one way or of the other.
+    pub fn choose(
+        &self,
+        condition: Operand,
+        then: impl FnOnce() -> Vec<Operand>,
+        otherwise: impl FnOnce() -> Vec<Operand>,
+    ) -> Vec<Operand> {
+        if let Operand::Const(_, truth) = condition {
+            return if truth != 0 { then() } else { otherwise() };
+        }
+        let result = RefCell::new(Vec::new());
+        self.if_else(
+            condition,
+            || *result.borrow_mut() = then().into_iter().map(|scalar| self.variable(scalar)).collect(),
+            || result.borrow().iter().zip(otherwise()).for_each(|(&to, from)| self.assign(to, from)),
+        );
+        result.into_inner().into_iter().map(Operand::Reg).collect()
+    }
+
     /// Runs the arm for `value`, if it has one. Values with equal arms share their code.
     pub fn switch<A: Copy + Eq + std::hash::Hash>(
         &self,

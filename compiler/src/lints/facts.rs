@@ -157,22 +157,15 @@ impl<'p> Facts<'p> {
             NodeKind::SimpleParallel { .. } | NodeKind::Call(..) => {
                 children().next().map_or((true, true), |first| (first.succeeds, first.fails))
             }
-            NodeKind::Task(id, _) => match &self.tree.program[*id].body {
-                Some(body) => {
-                    let may = |result| body.hooks.iter().any(|hook| returns(&hook.block, result));
-                    let falls_through =
-                        !body.is_latent() && !body.hook(HookKind::Start).is_some_and(always_gives_a_result);
-                    (may(status::SUCCESS) || falls_through, may(status::FAILURE))
-                }
-                None => (true, true),
-            },
-            NodeKind::Do(block) => {
-                (returns(block, status::SUCCESS) || !always_gives_a_result(block), returns(block, status::FAILURE))
-            }
-            NodeKind::Wait(_) | NodeKind::WaitFor(_) | NodeKind::Succeed => (true, false),
-            NodeKind::Fail => (false, true),
-            NodeKind::Idle => (false, false),
-            NodeKind::Check(_) | NodeKind::Error => (true, true),
+            kind @ (NodeKind::Task(..)
+            | NodeKind::Do(_)
+            | NodeKind::Wait(_)
+            | NodeKind::WaitFor(_)
+            | NodeKind::Succeed
+            | NodeKind::Fail
+            | NodeKind::Idle
+            | NodeKind::Check(_)
+            | NodeKind::Error) => task_endings(self.tree.program, kind),
         };
         let may_be_none =
             self.tree[node].source.args().iter().any(|arg| arg.any(&|expr| expr.kind == ExprKind::Require));
@@ -213,6 +206,37 @@ impl<'p> Facts<'p> {
             None => endings,
         }
     }
+}
+
+/// Whether a task may succeed, and whether it may fail, once it has started.
+fn task_endings(program: &Program, kind: &NodeKind) -> (bool, bool) {
+    match kind {
+        NodeKind::Task(id, _) => match &program[*id].body {
+            Some(body) => {
+                let may = |result| body.hooks.iter().any(|hook| returns(&hook.block, result));
+                let falls_through = !body.is_latent() && !body.hook(HookKind::Start).is_some_and(always_gives_a_result);
+                (may(status::SUCCESS) || falls_through, may(status::FAILURE))
+            }
+            None => (true, true),
+        },
+        NodeKind::Do(block) => {
+            (returns(block, status::SUCCESS) || !always_gives_a_result(block), returns(block, status::FAILURE))
+        }
+        NodeKind::Wait(_) | NodeKind::WaitFor(_) | NodeKind::Succeed => (true, false),
+        NodeKind::Fail => (false, true),
+        NodeKind::Idle => (false, false),
+        NodeKind::Check(_) | NodeKind::Error => (true, true),
+        NodeKind::Sequence { .. }
+        | NodeKind::Selector { .. }
+        | NodeKind::SimpleParallel { .. }
+        | NodeKind::Parallel { .. }
+        | NodeKind::Call(..) => (true, true),
+    }
+}
+
+/// Whether a node is a task that only an abort can end.
+pub fn never_ends(program: &Program, kind: &NodeKind) -> bool {
+    task_endings(program, kind) == (false, false)
 }
 
 fn any_statement(block: &Block, test: impl Fn(&StatementKind) -> bool) -> bool {

@@ -25,7 +25,7 @@ mod value_loop;
 
 use ramus_grammar::FileId;
 
-pub use self::facts::Facts;
+pub use self::facts::{Facts, never_ends};
 use self::roots::Roots;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::Program;
@@ -76,7 +76,7 @@ pub(crate) fn check(
         let (reached, own) = (files.reach(script), &mut unless_imported[script.0 as usize]);
         let is_written = |key| writers.get(&key).is_some_and(|files| files.iter().any(|file| reached[file.0 as usize]));
         for root in roots.of(script, &reached) {
-            let facts = Facts::new(Tree::expand(program, root, None), files);
+            let facts = Facts::new(Tree::expand(program, root), files);
             for lint in [
                 unreachable::check,
                 pull_back::check,

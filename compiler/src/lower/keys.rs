@@ -1,17 +1,43 @@
-//! Keys: a write compares, stores, and marks the observers that read the key. A shared key is also stamped, so
-//! that every other agent marks its own observers when it next runs (rules 8).
+//! Reading and writing keys. What a change sets off is the runtime's rule, for which this is a machine that emits IR.
 
-use ramus_runtime::abi::{Signal, busy, header, shared};
-use ramus_runtime::ir::{BinOp, Operand, Place, Space, Ty, UnOp, Width};
+use ramus_runtime::abi::{Signal, shared};
+use ramus_runtime::ir::{BinOp, Operand, Place, Space, Ty, UnOp};
+use ramus_runtime::state::{Machine, learn_shared};
 use ramus_runtime::value::{NAN, Type};
 
 use super::Emitter;
-use super::observers::by_word;
 use super::routines::{Routine, scalar_types};
 use crate::hir;
 use crate::ir::builder::int;
 use crate::operations::{Scalars, constant};
 use crate::plan::tree::KeyIndex;
+
+/// A key whose observers lie in more words than this has a function that marks them.
+const FEW_MARKS: usize = 3;
+
+impl Machine for Emitter<'_, '_> {
+    type Word = Operand;
+
+    fn get(&self, place: Place) -> Operand {
+        self.load(place)
+    }
+
+    fn put(&self, place: Place, word: Operand) {
+        self.store(place, word);
+    }
+
+    fn set_bits(&self, place: Place, mask: u64) {
+        self.update(place, BinOp::Or, mask as i64);
+    }
+
+    fn successor(&self, word: Operand) -> Operand {
+        self.with(BinOp::Add, word, 1)
+    }
+
+    fn if_less(&self, a: Operand, b: Operand, then: impl FnOnce()) {
+        self.if_(self.binary(BinOp::Lt, a, b), then);
+    }
+}
 
 impl Emitter<'_, '_> {
     pub(super) fn load_value(&self, ty: Type, space: Space, offset: u32) -> Scalars {
@@ -24,9 +50,17 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Stores values one after another, and gives their size.
+    pub(super) fn store_values(&self, types: &[Type], values: &[Scalars], space: Space) -> u32 {
+        types.iter().zip(values).fold(0, |offset, (&ty, value)| {
+            self.store_value(ty, space, offset, value);
+            offset + ty.size()
+        })
+    }
+
     pub(super) fn read_key(&self, index: KeyIndex) -> Scalars {
         let key = &self.layout.keys[index as usize];
-        self.load_value(key.ty, key.space, key.offset)
+        self.load_value(key.ty, key.space(), key.offset)
     }
 
     /// `writer` is the part that writes.
@@ -38,8 +72,8 @@ impl Emitter<'_, '_> {
             _ => x,
         };
         let value: Scalars = value.iter().map(one_nan).collect();
-        if key.readers.is_empty() && !self.traced {
-            return self.store_value(key.ty, key.space, key.offset, &value);
+        if !key.is_observed() && !self.traced {
+            return self.store_value(key.ty, key.space(), key.offset, &value);
         }
         let bits = |x| if self.type_of(x) == Ty::F32 { self.unary(UnOp::Bits, x) } else { x };
         let differences = self
@@ -48,32 +82,18 @@ impl Emitter<'_, '_> {
             .zip(&value)
             .map(|(old, &new)| self.binary(BinOp::Ne, bits(old), bits(new)));
         self.if_(differences.fold(int(0), |any, differs| self.binary(BinOp::Or, differs, any)), || {
-            self.store_value(key.ty, key.space, key.offset, &value);
+            self.store_value(key.ty, key.space(), key.offset, &value);
             self.signal(Signal::Write, writer, int(index as i32));
-            if let (Space::Shared, Some(seen), false) = (key.space, self.layout.seen_epoch, key.readers.is_empty()) {
-                let epoch = self.with(BinOp::Add, self.load(shared::EPOCH), 1);
-                [shared::EPOCH, seen, self.stamp(index, shared::WRITTEN, Width::I64)]
-                    .into_iter()
-                    .for_each(|place| self.store(place, epoch));
-                self.store(self.stamp(index, shared::ENTITY, Width::I64), self.load(header::ENTITY));
-                self.store(self.stamp(index, shared::PART, Width::I32), writer);
+            match key.marks.len() {
+                0 => {}
+                1..=FEW_MARKS => self.announce(index, writer),
+                _ => _ = self.call(Routine::KeyChanged(index), &[writer]),
             }
-            self.key_changed(index);
         });
     }
 
-    fn stamp(&self, index: KeyIndex, distance: u32, width: Width) -> Place {
-        Place::new(Space::Shared, self.layout.keys[index as usize].offset - distance, width)
-    }
-
-    fn key_changed(&self, index: KeyIndex) {
-        let readers = &self.layout.keys[index as usize].readers;
-        match by_word(readers).count() {
-            0 => return,
-            1 | 2 => self.mark(readers),
-            _ => _ = self.call(Routine::KeyChanged(index), &[]),
-        }
-        self.store(header::BUSY, int(busy::STIRRED));
+    pub(super) fn announce(&self, index: KeyIndex, writer: Operand) {
+        self.layout.keys[index as usize].announce(self, self.layout.seen_epoch, || writer);
     }
 
     pub(super) fn catch_up_with_shared(&self) {
@@ -85,17 +105,8 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn learn_shared(&self) {
-        let Some(place) = self.layout.seen_epoch else { return };
-        let seen = self.load(place);
-        for (index, _) in
-            (0..).zip(&self.layout.keys).filter(|(_, key)| key.space == Space::Shared && !key.readers.is_empty())
-        {
-            self.if_(self.binary(BinOp::Lt, seen, self.load(self.stamp(index, shared::WRITTEN, Width::I64))), || {
-                self.signal(Signal::SharedWrite, int(0), int(index as i32));
-                self.key_changed(index);
-            });
-        }
-        self.store(place, self.load(shared::EPOCH));
+        let Some(seen) = self.layout.seen_epoch else { return };
+        learn_shared(self, &self.layout.keys, seen, |key| self.signal(Signal::SharedWrite, int(0), int(key as i32)));
     }
 
     /// The keys that an `out` parameter of this type can stand for.

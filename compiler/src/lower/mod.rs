@@ -5,6 +5,7 @@
 
 mod code;
 mod keys;
+mod notes;
 mod observers;
 mod parallel;
 mod routines;
@@ -17,25 +18,38 @@ mod timers;
 
 use std::cell::RefCell;
 
-use ramus_runtime::abi::{Entry, Signal, header, hook, input};
+use ramus_runtime::abi::{Entry, Signal, hook};
 use ramus_runtime::ir::{BinOp, Bytes, Module, Operand, Place, Space, Verified, Width};
-use ramus_runtime::schema::{FieldKind, PartId};
+use ramus_runtime::schema::PartId;
 
+pub use self::code::Request;
+use self::code::TestBody;
 use self::routines::{Routine, Routines};
 use crate::ir::builder::{Builder, int};
 use crate::plan::Plan;
 use crate::plan::layout::{LaneLayout, Layout};
 use crate::plan::tree::{LaneId, NodeId, Tree};
 
-impl Plan<'_> {
+impl<'p> Plan<'p> {
     pub fn lower(&self, traced: bool) -> Verified {
+        self.lower_with(traced, None)
+    }
+
+    fn lower_with(&self, traced: bool, test: Option<&TestBody<'p>>) -> Verified {
         let routines = RefCell::new(Routines::default());
         Entry::ALL.into_iter().for_each(|entry| _ = routines.borrow_mut().id(Routine::Entry(entry as u8)));
         let mut functions = Vec::new();
         while let Some(routine) = { routines.borrow().get(functions.len()) } {
             let builder = Builder::new(self.name(routine), self.results(routine));
-            let emitter =
-                Emitter { builder, plan: self, tree: &self.tree, layout: &self.layout, routines: &routines, traced };
+            let emitter = Emitter {
+                builder,
+                plan: self,
+                tree: &self.tree,
+                layout: &self.layout,
+                routines: &routines,
+                traced,
+                test,
+            };
             emitter.define(routine);
             functions.push(emitter.builder.finish());
         }
@@ -52,48 +66,6 @@ impl Plan<'_> {
         });
         module.verify().unwrap_or_else(|fault| panic!("lowering made unsound IR: {fault}"))
     }
-
-    /// Names for the IR's text.
-    fn notes(&self) -> Vec<(Place, String)> {
-        let Plan { tree, layout, .. } = self;
-        let fixed = [
-            (header::ENTITY, "self"),
-            (header::RUNS, "runs"),
-            (header::BUSY, "busy"),
-            (header::LIFE, "life"),
-            (input::NOW, "now"),
-            (input::DT, "dt"),
-        ];
-        let sets = [(&layout.watching, "watching"), (&layout.changed, "changed"), (&layout.held, "held")];
-        let sets = sets.into_iter().flat_map(|(words, name)| words.iter().map(move |&word| (word, name)));
-        let alarm = layout.alarm.filter(|&alarm| layout.services.iter().all(|service| service.deadline != alarm));
-        let mut notes: Vec<_> = fixed
-            .into_iter()
-            .chain(sets)
-            .chain(alarm.zip(Some("alarm")))
-            .map(|(place, name)| (place, name.to_owned()))
-            .collect();
-        for (key, &place) in layout.keys.iter().zip(&tree.keys) {
-            let name = format!("key {}", tree.program.name_of(place));
-            notes.extend(
-                key.ty.scalars(key.offset).map(|(offset, width)| (Place::new(key.space, offset, width), name.clone())),
-            );
-        }
-        for field in &layout.fields {
-            if let FieldKind::Number(width) = field.kind {
-                let owner = field
-                    .part
-                    .filter(|_| field.scope.is_none())
-                    .map(|part| format!(" of {}", self.index(part)))
-                    .unwrap_or_default();
-                notes.push((
-                    Place::new(Space::State, field.offset, width),
-                    format!("{}{owner}", field.name.escape_debug()),
-                ));
-            }
-        }
-        notes
-    }
 }
 
 /// Emits one function.
@@ -104,6 +76,8 @@ struct Emitter<'a, 'p> {
     layout: &'a Layout,
     routines: &'a RefCell<Routines>,
     traced: bool,
+    /// The test whose statements are being lowered, in the place of the tree.
+    test: Option<&'a TestBody<'p>>,
 }
 
 impl std::ops::Deref for Emitter<'_, '_> {

@@ -10,15 +10,10 @@ use ramus_runtime::ir::{BinOp, BlockId, Operand, Place, Ty};
 
 use super::Emitter;
 use super::routines::LaneRoutine;
-use crate::hir::DecoratorKind;
+use crate::hir::{DecoratorKind, Trigger};
 use crate::ir::builder::{int, long};
+use crate::plan::layout::by_word;
 use crate::plan::tree::{DecoratorId, LaneId, NodeId};
-
-/// Groups bits that are in order by their word, with the mask of each group.
-pub fn by_word(bits: &[u32]) -> impl Iterator<Item = (usize, i64, &[u32])> {
-    bits.chunk_by(|a, b| a / 64 == b / 64)
-        .map(|bits| (bits[0] as usize / 64, bits.iter().fold(0, |mask, bit| mask | 1 << (bit % 64)), bits))
-}
 
 /// The words that a range of bits touches, with the mask of each.
 fn masks(bits: Range<u32>) -> impl Iterator<Item = (usize, i64)> {
@@ -58,10 +53,7 @@ impl Emitter<'_, '_> {
 
     /// Gives observers a reason to look.
     pub(super) fn mark(&self, bits: &[u32]) {
-        by_word(bits).for_each(|(word, mask, _)| self.update(self.layout.changed[word], BinOp::Or, mask));
-        if let Some(summary) = self.layout.summary {
-            self.update(summary, BinOp::Or, bits.iter().fold(0_i64, |mask, &bit| mask | 1 << self.layout.section(bit)));
-        }
+        self.layout.marks(bits).into_iter().for_each(|(word, mask)| self.update(word, BinOp::Or, mask as i64));
     }
 
     pub(super) fn test_bit(&self, set: &[Place], bit: u32) -> Operand {
@@ -111,13 +103,20 @@ impl Emitter<'_, '_> {
                 self.branch_on(condition, &self.scope_of(self.tree[id].node), yes, no)
             }
             DecoratorKind::Cooldown { .. } => self.branch(self.is_due(self.layout.timers[&id]), yes, no),
-            _ => self.branch(self.is_due(self.layout.timers[&id]), no, yes),
+            DecoratorKind::TimeLimit(_) => self.branch(self.is_due(self.layout.timers[&id]), no, yes),
+            DecoratorKind::Loop { .. }
+            | DecoratorKind::ForceSuccess
+            | DecoratorKind::ForceFailure
+            | DecoratorKind::Invert => {
+                unreachable!("it has no trigger")
+            }
         }
         for (block, truth, next) in [(yes, true, holds), (no, false, fails)] {
             self.at(block);
+            self.trace_observer(Signal::Saw, id, truth);
             if let Some(bit) = self.layout.bit(id).filter(|_| self.remembers(id)) {
                 self.set_bit(&self.layout.held, bit, truth);
-                if !truth && self.tree[id].source.condition().is_none() {
+                if !truth && self.tree[id].source.kind.trigger() == Some(Trigger::Cooldown) {
                     self.set_alarm(self.load(self.layout.timers[&id]));
                 }
             }
@@ -143,9 +142,9 @@ impl Emitter<'_, '_> {
 
     /// 4.3: what happens to a condition after an earlier one has blocked its branch.
     pub(super) fn pass_over(&self, id: DecoratorId) {
-        self.trace_test(id);
-        if self.tree[id].source.condition().is_none() {
-            return self.refresh(id);
+        match self.tree[id].source.kind.trigger() {
+            Some(Trigger::Condition) => self.trace_observer(Signal::PassedOver, id, false),
+            Some(Trigger::Cooldown | Trigger::TimeLimit) | None => return self.refresh(id),
         }
         self.looked(id);
         self.layout
@@ -155,9 +154,9 @@ impl Emitter<'_, '_> {
             .for_each(|bit| self.set_bit(&self.layout.held, bit, false));
     }
 
-    pub(super) fn trace_test(&self, id: DecoratorId) {
+    fn trace_observer(&self, signal: Signal, id: DecoratorId, truth: bool) {
         if self.layout.bit(id).is_some() {
-            self.trace(Signal::Test, self.tree[id].part);
+            self.signal(signal, int(self.tree[id].part.0 as i32), int(truth.into()));
         }
     }
 
@@ -215,7 +214,7 @@ impl Emitter<'_, '_> {
         let (fields, number) = (self.lane(lane), self.number(node));
         let (inside, [holds, fails, next]) = (self.bits_inside(node), [(); 3].map(|()| self.block()));
         let accept = |signal, request: u32, answer| {
-            self.trace(signal, part);
+            self.signal(signal, int(part.0 as i32), int(lane.0 as i32));
             self.store(fields.request, int(request as i32));
             self.ret(&[answer]);
         };

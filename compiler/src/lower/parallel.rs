@@ -5,7 +5,7 @@ use ramus_runtime::ir::{BinOp, Operand, Ty};
 
 use super::Emitter;
 use super::routines::LaneRoutine;
-use crate::hir::NodeKind;
+use crate::hir::{Decision, Shape};
 use crate::ir::builder::int;
 use crate::plan::tree::{LaneId, NodeId};
 
@@ -33,10 +33,10 @@ impl Emitter<'_, '_> {
                 self.assign(verdict, result);
                 self.jump(decided);
             };
-            match self.tree[node].source.kind {
-                NodeKind::SimpleParallel { delayed } => self.step_simple(node, delayed, is_new, &decide),
-                NodeKind::Parallel { any: true } => self.step_all(node, status::SUCCESS, &decide),
-                _ => self.step_all(node, status::FAILURE, &decide),
+            match self.tree[node].source.kind.shape() {
+                Shape::Parallel(Decision::MainLane { delayed }) => self.step_simple(node, delayed, is_new, &decide),
+                Shape::Parallel(Decision::FirstTo(decisive)) => self.step_all(node, decisive, &decide),
+                Shape::Series { .. } | Shape::Call | Shape::Task | Shape::Error => unreachable!("it has no lanes"),
             }
         });
         self.ret(&[int(0)]);

@@ -6,6 +6,7 @@ use ramus_runtime::value::Type;
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
+use super::code::Request;
 use crate::hir::{self, CallableId, HookKind, LocalId};
 use crate::plan::Plan;
 use crate::plan::tree::{InstanceId, KeyIndex, LaneId, ServiceId};
@@ -31,6 +32,8 @@ pub enum Routine {
     Argument(InstanceId, LocalId),
     /// A function, or a hook of a large task or service.
     Hook(CallableId, HookKind),
+    /// The mock of a function in whichever test is running. It answers first whether that has one.
+    MockOfTest(CallableId),
     /// All message hooks of a large task.
     Messages(CallableId),
     /// The first values of a large service's variables.
@@ -110,6 +113,7 @@ impl Plan<'_> {
             Routine::Argument(_, param) => scalar_types(program[param].ty),
             Routine::Hook(id, _) if program[id].kind == hir::CallableKind::Task => vec![Ty::I32],
             Routine::Hook(id, _) => scalar_types(program[id].result),
+            Routine::MockOfTest(id) => [vec![Ty::I32], scalar_types(program[id].result)].concat(),
             _ => Vec::new(),
         }
     }
@@ -129,6 +133,7 @@ impl Plan<'_> {
                 format!("Argument {} of call {}", program[param].decl.name, instance.0)
             }
             Routine::Hook(id, hook) => format!("{hook:?} {}", program[id].decl.name),
+            Routine::MockOfTest(id) => format!("Mocks {}", program[id].decl.name),
             Routine::Messages(id) => format!("Messages {}", program[id].decl.name),
             Routine::Variables(id) => format!("Variables {}", program[id].decl.name),
             _ => format!("{routine:?}"),
@@ -139,6 +144,10 @@ impl Plan<'_> {
 impl Emitter<'_, '_> {
     pub(super) fn define(&self, routine: Routine) {
         match routine {
+            Routine::Entry(entry) if let Some(test) = self.test => {
+                self.test_entry(test, Entry::ALL[usize::from(entry)])
+            }
+            Routine::Draw if self.test.is_some() => self.ret(&self.request(Request::Draw, &[])),
             Routine::Entry(entry) => self.entry(Entry::ALL[usize::from(entry)]),
             Routine::Steps => self.take_steps(),
             Routine::Timers => self.timers(),
@@ -159,10 +168,11 @@ impl Emitter<'_, '_> {
             Routine::Lane(lane, LaneRoutine::TickTasks) => self.tick_tasks(lane),
             Routine::Lane(lane, LaneRoutine::Deliver) => self.deliver(lane),
             Routine::TickService(id) => self.tick_service(id, self.param(Ty::I64)),
-            Routine::KeyChanged(key) => self.mark(&self.layout.keys[key as usize].readers),
+            Routine::KeyChanged(key) => self.announce(key, self.param(Ty::I32)),
             Routine::TagChanged(tag) => self.mark(&self.layout.tagged[&tag]),
             Routine::ReadKey(ty) => self.read_any_key(ty),
             Routine::WriteKey(ty) => self.write_any_key(ty),
+            Routine::MockOfTest(id) => self.mock_of_test(id),
             Routine::Argument(instance, param) => self.argument(instance, param),
             Routine::Hook(id, _) | Routine::Messages(id) | Routine::Variables(id) => self.outlined(id, routine),
         }

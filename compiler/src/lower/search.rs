@@ -8,7 +8,7 @@ use ramus_runtime::abi::{Signal, status};
 use ramus_runtime::ir::{BinOp, BlockId, Operand, Reg, Ty};
 
 use super::Emitter;
-use crate::hir::{DecoratorKind, Expr, NodeKind};
+use crate::hir::{DecoratorKind, Expr, ResultChange, Shape, Trigger};
 use crate::ir::builder::int;
 use crate::plan::tree::{DecoratorId, LaneId, NodeId};
 
@@ -209,20 +209,19 @@ impl<'p> Search<'_, '_, 'p> {
 
     /// Goes on only if the branch's `@when`s and `@cooldown`s all pass.
     fn test_conditions(&self, node: NodeId, again: Operand) {
-        let is_condition =
-            |kind: &DecoratorKind| matches!(kind, DecoratorKind::When { .. } | DecoratorKind::Cooldown { .. });
-        let conditions = self.tree.decorators(node).filter(|(_, kind)| is_condition(kind));
-        // A cooldown spans all runs of a loop.
-        let conditions: Vec<_> = conditions
-            .map(|(id, kind)| (id, if let DecoratorKind::Cooldown { .. } = kind { again } else { int(0) }))
-            .collect();
+        let conditions = self.tree.decorators(node).filter_map(|(id, kind)| match kind.trigger()? {
+            Trigger::Condition => Some((id, int(0))),
+            // A cooldown spans all runs of a loop.
+            Trigger::Cooldown => Some((id, again)),
+            Trigger::TimeLimit => None,
+        });
+        let conditions: Vec<_> = conditions.collect();
         // After one has failed, the rest are passed over: `rest[n]` does that from the nth on.
         let rest: Vec<BlockId> =
             conditions.iter().map(|_| self.block()).chain([self.of(node).close[FAILURE]]).collect();
         for (index, &(id, exempt)) in conditions.iter().enumerate() {
             self.unless(exempt, || {
                 let (holds, fails) = (self.block(), self.block());
-                self.trace_test(id);
                 self.evaluate(id, holds, fails);
                 self.at(fails);
                 self.trace(Signal::Block, self.tree[id].part);
@@ -289,17 +288,19 @@ impl<'p> Search<'_, '_, 'p> {
     }
 
     /// 3.4
+    fn result_change(&self, node: NodeId) -> Option<ResultChange> {
+        self.tree.decorators(node).find_map(|(_, kind)| kind.result_change())
+    }
+
     fn inverted(&self, node: NodeId, result: usize) -> usize {
-        result ^ usize::from(self.has_decorator(node, |kind| matches!(kind, DecoratorKind::Invert)))
+        result ^ usize::from(self.result_change(node) == Some(ResultChange::Invert))
     }
 
     fn forced(&self, node: NodeId, result: usize) -> usize {
-        let forced = self.tree.decorators(node).find_map(|(_, kind)| match kind {
-            DecoratorKind::ForceSuccess => Some(SUCCESS),
-            DecoratorKind::ForceFailure => Some(FAILURE),
-            _ => None,
-        });
-        forced.unwrap_or(result)
+        match self.result_change(node) {
+            Some(ResultChange::Force(status)) => usize::from(status == STATUS[FAILURE]),
+            Some(ResultChange::Invert) | None => result,
+        }
     }
 
     /// 3.5
@@ -315,10 +316,9 @@ impl<'p> Search<'_, '_, 'p> {
                 }
             });
         }
-        if kind.is_parallel()
-            || matches!(kind, NodeKind::Sequence { scoped: Some(true) } | NodeKind::Selector { scoped: Some(true) })
-        {
-            self.unwatch(self.bits_inside(node));
+        match kind.shape() {
+            Shape::Series { scoped: true, .. } | Shape::Parallel(_) => self.unwatch(self.bits_inside(node)),
+            Shape::Series { scoped: false, .. } | Shape::Call | Shape::Task | Shape::Error => {}
         }
         self.jump(self.of(node).passed[forced]);
     }
@@ -332,9 +332,13 @@ impl<'p> Search<'_, '_, 'p> {
         let Some(parent) = self.tree.parent_in_lane(node) else {
             return self.ret(&[int(self.end_of(self.lane) as i32 + result as i32)]);
         };
-        let goes_on = if let NodeKind::Sequence { .. } = self.tree[parent].source.kind { SUCCESS } else { FAILURE };
+        let goes_on = match self.tree[parent].source.kind.shape() {
+            Shape::Series { goes_on, .. } => goes_on == STATUS[result],
+            Shape::Call => false,
+            Shape::Parallel(_) | Shape::Task | Shape::Error => unreachable!("it has no children in its lane"),
+        };
         let next = NodeId(self.tree[node].last.0 + 1);
-        self.jump(if result == goes_on && next <= self.tree[parent].last {
+        self.jump(if goes_on && next <= self.tree[parent].last {
             self.of(next).enter
         } else {
             self.of(parent).finished[result]

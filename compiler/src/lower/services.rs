@@ -2,7 +2,6 @@
 
 use ramus_runtime::abi::{self, Signal};
 use ramus_runtime::ir::{BinOp, Operand, Place, Space, Ty, Width};
-use ramus_runtime::schema::Hook;
 
 use super::Emitter;
 use super::routines::{LaneRoutine, Routine};
@@ -168,10 +167,13 @@ impl Emitter<'_, '_> {
     fn service_hook(&self, id: ServiceId, kind: HookKind, dt: Operand) {
         let (service, layout) = (&self.tree[id], self.service(id));
         let (callable, part) = (service.source.callable, int(service.part.0 as i32));
-        let (signal, hook) = match kind {
-            HookKind::Enter => (Signal::ServiceEnter, Hook::Enter),
-            HookKind::Exit => (Signal::ServiceExit, Hook::Exit),
-            _ => (Signal::ServiceTick, Hook::Tick),
+        let signal = match kind {
+            HookKind::Enter => Signal::ServiceEnter,
+            HookKind::Exit => Signal::ServiceExit,
+            HookKind::Tick => Signal::ServiceTick,
+            HookKind::Start | HookKind::Abort | HookKind::Message(_) | HookKind::Call => {
+                unreachable!("no service has it")
+            }
         };
         self.trace(signal, service.part);
         let args = self.arguments(&service.source.args, &self.scope_of(service.node));
@@ -189,6 +191,6 @@ impl Emitter<'_, '_> {
         self.store(Place::new(Space::Buffer, abi::service::DT, Width::I64), dt);
         self.store(Place::new(Space::Buffer, abi::service::PART, Width::I32), part);
         let length = self.store_arguments(callable, &args, Space::Buffer, abi::service::ARGS);
-        self.call_game(callable, hook, Space::Buffer, 0..length);
+        self.call_game(callable, kind.hook(), Space::Buffer, 0..length);
     }
 }

@@ -6,7 +6,7 @@ use ramus_runtime::schema::Hook;
 
 use super::Emitter;
 use super::routines::LaneRoutine;
-use crate::hir::{CallableId, HookKind, LocalKind, NodeKind};
+use crate::hir::{CallableId, HookKind, LocalKind, MessageId, NodeKind};
 use crate::ir::builder::{int, long};
 use crate::plan::tree::{LaneId, NodeId};
 
@@ -14,34 +14,40 @@ use crate::plan::tree::{LaneId, NodeId};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Handler {
     Wait,
+    WaitFor(MessageId),
     Extern(CallableId),
-    /// A scripted task, a parallel, or `wait_for`.
-    Own(NodeId),
+    Scripted(NodeId, CallableId),
+    Parallel(NodeId),
 }
 
-impl Emitter<'_, '_> {
-    /// Switches on the lane's leaf, among those whose kind is wanted.
-    fn dispatch(&self, lane: LaneId, wanted: impl Fn(&NodeKind) -> bool, emit: impl FnMut(Handler)) {
-        let leaves = self
-            .tree
-            .lane(lane)
-            .iter()
-            .filter(|&&node| self.tree.is_leaf(node) && wanted(&self.tree[node].source.kind));
-        let arms = leaves.map(|&node| {
-            let handler = match self.tree[node].source.kind {
-                NodeKind::Wait(_) => Handler::Wait,
-                NodeKind::Task(id, _) if self.plan.body(id).is_none() => Handler::Extern(id),
-                _ => Handler::Own(node),
-            };
-            (self.number(node), handler)
-        });
-        self.switch(self.load(self.lane(lane).leaf), arms, emit);
+impl<'p> Emitter<'_, 'p> {
+    /// `None` for a node that is no leaf, or that nothing can happen to once it has started.
+    fn handler(&self, node: NodeId) -> Option<Handler> {
+        match self.tree[node].source.kind {
+            NodeKind::Wait(_) => Some(Handler::Wait),
+            NodeKind::WaitFor(message) => Some(Handler::WaitFor(message)),
+            NodeKind::Task(id, _) if self.plan.body(id).is_none() => Some(Handler::Extern(id)),
+            NodeKind::Task(id, _) => Some(Handler::Scripted(node, id)),
+            NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } => {
+                self.tree.is_leaf(node).then_some(Handler::Parallel(node))
+            }
+            NodeKind::Succeed | NodeKind::Fail | NodeKind::Idle | NodeKind::Check(_) | NodeKind::Do(_) => None,
+            NodeKind::Sequence { .. } | NodeKind::Selector { .. } | NodeKind::Call(..) | NodeKind::Error => None,
+        }
     }
 
-    /// Whether this is a parallel, an extern task, or a scripted one with such a hook.
-    fn handles(&self, kind: &NodeKind, hook: impl Fn(HookKind) -> bool) -> bool {
-        let has_hook = |id| self.plan.body(id).is_none_or(|body| body.hooks.iter().any(|known| hook(known.kind)));
-        kind.is_parallel() || matches!(*kind, NodeKind::Task(id, _) if has_hook(id))
+    /// Switches on the lane's leaf, among those that have something to do for this hook.
+    fn dispatch(&self, lane: LaneId, hook: Hook, emit: impl FnMut(Handler)) {
+        let serves = |handler: &Handler| match *handler {
+            Handler::Wait => hook == Hook::Tick,
+            Handler::WaitFor(_) => hook == Hook::Message,
+            Handler::Extern(_) => true,
+            Handler::Scripted(_, id) => self.plan.body(id).is_some_and(|body| body.has(hook)),
+            Handler::Parallel(_) => hook != Hook::Abort,
+        };
+        let arms = (1..).zip(self.tree.lane(lane));
+        let arms = arms.filter_map(|(number, &node)| Some((number, self.handler(node).filter(serves)?)));
+        self.switch(self.load(self.lane(lane).leaf), arms, emit);
     }
 
     fn in_frame(&self, lane: LaneId, offset: u32, width: Width) -> Place {
@@ -126,6 +132,10 @@ impl Emitter<'_, '_> {
     /// Starts any task but an extern one, and gives its status.
     fn start_task(&self, node: NodeId, scope: &super::code::Scope) -> Operand {
         let (lane, started) = (self.tree[node].lane, || self.trace(Signal::Start, self.tree[node].part));
+        let at_once = |status| {
+            started();
+            int(status)
+        };
         match &self.tree[node].source.kind {
             NodeKind::Task(id, args) => {
                 let args = self.arguments(args, scope);
@@ -143,15 +153,19 @@ impl Emitter<'_, '_> {
                 started();
                 self.select(holds, int(status::SUCCESS), int(status::FAILURE))
             }
-            kind => {
+            NodeKind::Do(block) => {
                 started();
-                match kind {
-                    NodeKind::Do(block) => self.run_block(block, scope, &[int(status::SUCCESS)])[0],
-                    NodeKind::Succeed => int(status::SUCCESS),
-                    NodeKind::Fail => int(status::FAILURE),
-                    _ => int(status::LIVE),
-                }
+                self.run_block(block, scope, &[int(status::SUCCESS)])[0]
             }
+            NodeKind::Succeed => at_once(status::SUCCESS),
+            NodeKind::Fail => at_once(status::FAILURE),
+            NodeKind::Idle | NodeKind::WaitFor(_) => at_once(status::LIVE),
+            NodeKind::Sequence { .. }
+            | NodeKind::Selector { .. }
+            | NodeKind::SimpleParallel { .. }
+            | NodeKind::Parallel { .. }
+            | NodeKind::Call(..)
+            | NodeKind::Error => unreachable!("it is no task"),
         }
     }
 
@@ -181,29 +195,24 @@ impl Emitter<'_, '_> {
             self.ret(&[self.select(asked, long(0), long(NEVER))]);
         });
         let answer = self.variable(int(status::LIVE));
-        self.dispatch(
-            lane,
-            |kind| matches!(kind, NodeKind::Wait(_)) || self.handles(kind, |hook| hook == HookKind::Tick),
-            |handler| match handler {
-                Handler::Wait => {
-                    self.unless(self.is_due(self.wait_deadline(lane)), || {
-                        if self.fresh() != 0 {
-                            self.store(place, int(status::RUNNING));
-                        }
-                        self.ret(&[self.load(self.wait_deadline(lane))]);
-                    });
-                    self.assign(answer, int(status::SUCCESS));
-                }
-                Handler::Extern(id) => self.assign(answer, self.extern_hook(lane, id, Hook::Tick)),
-                Handler::Own(node) if self.tree[node].source.kind.is_task() => {
-                    self.assign(answer, self.run_hook(&self.task_site(node), HookKind::Tick))
-                }
-                Handler::Own(node) => {
-                    let wakes = self.tree.lanes_of(node).map(|inner| self.ask(inner, LaneRoutine::TickTasks, &[which]));
-                    self.ret(&[wakes.fold(long(NEVER), |soonest, wake| self.binary(BinOp::Min, soonest, wake))]);
-                }
-            },
-        );
+        self.dispatch(lane, Hook::Tick, |handler| match handler {
+            Handler::Wait => {
+                self.unless(self.is_due(self.wait_deadline(lane)), || {
+                    if self.fresh() != 0 {
+                        self.store(place, int(status::RUNNING));
+                    }
+                    self.ret(&[self.load(self.wait_deadline(lane))]);
+                });
+                self.assign(answer, int(status::SUCCESS));
+            }
+            Handler::Extern(id) => self.assign(answer, self.extern_hook(lane, id, Hook::Tick)),
+            Handler::WaitFor(_) => {}
+            Handler::Scripted(node, _) => self.assign(answer, self.run_hook(&self.task_site(node), HookKind::Tick)),
+            Handler::Parallel(node) => {
+                let wakes = self.tree.lanes_of(node).map(|inner| self.ask(inner, LaneRoutine::TickTasks, &[which]));
+                self.ret(&[wakes.fold(long(NEVER), |soonest, wake| self.binary(BinOp::Min, soonest, wake))]);
+            }
+        });
         let answer = Operand::Reg(answer);
         self.if_ever(self.binary(BinOp::Ne, answer, before), || {
             self.settle(lane, answer);
@@ -214,22 +223,17 @@ impl Emitter<'_, '_> {
 
     /// 1.2
     pub(super) fn deliver(&self, lane: LaneId) {
-        let wanted = |kind: &NodeKind| {
-            matches!(kind, NodeKind::WaitFor(_)) || self.handles(kind, |hook| matches!(hook, HookKind::Message(_)))
-        };
         let answer = self.variable(int(status::UNCHANGED));
         self.unless(self.has(self.load(self.lane(lane).status), status::LIVE | status::TICKS), || self.ret(&[]));
-        self.dispatch(lane, wanted, |handler| match handler {
+        self.dispatch(lane, Hook::Message, |handler| match handler {
             Handler::Extern(id) => self.assign(answer, self.extern_hook(lane, id, Hook::Message)),
-            Handler::Own(node) => match self.tree[node].source.kind {
-                NodeKind::WaitFor(message) => {
-                    self.if_(self.with(BinOp::Eq, self.load(input::MESSAGE), message.0), || {
-                        self.assign(answer, int(status::SUCCESS))
-                    });
-                }
-                NodeKind::Task(..) => self.assign(answer, self.run_message_hooks(&self.task_site(node))),
-                _ => self.tree.lanes_of(node).for_each(|inner| self.tell(inner, LaneRoutine::Deliver, &[])),
-            },
+            Handler::WaitFor(message) => self.if_(self.with(BinOp::Eq, self.load(input::MESSAGE), message.0), || {
+                self.assign(answer, int(status::SUCCESS))
+            }),
+            Handler::Scripted(node, _) => self.assign(answer, self.run_message_hooks(&self.task_site(node))),
+            Handler::Parallel(node) => {
+                self.tree.lanes_of(node).for_each(|inner| self.tell(inner, LaneRoutine::Deliver, &[]))
+            }
             Handler::Wait => {}
         });
         self.if_(Operand::Reg(answer), || self.settle(lane, Operand::Reg(answer)));
@@ -253,15 +257,11 @@ impl Emitter<'_, '_> {
         aborted();
         self.store(place, int(status::LIVE | status::ABORTING));
         let answer = self.variable(int(0));
-        self.dispatch(
-            lane,
-            |kind| kind.is_task() && self.handles(kind, |hook| hook == HookKind::Abort),
-            |handler| match handler {
-                Handler::Extern(id) => self.assign(answer, self.extern_hook(lane, id, Hook::Abort)),
-                Handler::Own(node) => self.assign(answer, self.run_hook(&self.task_site(node), HookKind::Abort)),
-                Handler::Wait => {}
-            },
-        );
+        self.dispatch(lane, Hook::Abort, |handler| match handler {
+            Handler::Extern(id) => self.assign(answer, self.extern_hook(lane, id, Hook::Abort)),
+            Handler::Scripted(node, _) => self.assign(answer, self.run_hook(&self.task_site(node), HookKind::Abort)),
+            Handler::Wait | Handler::WaitFor(_) | Handler::Parallel(_) => {}
+        });
         let answer = Operand::Reg(answer);
         // One that started in this step is still owed its tick.
         let aborting =

@@ -8,15 +8,14 @@ use ramus_runtime::ir::{BinOp, Operand, Place};
 
 use super::Emitter;
 use super::code::Scope;
-use super::observers::by_word;
 use super::routines::Routine;
 use super::tick::{ENDED, ROOT};
 use crate::hir::{DecoratorKind, Expr};
 use crate::ir::builder::{int, long};
-use crate::plan::layout::Layout;
+use crate::plan::layout::{Layout, by_word};
 use crate::plan::tree::{DecoratorId, NodeId};
 
-impl Emitter<'_, '_> {
+impl<'p> Emitter<'_, 'p> {
     pub(super) fn now(&self) -> Operand {
         self.load(input::NOW)
     }
@@ -31,7 +30,7 @@ impl Emitter<'_, '_> {
     }
 
     /// 6.1: the time after a delay that is drawn from around `time`.
-    pub(super) fn draw_deadline(&self, time: &Expr, deviation: &Expr, scope: &Scope) -> Operand {
+    pub(super) fn draw_deadline(&self, time: &'p Expr, deviation: &'p Expr, scope: &Scope) -> Operand {
         let time = self.scalar(time, scope);
         if deviation.is(0) {
             return self.after(time);

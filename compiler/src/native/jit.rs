@@ -2,14 +2,19 @@
 #![allow(unsafe_code)]
 
 use std::fmt::Write;
+use std::io;
+use std::ops::Range;
 use std::sync::Mutex;
 
-use cranelift_jit::{JITBuilder, JITModule};
-use ramus_runtime::engine::image::{Code, NativeEntry, Needs};
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_jit::{BranchProtection, JITBuilder, JITMemoryKind, JITMemoryProvider, JITModule, SystemMemoryProvider};
+use cranelift_module::ModuleResult;
+use ramus_runtime::abi::NativeEntry;
+use ramus_runtime::engine::image::{Code, Needs};
 use ramus_runtime::error::Error;
 use ramus_runtime::ir::Verified;
 
-use super::{define, failure, finish_isa};
+use super::{Compiled, compile, define, failure, finish_isa};
 
 /// Frees the code when its last user goes; a `JITModule` alone would leak it. The mutex only makes it `Sync`.
 struct Mapping(Mutex<Option<JITModule>>);
@@ -23,24 +28,61 @@ impl Drop for Mapping {
     }
 }
 
-fn with_module<T>(work: impl FnOnce(&mut JITModule) -> Result<T, Error>) -> Result<(T, Mapping), Error> {
-    let isa = finish_isa(cranelift_native::builder().map_err(failure)?, false)?;
-    let mut target = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
-    let result = work(&mut target);
-    let mapping = Mapping(Mutex::new(Some(target)));
-    Ok((result?, mapping))
+/// Hands out pieces of one allocation. The system's provider maps each page run apart, and calls reach only 2 GB;
+/// Cranelift's arena panics where executable memory is refused.
+struct OneMapping {
+    system: SystemMemoryProvider,
+    free: Range<usize>,
+}
+
+impl OneMapping {
+    fn new(functions: &[Compiled]) -> io::Result<Self> {
+        // Cranelift pads before each function, and on AArch64 leaves room for a veneer for each call.
+        let size = functions.iter().map(|function| function.code.len() + 64 * (1 + function.relocations.len())).sum();
+        let mut system = SystemMemoryProvider::new();
+        let start = system.allocate(size, 64, JITMemoryKind::Executable)?.expose_provenance();
+        Ok(Self { system, free: start..start + size })
+    }
+}
+
+impl JITMemoryProvider for OneMapping {
+    fn allocate(&mut self, size: usize, align: u64, _: JITMemoryKind) -> io::Result<*mut u8> {
+        let start = self.free.start.next_multiple_of(align as usize);
+        if start + size > self.free.end {
+            return Err(io::Error::other("the code is larger than foreseen"));
+        }
+        self.free.start = start + size;
+        Ok(std::ptr::with_exposed_provenance_mut(start))
+    }
+
+    unsafe fn free_memory(&mut self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.system.free_memory() }
+    }
+
+    fn finalize(&mut self, protection: BranchProtection) -> ModuleResult<()> {
+        self.system.finalize(protection)
+    }
+}
+
+fn this_processor() -> Result<OwnedTargetIsa, Error> {
+    finish_isa(cranelift_native::builder().map_err(failure)?, false)
 }
 
 /// Compiles a module for this processor, and gives the size of its code too.
 pub fn jit(module: &Verified) -> Result<(Code, usize), Error> {
-    let mut size = 0;
-    let (addresses, mapping) = with_module(|target| {
-        let entries = define(target, module, |_, context| {
-            size += context.compiled_code().map_or(0, |code| code.code_buffer().len())
-        })?;
+    let isa = this_processor()?;
+    let functions = compile(&*isa, module, |_, _| {})?;
+    let size = functions.iter().map(|function| function.code.len()).sum();
+    let mut builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
+    builder.memory_provider(Box::new(OneMapping::new(&functions).map_err(failure)?));
+    let mut target = JITModule::new(builder);
+    let addresses = define(&mut target, functions).and_then(|entries| {
         target.finalize_definitions().map_err(failure)?;
         Ok(entries.map(|id| target.get_finalized_function(id)))
-    })?;
+    });
+    let mapping = Mapping(Mutex::new(Some(target)));
+    let addresses = addresses?;
     // SAFETY: `declare` gave the entries this signature, in the platform's C convention.
     let entries = addresses.map(|address| unsafe { std::mem::transmute::<*const u8, NativeEntry>(address) });
     // SAFETY: the code is a translation of this verified module, and `mapping` keeps it in memory.
@@ -50,8 +92,8 @@ pub fn jit(module: &Verified) -> Result<(Code, usize), Error> {
 /// Cranelift's own form of a module.
 pub fn clif(module: &Verified) -> Result<String, Error> {
     let mut text = String::new();
-    with_module(|target| {
-        define(target, module, |function, context| _ = writeln!(text, "; {:?}\n{}", function.name, context.func))
+    compile(&*this_processor()?, module, |function, context| {
+        _ = writeln!(text, "; {:?}\n{}", function.name, context.func)
     })?;
     Ok(text)
 }

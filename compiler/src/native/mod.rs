@@ -3,14 +3,16 @@
 mod jit;
 #[cfg(feature = "object")]
 mod object;
+mod registers;
 mod sweep;
 mod translate;
 
+use cranelift_codegen::Context;
 use cranelift_codegen::ir::{AbiParam, MemFlagsData, Signature, types};
-use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa};
+use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
-use cranelift_module::{FuncId, Linkage, Module};
+use cranelift_module::{FuncId, Linkage, Module, ModuleReloc, ModuleRelocTarget};
 use ramus_runtime::abi::{Entry, NATIVE_ENTRIES, stride};
 use ramus_runtime::error::{Error, ErrorKind};
 use ramus_runtime::ir::{Function, Space, Ty, Verified};
@@ -55,7 +57,6 @@ fn machine_type(ty: Ty) -> types::Type {
 
 /// A function as the others see it.
 struct Declared {
-    id: FuncId,
     signature: Signature,
     /// Whether it takes the address of a frame, after those of the state and the context.
     has_frame: bool,
@@ -63,43 +64,71 @@ struct Declared {
     sweeps: Option<u32>,
 }
 
-fn declare(target: &mut impl Module, function: &Function, is_entry: bool) -> Result<Declared, Error> {
+fn declare(isa: &dyn TargetIsa, function: &Function, is_entry: bool) -> Declared {
     let has_frame = function.extent(Space::Frame) > 0;
-    let mut signature = Signature::new(if is_entry { target.isa().default_call_conv() } else { CallConv::Tail });
+    let mut signature = Signature::new(if is_entry { isa.default_call_conv() } else { CallConv::Tail });
     let params = function.registers[..function.params].iter().map(|&ty| machine_type(ty));
     signature
         .params
         .extend(std::iter::repeat_n(types::I64, 2 + usize::from(has_frame)).chain(params).map(AbiParam::new));
     signature.returns.extend(function.results.iter().map(|&ty| AbiParam::new(machine_type(ty))));
-    let name = format!("ramus_{}", target.declarations().get_functions().count());
-    let id = target.declare_function(&name, Linkage::Local, &signature).map_err(failure)?;
-    Ok(Declared { id, signature, has_frame, sweeps: None })
+    Declared { signature, has_frame, sweeps: None }
 }
 
-/// Compiles a module into `target` and gives its entries. `inspect` sees each function once it is compiled.
-fn define(
-    target: &mut impl Module,
+/// One function's machine code. It names the functions that it calls by their index in the IR.
+struct Compiled {
+    signature: Signature,
+    code: Vec<u8>,
+    alignment: u64,
+    relocations: Vec<ModuleReloc>,
+}
+
+/// The module's functions in order, and then its sweep. `inspect` sees each once it is compiled.
+fn compile(
+    isa: &dyn TargetIsa,
     module: &Verified,
-    mut inspect: impl FnMut(&Function, &cranelift_codegen::Context),
-) -> Result<[FuncId; NATIVE_ENTRIES], Error> {
-    if target.isa().pointer_type() != types::I64 {
+    mut inspect: impl FnMut(&Function, &Context),
+) -> Result<Vec<Compiled>, Error> {
+    if isa.pointer_type() != types::I64 {
         return Err(failure("only 64-bit processors are supported"));
     }
-    let declared = module
-        .functions
-        .iter()
-        .enumerate()
-        .map(|(index, function)| declare(target, function, index < Entry::ALL.len()));
-    let declared = declared.collect::<Result<Vec<_>, _>>()?;
-    let (mut context, mut scratch) = (target.make_context(), FunctionBuilderContext::new());
+    let declared = module.functions.iter().enumerate();
+    let declared: Vec<_> = declared.map(|(index, function)| declare(isa, function, index < Entry::ALL.len())).collect();
+    let (mut context, mut scratch) = (Context::new(), FunctionBuilderContext::new());
     let tick = &module.functions[Entry::Tick as usize];
-    let sweep = Declared { sweeps: Some(stride(module.state_size)), ..declare(target, tick, true)? };
-    for (function, own) in module.functions.iter().zip(&declared).chain([(tick, &sweep)]) {
+    let sweep = Declared { sweeps: Some(stride(module.state_size)), ..declare(isa, tick, true) };
+    let compile = |(index, (function, own)): (u32, (&Function, &Declared))| {
+        context.clear();
         context.func.signature = own.signature.clone();
-        translate::translate(function, own, &declared, target, &mut context.func, &mut scratch);
-        target.define_function(own.id, &mut context).map_err(|error| failure(format!("{error:?}")))?;
+        translate::translate(function, own, &declared, isa, &mut context.func, &mut scratch);
+        context.compile(isa, &mut Default::default()).map_err(|error| failure(format!("{:?}", error.inner)))?;
         inspect(function, &context);
-        target.clear_context(&mut context);
+        let buffer = &context.compiled_code().expect("it has just been compiled").buffer;
+        let relocation = |reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, FuncId::from_u32(index));
+        Ok(Compiled {
+            signature: own.signature.clone(),
+            code: buffer.data().into(),
+            alignment: buffer.alignment.into(),
+            relocations: buffer.relocs().iter().map(relocation).collect(),
+        })
+    };
+    (0..).zip(module.functions.iter().zip(&declared).chain([(tick, &sweep)])).map(compile).collect()
+}
+
+/// Puts compiled functions into `target`, and gives their entries.
+fn define(target: &mut impl Module, functions: Vec<Compiled>) -> Result<[FuncId; NATIVE_ENTRIES], Error> {
+    let first = target.declarations().get_functions().count();
+    let declare = |(number, function): (usize, &Compiled)| {
+        target.declare_function(&format!("ramus_{number}"), Linkage::Local, &function.signature).map_err(failure)
+    };
+    let ids = (first..).zip(&functions).map(declare).collect::<Result<Vec<_>, _>>()?;
+    for (&id, mut function) in ids.iter().zip(functions) {
+        for relocation in &mut function.relocations {
+            if let ModuleRelocTarget::User { index, .. } = &mut relocation.name {
+                *index = ids[*index as usize].as_u32();
+            }
+        }
+        target.define_function_bytes(id, function.alignment, &function.code, &function.relocations).map_err(failure)?;
     }
-    Ok(std::array::from_fn(|index| declared[..Entry::ALL.len()].get(index).unwrap_or(&sweep).id))
+    Ok(std::array::from_fn(|index| ids[if index < Entry::ALL.len() { index } else { ids.len() - 1 }]))
 }

@@ -10,9 +10,9 @@ use ramus_runtime::engine::object;
 use ramus_runtime::error::{Error, ErrorKind};
 use target_lexicon::{Aarch64Architecture, Architecture, BinaryFormat, Environment, OperatingSystem, Triple};
 
-use super::{define, finish_isa};
-use crate::source::normalize;
-use crate::{Analysis, Subject};
+use super::{compile, define, finish_isa};
+use crate::plan::Plan;
+use crate::source::{Files, normalize};
 
 fn failure(error: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Engine, format!("cannot make an object file: {error}"))
@@ -66,28 +66,38 @@ fn processor(target: Option<&str>) -> Result<OwnedTargetIsa, Error> {
     finish_isa(builder, true)
 }
 
-/// An object file that exports `symbol` alone. `target` is a triple, or `None` for this platform.
-pub fn object(analysis: &Analysis, subject: Subject, symbol: &str, target: Option<&str>) -> Result<Vec<u8>, Error> {
-    let plan = analysis.plan(subject);
-    let mut schema = plan.schema(&analysis.files);
+/// An object file that exports `symbol`, and its address for Rust. `target` is a triple, or `None` for this platform.
+pub fn object(plan: &Plan, files: &Files, symbol: &str, target: Option<&str>) -> Result<Vec<u8>, Error> {
+    let mut schema = plan.schema(files);
     // Where the script lies is no part of the input.
-    let folder = normalize(analysis.files.0[0].path.parent().unwrap_or(Path::new("")));
+    let folder = normalize(files.0[0].path.parent().unwrap_or(Path::new("")));
     for part in &mut schema.parts {
         let file = Path::new(&*part.file);
         part.file = file.strip_prefix(&folder).unwrap_or(file).to_string_lossy().replace('\\', "/").into();
     }
 
-    let builder = ObjectBuilder::new(processor(target)?, symbol, cranelift_module::default_libcall_names());
+    let isa = processor(target)?;
+    let builder = ObjectBuilder::new(isa.clone(), symbol, cranelift_module::default_libcall_names());
     let mut module = ObjectModule::new(builder.map_err(failure)?);
     let mut data = DataDescription::new();
     data.define(object::contents(&schema).into());
     data.set_align(8);
-    let [plain, traced] = [false, true].map(|traced| define(&mut module, &plan.lower(traced), |_, _| {}));
+    let [plain, traced] =
+        [false, true].map(|traced| define(&mut module, compile(&*isa, &plan.lower(traced), |_, _| {})?));
     for (index, entry) in plain?.into_iter().chain(traced?).enumerate() {
         let entry = module.declare_func_in_data(entry, &mut data);
         data.write_function_addr((object::ENTRIES + 8 * index) as u32, entry);
     }
     let id = module.declare_data(symbol, Linkage::Export, false, false).map_err(failure)?;
     module.define_data(id, &data).map_err(failure)?;
+
+    let mut address = DataDescription::new();
+    address.define([0; 8].into());
+    address.set_align(8);
+    let object = module.declare_data_in_data(id, &mut address);
+    address.write_data_addr(0, object, 0);
+    let name = format!("{symbol}{}", object::RUST_SUFFIX);
+    let id = module.declare_data(&name, Linkage::Export, false, false).map_err(failure)?;
+    module.define_data(id, &address).map_err(failure)?;
     module.finish().emit().map_err(failure)
 }

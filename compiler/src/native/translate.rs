@@ -2,28 +2,21 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, MemFlagsData, Value, types};
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
-use cranelift_module::Module;
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use ramus_runtime::abi::input;
 use ramus_runtime::ir::*;
 use rustc_hash::FxHashMap;
 
+use super::registers::Registers;
 use super::sweep::Sweep;
 use super::{Declared, flags, machine_type};
 
-/// A register that is assigned once is a plain value; only the others cost the search for SSA form.
-#[derive(Clone, Copy)]
-enum Slot {
-    Once(Option<Value>),
-    Many(Variable),
-}
-
-struct Translator<'a, M> {
+struct Translator<'a> {
     b: FunctionBuilder<'a>,
     function: &'a Function,
     declared: &'a [Declared],
-    target: &'a mut M,
-    slots: Vec<Slot>,
+    registers: Registers,
     blocks: Vec<clif::Block>,
     callees: FxHashMap<u32, clif::FuncRef>,
     hook_signature: clif::SigRef,
@@ -39,7 +32,7 @@ pub(super) fn translate(
     function: &Function,
     own: &Declared,
     declared: &[Declared],
-    target: &mut impl Module,
+    isa: &dyn TargetIsa,
     into: &mut clif::Function,
     scratch: &mut FunctionBuilderContext,
 ) {
@@ -51,10 +44,9 @@ pub(super) fn translate(
     let (params, has_frame) = (b.block_params(entry).to_vec(), own.has_frame);
     let sweep = own.sweeps.map(|stride| Sweep::open(&mut b, params[0], params[1], stride));
 
-    let slot = |(&ty, count)| if count == 1 { Slot::Once(None) } else { Slot::Many(b.declare_var(machine_type(ty))) };
-    let slots = function.registers.iter().zip(function.assignments()).map(slot).collect();
+    let registers = Registers::new(&mut b, function);
 
-    let mut hook = clif::Signature::new(target.isa().default_call_conv());
+    let mut hook = clif::Signature::new(isa.default_call_conv());
     hook.params.extend([types::I64, types::I64, types::I32, types::I32].map(AbiParam::new));
     hook.returns.push(AbiParam::new(types::I32));
     let buffer = clif::StackSlotData::new(clif::StackSlotKind::ExplicitSlot, function.extent(Space::Buffer) as u32, 3);
@@ -64,8 +56,7 @@ pub(super) fn translate(
         b,
         function,
         declared,
-        target,
-        slots,
+        registers,
         blocks,
         callees: FxHashMap::default(),
         state: sweep.as_ref().map_or(params[0], |sweep| sweep.state),
@@ -86,28 +77,22 @@ pub(super) fn translate(
     }
     sweep.into_iter().for_each(|sweep| sweep.close(&mut translator.b));
     translator.b.seal_all_blocks();
-    translator.b.finalize(translator.target.target_config());
+    translator.b.finalize(isa.frontend_config());
 }
 
-impl<M: Module> Translator<'_, M> {
+impl Translator<'_> {
     fn get(&mut self, operand: Operand) -> Value {
         match operand {
             Operand::Const(Ty::I32, bits) => self.b.ins().iconst(types::I32, i64::from(bits as u32)),
             Operand::Const(Ty::I64, bits) => self.b.ins().iconst(types::I64, bits as i64),
             Operand::Const(Ty::F32, bits) => self.b.ins().f32const(clif::immediates::Ieee32::with_bits(bits as u32)),
             Operand::Const(Ty::F64, bits) => self.b.ins().f64const(clif::immediates::Ieee64::with_bits(bits)),
-            Operand::Reg(reg) => match self.slots[reg.0 as usize] {
-                Slot::Once(value) => value.expect("a block comes after those that dominate it"),
-                Slot::Many(variable) => self.b.use_var(variable),
-            },
+            Operand::Reg(reg) => self.registers.get(&mut self.b, reg),
         }
     }
 
     fn set(&mut self, reg: Reg, value: Value) {
-        match &mut self.slots[reg.0 as usize] {
-            Slot::Once(once) => *once = Some(value),
-            Slot::Many(variable) => self.b.def_var(*variable, value),
-        }
+        self.registers.set(&mut self.b, reg, value);
     }
 
     fn base(&mut self, space: Space) -> Value {
@@ -162,10 +147,12 @@ impl<M: Module> Translator<'_, M> {
 
     fn call(&mut self, function: FuncId, frame: u32, operands: Vec<Value>, to: &[Reg]) {
         let declared = &self.declared[function.0 as usize];
-        let callee = *self
-            .callees
-            .entry(function.0)
-            .or_insert_with(|| self.target.declare_func_in_func(declared.id, self.b.func));
+        let callee = *self.callees.entry(function.0).or_insert_with(|| {
+            let name = self.b.func.declare_imported_user_function(clif::UserExternalName::new(0, function.0));
+            let (name, signature) =
+                (clif::ExternalName::user(name), self.b.import_signature(declared.signature.clone()));
+            self.b.import_function(clif::ExtFuncData { name, signature, colocated: true, patchable: false })
+        });
         let frame = declared.has_frame.then(|| self.offset(self.state, frame));
         let args: Vec<Value> = [self.state, self.context].into_iter().chain(frame).chain(operands).collect();
         let call = self.b.ins().call(callee, &args);

@@ -5,13 +5,13 @@
 
 use ramus_runtime::abi::{self, OUT_KEY, busy, header, life, task};
 use ramus_runtime::ir::{Place, Space, Width};
-use ramus_runtime::schema::{Field, FieldKind, PartId};
-use ramus_runtime::value::Type;
+use ramus_runtime::schema::{Field, FieldKind, Key, PartId, Role};
 use rustc_hash::FxHashMap;
 
-use super::usage::{Mocks, Usage};
+use super::Mocks;
+use super::usage::Usage;
 use crate::hir::{
-    self, Abort, Body, CallableId, DecoratorKind, ExprKind, HookKind, LocalId, LocalKind, NodeKind, Program,
+    self, Abort, Body, CallableId, DecoratorKind, ExprKind, HookKind, LocalId, LocalKind, NodeKind, Program, Trigger,
 };
 use crate::plan::tree::{DecoratorId, LaneId, NodeId, ServiceId, Tree};
 
@@ -22,7 +22,7 @@ pub struct Layout {
     pub shared: Vec<u8>,
     /// Everything but the keys, the generator and what can be worked out again. Snapshots store these names.
     pub fields: Vec<Field>,
-    pub keys: Vec<KeyLayout>,
+    pub keys: Vec<Key>,
     pub lanes: Vec<LaneLayout>,
     pub services: Vec<ServiceLayout>,
     /// A deadline, or a loop's remaining runs.
@@ -42,14 +42,6 @@ pub struct Layout {
     pub alarm: Option<Place>,
     pub generator: Option<Place>,
     pub seen_epoch: Option<Place>,
-}
-
-pub struct KeyLayout {
-    pub ty: Type,
-    pub space: Space,
-    pub offset: u32,
-    /// The bits of the observers that read it.
-    pub readers: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +76,17 @@ pub fn frame_of(program: &Program, id: CallableId, body: &Body) -> Vec<(LocalId,
         (local, offset - size)
     };
     params.chain(body.variables.iter().map(|&(local, _)| local)).map(place).collect()
+}
+
+/// Whether a parameter of an agent's own tree needs an argument. An `out` one is then a key, and starts as one does.
+pub fn is_required(param: &hir::Local) -> bool {
+    param.default.is_none() && (param.kind != LocalKind::Out || param.ty == hir::Ty::ENTITY)
+}
+
+/// Groups bits that are in order by their word, with the mask of each group.
+pub fn by_word(bits: &[u32]) -> impl Iterator<Item = (usize, i64, &[u32])> {
+    bits.chunk_by(|a, b| a / 64 == b / 64)
+        .map(|bits| (bits[0] as usize / 64, bits.iter().fold(0, |mask, bit| mask | 1 << (bit % 64)), bits))
 }
 
 /// The narrowest place that holds numbers up to `largest`.
@@ -144,6 +147,13 @@ impl Layout {
         bit / 64 / self.changed.len().div_ceil(64) as u32
     }
 
+    /// The words, and the bits in them, that give these observers a reason to look.
+    pub fn marks(&self, bits: &[u32]) -> Vec<(Place, u64)> {
+        let sections = bits.iter().fold(0, |mask, &bit| mask | 1 << self.section(bit));
+        let summary = self.summary.filter(|_| sections != 0).map(|summary| (summary, sections));
+        by_word(bits).map(|(word, mask, _)| (self.changed[word], mask as u64)).chain(summary).collect()
+    }
+
     /// The first bit of an observer at or after a decorator.
     pub fn bit_from(&self, decorator: u32) -> u32 {
         self.observers.partition_point(|observer| observer.0 < decorator) as u32
@@ -151,7 +161,11 @@ impl Layout {
 
     /// Whether an observer can come to have a reason to look by the passing of time.
     pub fn is_timed(tree: &Tree, observer: DecoratorId) -> bool {
-        tree[observer].source.condition().is_none() || tree[observer].uses.polled
+        match tree[observer].source.kind.trigger() {
+            Some(Trigger::Condition) => tree[observer].uses.polled,
+            Some(Trigger::Cooldown | Trigger::TimeLimit) => true,
+            None => false,
+        }
     }
 }
 
@@ -191,21 +205,30 @@ impl Allocator<'_, '_> {
         let program = self.tree.program;
         for &place in &self.tree.keys {
             let ty = program.type_of(place).stored();
-            let (shared, first) = match place {
-                hir::Place::Key(id) => (program[id].shared, program[id].default),
-                hir::Place::Local(id) => {
-                    (false, program[id].default.as_ref().and_then(hir::Expr::constant).unwrap_or_default())
-                }
+            let (shared, role, first) = match place {
+                hir::Place::Key(id) => (program[id].shared, Role::Key, program[id].default),
+                hir::Place::Local(id) => (
+                    false,
+                    Role::Parameter { required: is_required(&program[id]) },
+                    program[id].default.as_ref().and_then(hir::Expr::constant).unwrap_or_default(),
+                ),
             };
-            let (space, offset) = if shared {
-                let offset = (self.layout.shared.len() as u32).max(abi::shared::SIZE) + abi::shared::WRITTEN;
+            let offset = if shared {
+                let offset = (self.layout.shared.len() as u32).max(abi::shared::SIZE) + abi::shared::WRITTEN.0;
                 self.layout.shared.resize((offset + ty.size()) as usize, 0);
-                (Space::Shared, offset)
+                offset
             } else {
-                (Space::State, self.take(ty.size()))
+                self.take(ty.size())
             };
             ty.put(if shared { &mut self.layout.shared } else { &mut self.layout.state }, offset, first);
-            self.layout.keys.push(KeyLayout { ty, space, offset, readers: Vec::new() });
+            self.layout.keys.push(Key {
+                name: program.name_of(place).into(),
+                ty,
+                shared,
+                role,
+                offset,
+                marks: Vec::new(),
+            });
         }
         self.layout.shared.resize(self.layout.shared.len().max(abi::shared::SIZE as usize), 0);
     }
@@ -222,9 +245,10 @@ impl Allocator<'_, '_> {
             self.layout.state[summary.offset as usize..][..8].fill(0xff);
             self.layout.summary = Some(summary);
         }
+        let mut readers = vec![Vec::new(); tree.keys.len()];
         for (bit, observer) in (0..).zip(tree.observers()) {
             let decorator = &tree[observer];
-            decorator.uses.keys.iter().for_each(|&key| self.layout.keys[key as usize].readers.push(bit));
+            decorator.uses.keys.iter().for_each(|&key| readers[key as usize].push(bit));
             if let DecoratorKind::Cooldown { tag: Some(tag), .. } = decorator.source.kind {
                 self.layout.tagged.entry(tag).or_default().push(bit);
             }
@@ -236,6 +260,9 @@ impl Allocator<'_, '_> {
             for (name, first) in sets {
                 self.name(Some(decorator.part), name, first.offset + bit / 8, FieldKind::Bit(1 << (bit % 8)));
             }
+        }
+        for (key, readers) in readers.iter().enumerate() {
+            self.layout.keys[key].marks = self.layout.marks(readers);
         }
     }
 
@@ -257,7 +284,11 @@ impl Allocator<'_, '_> {
                     self.number(part, "deadline", Width::I64)
                 }
                 DecoratorKind::Loop { count: Some(_), .. } => self.number(part, "runs left", Width::I32),
-                _ => continue,
+                DecoratorKind::When { .. }
+                | DecoratorKind::Loop { count: None, .. }
+                | DecoratorKind::ForceSuccess
+                | DecoratorKind::ForceFailure
+                | DecoratorKind::Invert => continue,
             };
             self.layout.timers.insert(id, place);
         }
@@ -317,7 +348,16 @@ impl Allocator<'_, '_> {
                     program[id].params.iter().for_each(|&param| _ = self.value(part, param));
                 }
             },
-            _ => self.tree.lanes_of(node).for_each(|lane| self.lane(lane)),
+            NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } => {
+                self.tree.lanes_of(node).for_each(|lane| self.lane(lane))
+            }
+            NodeKind::WaitFor(_)
+            | NodeKind::Succeed
+            | NodeKind::Fail
+            | NodeKind::Idle
+            | NodeKind::Check(_)
+            | NodeKind::Do(_) => {}
+            NodeKind::Sequence { .. } | NodeKind::Selector { .. } | NodeKind::Call(..) | NodeKind::Error => {}
         }
     }
 }

@@ -2,29 +2,34 @@
 
 mod fingerprint;
 pub(crate) mod layout;
+mod mocks;
 mod schema;
 pub mod tree;
 mod usage;
 
+use ramus_grammar::Span;
+
 use self::layout::Layout;
-pub use self::schema::{is_required, parts, signature};
+pub use self::layout::is_required;
+pub use self::mocks::Mocks;
+pub use self::schema::{parts, signature};
 use self::tree::{PartId, Tree};
 use self::usage::Usage;
-pub use self::usage::{Mocks, hooks_of};
+pub use self::usage::hooks_of;
 use crate::hir::{Body, CallableId, Program, TreeId};
 
 /// A tree, ready to be lowered.
 pub struct Plan<'p> {
     pub tree: Tree<'p>,
     mocks: Mocks<'p>,
-    pub(crate) usage: Usage,
+    pub(crate) usage: Usage<'p>,
     pub(crate) layout: Layout,
 }
 
 impl<'p> Plan<'p> {
     /// The program must be free of errors.
     pub fn new(program: &'p Program, root: TreeId, mocks: Mocks<'p>) -> Self {
-        let tree = Tree::expand(program, root, if let Mocks::Test(test) = mocks { Some(test) } else { None });
+        let tree = Tree::with_mocks(program, root, mocks);
         let usage = Usage::new(&tree, mocks);
         let layout = Layout::new(&tree, &usage, mocks);
         Self { tree, mocks, usage, layout }
@@ -32,6 +37,11 @@ impl<'p> Plan<'p> {
 
     pub(crate) fn body(&self, id: CallableId) -> Option<&'p Body> {
         self.mocks.body(self.tree.program, id)
+    }
+
+    /// The function and the call behind an extern of the schema, where mocks stand in and that has none.
+    pub fn unmocked_call(&self, external: usize) -> Option<(CallableId, Span)> {
+        self.usage.externs.get(external).and_then(|&(id, call)| Some((id, call?)))
     }
 
     /// The tasks, services and functions that the tree can run.

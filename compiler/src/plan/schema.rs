@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use ramus_runtime::ir::{Space, Width};
-use ramus_runtime::schema::{self, ExternKind, PartKind, Role, Schema};
+use ramus_runtime::ir::Width;
+use ramus_runtime::schema::{self, ExternKind, PartKind, Schema};
 
 use super::Plan;
-use crate::hir::{self, Abort, CallableId, ExprKind, LocalKind, NodeKind, Program};
+use crate::hir::{Abort, CallableId, ExprKind, LocalKind, NodeKind, Program, Shape};
 use crate::plan::tree::{Part, Tree};
-use crate::source::Files;
+use crate::source::{Files, shorten};
 
 impl Plan<'_> {
     pub fn schema(&self, files: &Files) -> Schema {
@@ -18,11 +18,11 @@ impl Plan<'_> {
             tree: program[tree.root].decl.name.clone(),
             fingerprint: self.fingerprint(files),
             parts: parts(tree, files),
-            keys: (0..tree.keys.len()).map(|index| self.key(index)).collect(),
+            keys: layout.keys.clone(),
             enums: program.codec.enums.clone(),
             names: program.codec.names(),
             messages: program.messages.iter().map(|message| message.name.clone()).collect(),
-            externs: usage.externs.iter().map(|&id| signature(program, id)).collect(),
+            externs: usage.externs.iter().map(|&(id, _)| signature(program, id)).collect(),
             hooks: usage.hooks.clone(),
             logs: usage.logs.clone(),
             lanes: (0..tree.lanes.len()).map(|index| self.lane(index)).collect(),
@@ -30,29 +30,8 @@ impl Plan<'_> {
             state: layout.state.clone(),
             shared: layout.shared.clone(),
             generator: layout.generator.map(|place| place.offset),
-            seen_epoch: layout.seen_epoch.map(|place| place.offset),
-            writes_shared: usage.written.iter().any(|&key| layout.keys[key as usize].space == Space::Shared),
-        }
-    }
-
-    fn key(&self, index: usize) -> schema::Key {
-        let (program, place, key) = (self.tree.program, self.tree.keys[index], &self.layout.keys[index]);
-        let role = match place {
-            hir::Place::Key(_) => Role::Key,
-            hir::Place::Local(id) => Role::Parameter { required: is_required(&program[id]) },
-        };
-        let sections = key.readers.iter().filter_map(|&bit| Some((self.layout.summary?, self.layout.section(bit))));
-        let bits = key.readers.iter().map(|&bit| (self.layout.changed[0], bit)).chain(sections);
-        let bits: Vec<u32> = bits.map(|(set, bit)| 8 * set.offset + bit).collect();
-        let byte = |bits: &[u32]| (bits[0] / 8, bits.iter().fold(0, |mask, bit| mask | 1 << (bit % 8)));
-        let marks = bits.chunk_by(|a, b| a / 8 == b / 8).map(byte).collect();
-        schema::Key {
-            name: program.name_of(place).into(),
-            ty: key.ty,
-            shared: key.space == Space::Shared,
-            role,
-            offset: key.offset,
-            marks,
+            seen_epoch: layout.seen_epoch,
+            writes_shared: usage.written.iter().any(|&key| layout.keys[key as usize].shared),
         }
     }
 
@@ -65,6 +44,7 @@ impl Plan<'_> {
         });
         let wide = fields.leaf.width != Width::U8;
         schema::Lane {
+            request: fields.request,
             position: fields.position.offset,
             leaf: fields.leaf.offset,
             wide,
@@ -72,11 +52,6 @@ impl Plan<'_> {
             nodes: nodes.collect(),
         }
     }
-}
-
-/// Whether a parameter of an agent's own tree needs an argument. An `out` one is then a key, and starts as one does.
-pub fn is_required(param: &hir::Local) -> bool {
-    param.default.is_none() && (param.kind != LocalKind::Out || param.ty == hir::Ty::ENTITY)
 }
 
 pub fn signature(program: &Program, id: CallableId) -> schema::Extern {
@@ -103,22 +78,26 @@ pub fn parts(tree: &Tree, files: &Files) -> Vec<schema::Part> {
         let (kind, head, parent) = match *part {
             Part::Decorator(id) => (PartKind::Decorator, tree[id].source.head, Some(tree[id].node)),
             Part::Service(id) => (PartKind::Service, tree[id].source.head, Some(tree[id].node)),
-            Part::Node(id) if tree[id].source.kind.is_composite() => {
-                (PartKind::Composite, tree[id].source.head, tree[id].parent)
+            Part::Node(id) => {
+                let kind = match tree[id].source.kind.shape() {
+                    Shape::Series { .. } | Shape::Parallel(_) => PartKind::Composite,
+                    Shape::Task => PartKind::Task,
+                    Shape::Call | Shape::Error => PartKind::Call,
+                };
+                (kind, tree[id].source.head, tree[id].parent)
             }
-            Part::Node(id) if tree[id].source.kind.is_task() => (PartKind::Task, tree[id].source.head, tree[id].parent),
-            Part::Node(id) => (PartKind::Call, tree[id].source.head, tree[id].parent),
         };
         let (line, column) = files[head.span.file].position(head.span.start);
         let mut described = schema::Part {
             index: index.clone(),
             kind,
-            name: files.text(head.name).into(),
+            name: shorten(files.text(head.name)),
             args: files.one_line(head.args),
             subject: files.one_line(head.subject),
             label: None,
             parent: parent.map(|parent| tree[parent].part),
             observer: false,
+            trigger: None,
             polled: false,
             reads: Vec::new(),
             needs: Vec::new(),
@@ -129,19 +108,20 @@ pub fn parts(tree: &Tree, files: &Files) -> Vec<schema::Part> {
         match *part {
             Part::Decorator(id) => {
                 described.observer = tree[id].source.abort != Abort::None;
+                described.trigger = tree[id].source.kind.trigger();
                 (described.reads, described.polled) = (tree[id].uses.keys.clone(), tree[id].uses.polled);
             }
-            Part::Service(id) => described.name.clone_from(&tree.program[tree[id].source.callable].decl.name),
+            Part::Service(id) => described.name = shorten(&tree.program[tree[id].source.callable].decl.name),
             Part::Node(id) => {
-                described.label.clone_from(&tree[id].source.label);
+                described.label = tree[id].source.label.as_deref().map(shorten);
                 for arg in tree[id].source.args() {
                     arg.walk(&mut |expr| {
                         described.needs.extend((expr.kind == ExprKind::Require).then(|| files.one_line(expr.span)))
                     });
                 }
                 match &tree[id].source.kind {
-                    NodeKind::Task(callable, _) => described.name.clone_from(&tree.program[*callable].decl.name),
-                    NodeKind::Call(callee, _) => described.name.clone_from(&tree.program[*callee].decl.name),
+                    NodeKind::Task(callable, _) => described.name = shorten(&tree.program[*callable].decl.name),
+                    NodeKind::Call(callee, _) => described.name = shorten(&tree.program[*callee].decl.name),
                     NodeKind::Do(block) => {
                         let statements = block.first().zip(block.last()).map(|(first, last)| first.span.to(last.span));
                         described.subject = statements.map(|span| files.one_line(span)).unwrap_or_default();

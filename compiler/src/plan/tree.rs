@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::Mocks;
 use crate::hir::{self, Abort, DecoratorKind, Expr, ExprKind, NodeKind, Place, Program, TreeId};
 pub use ramus_runtime::schema::PartId;
 
@@ -46,7 +47,7 @@ pub struct Tree<'p> {
     pub instances: Vec<Instance<'p>>,
     /// The nodes of each lane, in order. The first is its top.
     pub lanes: Vec<Vec<NodeId>>,
-    /// The blackboard's keys, then a test's variables or the root's parameters, which live as keys do.
+    /// The blackboard's keys, then the variables of tests and the root's parameters, which live as keys do.
     pub keys: Vec<Place>,
     /// Everything in order of execution index, with that index.
     pub parts: Vec<(String, Part)>,
@@ -110,13 +111,20 @@ pub struct Uses {
 }
 
 impl<'p> Tree<'p> {
-    /// The program must be free of errors. `test` gives the arguments of the root.
-    pub fn expand(program: &'p Program, root: TreeId, test: Option<&'p hir::Test>) -> Self {
-        let mut keys: Vec<Place> = program.keys_of(program[root].board).into_iter().map(Place::Key).collect();
-        match test {
-            Some(test) => keys.extend(test.variables.iter().map(|&(key, _)| Place::Key(key))),
-            None => keys.extend(program[root].params.iter().copied().map(Place::Local)),
-        }
+    /// The program must be free of errors.
+    pub fn expand(program: &'p Program, root: TreeId) -> Self {
+        Self::with_mocks(program, root, Mocks::None)
+    }
+
+    /// A test of its own gives the arguments of the root.
+    pub(super) fn with_mocks(program: &'p Program, root: TreeId, mocks: Mocks<'p>) -> Self {
+        let test = if let Mocks::Test(test) = mocks { Some(test) } else { None };
+        let tests = test.into_iter().chain(mocks.sharing(program).map(|(_, test)| test));
+        let variables = tests.flat_map(|test| &test.variables).map(|&(key, _)| key);
+        let number = program.test_number.filter(|_| matches!(mocks, Mocks::Tests(_)));
+        let keys = program.keys_of(program[root].board).into_iter().chain(variables).chain(number).map(Place::Key);
+        let params = program[root].params.iter().filter(|_| test.is_none()).copied().map(Place::Local);
+        let keys: Vec<Place> = keys.chain(params).collect();
         let mut tree = Tree {
             program,
             root,

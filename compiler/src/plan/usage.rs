@@ -1,9 +1,11 @@
 //! What a tree uses, found before anything is laid out or lowered, so that it pays for nothing else.
 
+use ramus_grammar::Span;
 use ramus_runtime::schema::Hook;
 use ramus_runtime::value::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Mocks;
 use crate::hir::walk;
 use crate::hir::*;
 use crate::plan::tree::{InstanceId, KeyIndex, Tree};
@@ -11,29 +13,16 @@ use crate::plan::tree::{InstanceId, KeyIndex, Tree};
 /// A body of at most this many operations is copied into each place that uses it.
 const SMALL: usize = 32;
 
-/// Which mocks stand in for the game.
-#[derive(Clone, Copy)]
-pub enum Mocks<'p> {
-    None,
-    Files,
-    /// The test's own, and then those of the files.
-    Test(&'p Test),
-}
-
-impl<'p> Mocks<'p> {
-    /// The body to compile for a callable. `None` leaves it to the game.
-    pub fn body(self, program: &'p Program, id: CallableId) -> Option<&'p Body> {
-        let own = if let Mocks::Test(test) = self { test.mocks.iter().find(|(mocked, _)| *mocked == id) } else { None };
-        let mock = own.map(|(_, body)| body).or(program[id].mock.as_ref().filter(|_| !matches!(self, Mocks::None)));
-        program[id].body.as_ref().or(mock)
-    }
-}
-
 #[derive(Default)]
-pub struct Usage {
+pub struct Usage<'p> {
     /// The tasks, services and functions that can run, in the order in which they are met.
     pub callables: Vec<CallableId>,
-    pub externs: Vec<CallableId>,
+    /// Where mocks stand in, each call of a function that lacks one is an extern of its own, so that an error can
+    /// point at it.
+    pub externs: Vec<(CallableId, Option<Span>)>,
+    pub unmocked_calls: FxHashMap<Span, u32>,
+    /// The mocks of each function in the tests that share the code, by the number of the test.
+    pub mocks_of_tests: FxHashMap<CallableId, Vec<(u32, &'p Body)>>,
     /// The host's table: an index into `externs`, and a hook.
     pub hooks: Vec<(u32, Hook)>,
     pub hook_indices: FxHashMap<(CallableId, Hook), u32>,
@@ -45,13 +34,17 @@ pub struct Usage {
     pub written: FxHashSet<KeyIndex>,
     pub draws: bool,
     sites: FxHashMap<CallableId, usize>,
+    calls: Vec<(CallableId, Span)>,
 }
 
-impl Usage {
-    pub fn new(tree: &Tree, mocks: Mocks) -> Self {
+impl<'p> Usage<'p> {
+    pub fn new(tree: &Tree<'p>, mocks: Mocks<'p>) -> Self {
         let mut usage = Self::default();
         if let Mocks::Test(test) = mocks {
             test.args.iter().for_each(|arg| usage.expr(tree, arg, None));
+        }
+        for (number, test) in mocks.sharing(tree.program) {
+            test.mocks.iter().for_each(|(id, body)| usage.mocks_of_tests.entry(*id).or_default().push((number, body)));
         }
         for node in &tree.nodes {
             let source = node.source;
@@ -74,7 +67,13 @@ impl Usage {
                         }
                     });
                 }
-                _ => {}
+                NodeKind::WaitFor(_) | NodeKind::Succeed | NodeKind::Fail | NodeKind::Idle | NodeKind::Check(_) => {}
+                NodeKind::Sequence { .. }
+                | NodeKind::Selector { .. }
+                | NodeKind::SimpleParallel { .. }
+                | NodeKind::Parallel { .. }
+                | NodeKind::Call(..)
+                | NodeKind::Error => {}
             }
         }
         let mut next = 0;
@@ -83,6 +82,17 @@ impl Usage {
             match mocks.body(tree.program, id) {
                 Some(body) => usage.body(tree, id, body),
                 None => usage.external(id, tree.program[id].kind),
+            }
+            for (_, body) in usage.mocks_of_tests.get(&id).cloned().unwrap_or_default() {
+                usage.body(tree, id, body);
+            }
+        }
+        for (id, span) in std::mem::take(&mut usage.calls) {
+            let is_unmocked = !matches!(mocks, Mocks::None) && mocks.body(tree.program, id).is_none();
+            if is_unmocked && !usage.unmocked_calls.contains_key(&span) {
+                usage.unmocked_calls.insert(span, usage.hooks.len() as u32);
+                usage.hooks.push((usage.externs.len() as u32, Hook::Call));
+                usage.externs.push((id, Some(span)));
             }
         }
         usage
@@ -97,7 +107,10 @@ impl Usage {
     /// `instance` is given where an `out` argument means a write.
     fn expr(&mut self, tree: &Tree, expr: &Expr, instance: Option<InstanceId>) {
         expr.walk(&mut |expr| match expr.kind {
-            ExprKind::Call(id) => self.meet(id),
+            ExprKind::Call(id) => {
+                self.meet(id);
+                self.calls.push((id, expr.span));
+            }
             ExprKind::Random => self.draws = true,
             ExprKind::Out(place) => self.written.extend(instance.and_then(|instance| tree.key(place, instance))),
             ExprKind::Log => {
@@ -129,7 +142,7 @@ impl Usage {
             self.hook_indices.insert((id, hook), self.hooks.len() as u32);
             self.hooks.push((self.externs.len() as u32, hook));
         }
-        self.externs.push(id);
+        self.externs.push((id, None));
     }
 }
 

@@ -77,7 +77,7 @@ impl<T> Crowd<T> {
     fn equipment(&self) -> [Option<(u32, u64)>; 2] {
         let generator = || mix(mix(self.seed).wrapping_add(self.spawned).wrapping_add(1));
         let epoch = || self.shared.as_slice().read(shared::EPOCH);
-        [self.schema().generator.map(|at| (at, generator())), self.schema().seen_epoch.map(|at| (at, epoch()))]
+        [self.schema().generator.map(|at| (at, generator())), self.schema().seen_epoch.map(|at| (at.offset, epoch()))]
     }
 
     /// Makes room for `more` agents, so that spawning them allocates nothing.

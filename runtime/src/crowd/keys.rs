@@ -5,7 +5,7 @@ use crate::abi::GAME;
 use crate::error::{Error, ErrorKind};
 use crate::ids::AgentId;
 use crate::schema::{Key, Schema};
-use crate::state::{Memory, write_key};
+use crate::state::{BY_THE_GAME, Blocks, Memory};
 use crate::trace::Report;
 use crate::value::{Bits, Value};
 
@@ -13,6 +13,12 @@ fn shared_key(schema: &Schema, index: u32) -> Result<&Key, Error> {
     let key = &schema.keys[index as usize];
     let own = || Error::new(ErrorKind::WrongType, format!("`{}` is not `shared`, so it needs an agent", key.name));
     key.shared.then_some(key).ok_or_else(own)
+}
+
+/// Writes the key with this index. It is no method, since games can call those.
+pub fn set_at<T>(crowd: &mut Crowd<T>, agent: AgentId, index: u32, value: &Value) -> Result<(), Error> {
+    let key = &crowd.schema().keys[index as usize];
+    crowd.set_bits(agent, index, crowd.codec.accept(&key.name, key.ty, value)?)
 }
 
 impl<T> Crowd<T> {
@@ -23,9 +29,7 @@ impl<T> Crowd<T> {
 
     /// Writes a key, or a parameter of the tree, by name. Its observers notice in their next step.
     pub fn set_by_name(&mut self, agent: AgentId, key: &str, value: &Value) -> Result<(), Error> {
-        let index = self.schema().find_key(key)?;
-        let bits = self.codec.accept(key, self.schema().keys[index as usize].ty, value)?;
-        self.set_bits(agent, index, bits)
+        set_at(self, agent, self.schema().find_key(key)?, value)
     }
 
     /// As [`get_by_name`](Self::get_by_name) for a `shared` key, which needs no agent.
@@ -47,7 +51,7 @@ impl<T> Crowd<T> {
     pub(super) fn set_shared_bits(&mut self, index: u32, bits: Bits) -> Result<(), Error> {
         let (schema, shared) = (self.image.schema(), Memory::new(&mut self.shared));
         let key = shared_key(schema, index)?;
-        if write_key(schema, (key, key.ty), bits, None, shared, || GAME) && !key.marks.is_empty() {
+        if Blocks::new(Memory(&[]), shared).write(schema, key, key.ty, bits, BY_THE_GAME) && key.is_observed() {
             self.unaware = usize::MAX;
         }
         Ok(())
@@ -71,15 +75,15 @@ impl<T> Crowd<T> {
         let slot = self.slots.find_sound(agent)?;
         let schema = self.image.schema();
         let key = &schema.keys[index as usize];
-        let state = (!key.shared).then(|| self.slots.memory(slot));
-        if !write_key(schema, (key, key.ty), bits, state, Memory::new(&mut self.shared), || GAME) {
+        let blocks = Blocks::new(self.slots.memory(slot), Memory::new(&mut self.shared));
+        if !blocks.write(schema, key, key.ty, bits, BY_THE_GAME) {
             return Ok(());
         }
-        match (key.marks.is_empty(), key.shared) {
-            (true, _) => {}
-            (false, false) => self.slots.wake(slot),
+        match (key.is_observed(), key.shared) {
+            (false, _) => {}
+            (true, false) => self.slots.wake(slot),
             // Each agent traces the write when it learns of it.
-            (false, true) => {
+            (true, true) => {
                 self.unaware = usize::MAX;
                 return Ok(());
             }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod due;
+mod inbox;
 mod inspect;
 mod keys;
 mod reload;
@@ -15,8 +16,9 @@ mod typed;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+pub use keys::set_at;
 pub use tick::{Batch, Split};
-pub use typed::{Interface, NeedsNoArguments, Tree, TreeInterface, Uses};
+pub use typed::{Interface, NeedsNoArguments, Tree, Uses};
 
 use crate::abi::flag::TRACED;
 use crate::engine::image::Image;
@@ -24,7 +26,6 @@ use crate::engine::program::Program;
 use crate::error::Error;
 use crate::host::Dynamic;
 use crate::ids::AgentId;
-use crate::state::Port;
 use crate::trace::{Event, Report, StampedReport, Tracer};
 use crate::value::Codec;
 
@@ -44,7 +45,7 @@ pub struct Crowd<T = Dynamic> {
     seed: u64,
     /// How many agents have ever been spawned. It makes each one's generator its own.
     spawned: u64,
-    inbox: Vec<tasks::PendingMessage>,
+    inbox: inbox::Inbox,
     /// The slots below this have yet to learn of a write to a shared key.
     unaware: usize,
     traced: usize,
@@ -59,16 +60,14 @@ const _: fn(&Crowd) -> &(dyn Send + Sync) = |crowd| crowd;
 /// How the bindings' numbers and the schema's correspond.
 #[derive(Default)]
 struct Link {
-    bindings: Option<&'static TreeInterface>,
-    /// For each hook of the schema, its number in the bindings.
-    hooks: Vec<u32>,
+    bindings: Option<fn() -> Interface>,
+    /// For each extern of the schema, its number in the bindings.
+    externs: Vec<u32>,
     /// For each key and message of the bindings, its index in the schema.
     keys: Vec<Option<u32>>,
     messages: Vec<Option<u32>>,
     /// For each parameter of the bindings, its key.
     params: Vec<u32>,
-    /// For each key of the schema.
-    ports: Vec<Port>,
 }
 
 impl Program {
@@ -99,7 +98,7 @@ impl<T> Crowd<T> {
             ticks: 0,
             seed: 0,
             spawned: 0,
-            inbox: Vec::new(),
+            inbox: inbox::Inbox::default(),
             unaware: 0,
             traced: 0,
             tracer: Tracer::default(),

@@ -3,8 +3,8 @@
 use super::due::{List, SPAN, due};
 use super::slots::PARKED;
 use super::tick::Common;
-use crate::abi::{Entry, input, shared};
-use crate::engine::image::{Code, CodeKind, NativeEntry};
+use crate::abi::{Entry, NativeEntry, input, shared};
+use crate::engine::image::{Code, CodeKind};
 use crate::engine::interp::Machine;
 use crate::host::Context;
 use crate::state::Read;

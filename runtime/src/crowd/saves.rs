@@ -3,17 +3,15 @@
 use std::sync::Arc;
 
 use super::slots::{AT_ONCE, PARKED, Slots};
-use super::tasks::PendingMessage;
 use super::{Crowd, Link};
 use crate::abi::NEVER;
 use crate::abi::flag::TRACED;
 use crate::engine::image::Image;
 use crate::error::Error;
 use crate::ids::AgentId;
-use crate::snapshot::format::{SavedAgent, SavedCrowd, SavedLoneAgent, Sealed, Shape, damaged};
-use crate::snapshot::{AgentSnapshot, Carried, Loader, Saver, Snapshot};
-use crate::state::Memory;
-use crate::state::mark;
+use crate::snapshot::format::{SavedAgent, SavedCrowd, SavedLoneAgent, Shape, damaged};
+use crate::snapshot::{AgentSnapshot, Carried, Loader, Saver, Sealed, Snapshot};
+use crate::state::{Blocks, Memory};
 
 impl<T> Crowd<T> {
     /// Saves the whole crowd: its clock, its shared keys, and every agent with its timers, running tasks and
@@ -34,10 +32,8 @@ impl<T> Crowd<T> {
     /// Saves one agent, to [restore](Self::restore_agent) it later or in another crowd of its tree.
     pub fn snapshot_agent(&self, agent: AgentId) -> Result<AgentSnapshot, Error> {
         self.slots.find(agent)?;
-        let mut pending: Vec<PendingMessage> = self.inbox.iter().copied().filter(|sent| sent.agent == agent).collect();
-        pending.sort_unstable();
         let (shape, shared) = (Shape::of(self.schema()), self.saver().shared_keys());
-        Ok(AgentSnapshot(Sealed::new(SavedLoneAgent { shape, shared, agent: self.save_agent(agent, &pending, true) })))
+        Ok(AgentSnapshot(Sealed::new(SavedLoneAgent { shape, shared, agent: self.save_agent(agent, true) })))
     }
 
     /// Adds a saved agent under a new id, without running a hook. Its own clock goes on from where it was, and
@@ -52,9 +48,9 @@ impl<T> Crowd<T> {
         let (mut known, mut block) = (self.shared.clone(), self.new_block());
         loader.keys(&saved.shared, Memory::new(&mut known), true)?;
         loader.agent(&saved.agent, Memory::new(&mut block), self.clock)?;
-        for key in schema.keys.iter().filter(|key| key.shared && !key.marks.is_empty()) {
+        for key in schema.keys.iter().filter(|key| key.shared && key.is_observed()) {
             if key.ty.load(&known[..], key.offset) != key.ty.load(&self.shared[..], key.offset) {
-                mark(&key.marks, Memory::new(&mut block));
+                key.mark(&Blocks::new(Memory::new(&mut block), Memory(&[])));
             }
         }
         let agent = self.slots.insert(&block);
@@ -75,18 +71,14 @@ impl<T> Crowd<T> {
         Saver { schema: self.schema(), codec: &self.codec, shared: &self.shared }
     }
 
-    /// `pending` are in order.
-    fn save_agent(&self, agent: AgentId, pending: &[PendingMessage], whole: bool) -> SavedAgent {
-        let own = pending[pending.partition_point(|sent| sent.agent < agent)..].iter();
-        let own = own.take_while(|sent| sent.agent == agent);
-        let messages = own.map(|sent| self.schema().messages[sent.message as usize].clone()).collect();
+    fn save_agent(&self, agent: AgentId, whole: bool) -> SavedAgent {
+        let names = &self.schema().messages;
+        let messages = self.inbox.of(agent).into_iter().map(|message| names[message as usize].clone()).collect();
         self.saver().agent(self.slots.state(agent.slot()), self.age(agent.slot()), messages, whole)
     }
 
     /// Without `whole`, it saves only what outlives a change of the tree.
     pub(super) fn save(&self, whole: bool) -> SavedCrowd {
-        let mut pending = self.inbox.clone();
-        pending.sort_unstable();
         SavedCrowd {
             shape: Shape::of(self.schema()),
             clock: self.clock,
@@ -96,7 +88,7 @@ impl<T> Crowd<T> {
             shared: self.saver().shared_keys(),
             generations: self.slots.generations.clone(),
             free: self.slots.free.clone(),
-            agents: self.agents().map(|agent| self.save_agent(agent, &pending, whole)).collect(),
+            agents: self.agents().map(|agent| self.save_agent(agent, whole)).collect(),
         }
     }
 

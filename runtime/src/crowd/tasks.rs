@@ -11,14 +11,6 @@ use crate::schema::{Lane, LaneNode, PartId};
 use crate::state::Read;
 use crate::trace::Report;
 
-/// A message on its way. They sort by agent, then in the order sent.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct PendingMessage {
-    pub agent: AgentId,
-    pub order: usize,
-    pub message: u32,
-}
-
 impl<T> Crowd<T> {
     /// Finishes a running task, or completes its abort. The tree moves on in the next tick.
     ///
@@ -71,7 +63,7 @@ impl<T> Crowd<T> {
 
     pub(super) fn post(&mut self, agent: AgentId, message: u32) -> Result<(), Error> {
         let slot = self.slots.find_sound(agent)?;
-        self.inbox.push(PendingMessage { agent, order: self.inbox.len(), message });
+        self.inbox.push(agent, message);
         self.slots.wake(slot);
         Ok(())
     }

@@ -6,9 +6,9 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use super::Crowd;
+use super::inbox::PendingMessage;
 use super::runner::Runner;
 use super::slots::PARKED;
-use super::tasks::PendingMessage;
 use crate::abi::flag::PAUSED;
 use crate::abi::{Entry, NEVER, input, shared};
 use crate::engine::image::Image;
@@ -64,7 +64,7 @@ impl<T> Crowd<T> {
         let dt = dt.as_nanos().min((NEVER - 1 - self.clock) as u128) as i64;
         self.clock += dt;
         self.ticks = self.ticks.wrapping_add(1);
-        self.inbox.sort_unstable();
+        self.inbox.sort();
         let groups = self.slots.wakes.len().div_ceil(GROUP).max(1);
         let batches = if self.schema().writes_shared { 1 } else { batches.clamp(1, groups) };
         let size = groups.div_ceil(batches) * GROUP;
@@ -83,16 +83,15 @@ impl<T> Crowd<T> {
             generations: &self.slots.generations,
             keys: &self.link.keys,
             messages: &self.link.messages,
-            ports: if self.traced > 0 { &[] } else { &self.link.ports },
             clock: self.clock,
             ticks: self.ticks,
         };
         let common = Common {
             crowd,
             image: &self.image,
-            binding: &self.link.hooks,
+            binding: &self.link.externs,
             shared: &self.shared,
-            inbox: &self.inbox,
+            inbox: self.inbox.pending(),
             stride: self.slots.stride,
             unaware: self.unaware,
             any_traced: self.traced > 0,
@@ -231,8 +230,7 @@ impl<T> Split<'_, T> {
         crowd.gather_events();
         let (slots, workers) = (&crowd.slots, &crowd.workers);
         let waits = |slot| slots.has_flag(slot, PAUSED) || workers[slot / size].pending;
-        crowd.inbox.retain(|sent| slots.find_sound(sent.agent).is_ok_and(waits));
-        crowd.inbox.iter_mut().enumerate().for_each(|(order, sent)| sent.order = order);
+        crowd.inbox.retain(|agent| slots.find_sound(agent).is_ok_and(waits));
     }
 }
 

@@ -1,38 +1,26 @@
-//! Crowds with bindings: what the generated code declares, how a script is held against it, and typed access.
+//! Crowds with bindings: what the generated code declares, and typed access.
 
 use super::{Crowd, Link};
 use crate::engine::program::Program;
 use crate::error::{Error, ErrorKind};
 use crate::host::{Data, Key, Message};
 use crate::ids::AgentId;
-use crate::schema::{Role, Schema};
-use crate::state::Port;
-use crate::value::{Base, Bits, Codec, Entity, Type, spell};
-
-/// What a script looked like when its bindings were generated. Types are as a script spells them.
-pub struct Interface {
-    pub enums: &'static [(&'static str, &'static [&'static str])],
-    /// The keys of every blackboard, each with its type.
-    pub keys: &'static [(&'static str, &'static str)],
-    pub messages: &'static [&'static str],
-    /// Name, [signature](crate::schema::Extern::signature), and the number of its first hook.
-    pub externs: &'static [(&'static str, &'static str, u32)],
-}
+use crate::link::Expected;
+use crate::schema::Schema;
+use crate::value::{Bits, Codec, Entity};
 
 /// What the bindings know of one tree.
-pub struct TreeInterface {
-    pub name: &'static str,
-    pub script: &'static Interface,
-    /// Indices into [`Interface::keys`].
-    pub keys: &'static [u32],
-    /// Name, type, and whether an argument is required.
-    pub params: &'static [(&'static str, &'static str, bool)],
+pub struct Interface {
+    pub tree: &'static str,
+    pub expected: Expected,
+    /// The number of each expected key among those of all blackboards.
+    pub key_numbers: &'static [u32],
 }
 
 /// A tree of the bindings. A value of the type holds the arguments for one agent.
 pub trait Tree {
     #[doc(hidden)]
-    const INTERFACE: TreeInterface;
+    const INTERFACE: fn() -> Interface;
 
     #[doc(hidden)]
     fn arguments(&self, codec: &Codec, give: &mut dyn FnMut(Bits));
@@ -46,125 +34,15 @@ pub trait Uses<Board>: Tree {}
 
 impl Link {
     /// Fails with every way in which the script no longer fits the bindings.
-    pub(super) fn new(bindings: Option<&'static TreeInterface>, schema: &Schema) -> Result<Self, Error> {
-        let ports = schema.keys.iter().map(Port::of).collect();
-        let Some(tree) = bindings else {
-            return Ok(Link { hooks: vec![0; schema.hooks.len()], ports, ..Link::default() });
+    pub(super) fn new(bindings: Option<fn() -> Interface>, schema: &Schema) -> Result<Self, Error> {
+        let Some(Interface { expected, key_numbers, .. }) = bindings.map(|interface| interface()) else {
+            return Ok(Link { externs: vec![0; schema.externs.len()], ..Link::default() });
         };
-        let mut linker = Linker { tree, schema, mismatches: Vec::new() };
-        let link = Link {
-            bindings,
-            ports,
-            hooks: linker.hooks(),
-            keys: linker.keys(),
-            params: linker.params(),
-            messages: linker.messages(),
-        };
-        if linker.mismatches.is_empty() {
-            return Ok(link);
-        }
-        let message = format!(
-            "`{}` no longer fits the bindings that the game was built with:\n  {}",
-            tree.name,
-            linker.mismatches.join("\n  ")
-        );
-        Err(Error::new(ErrorKind::Mismatch, message))
-    }
-}
-
-struct Linker<'a> {
-    tree: &'a TreeInterface,
-    schema: &'a Schema,
-    mismatches: Vec<String>,
-}
-
-impl Linker<'_> {
-    fn differs(&mut self, mismatch: String) {
-        if !self.mismatches.contains(&mismatch) {
-            self.mismatches.push(mismatch);
-        }
-    }
-
-    /// An enum crosses as the number of its variant, so both sides must list the same.
-    fn crosses(&mut self, ty: Type) {
-        let Base::Enum(id) = ty.base else { return };
-        let declared = &self.schema.enums[id as usize];
-        if let Some((name, known)) = self.tree.script.enums.iter().find(|(name, _)| *name == declared.name)
-            && !declared.variants.iter().map(|variant| &**variant).eq(known.iter().copied())
-        {
-            self.differs(format!(
-                "`enum {name}` has {{ {} }}, but the game expects {{ {} }}",
-                declared.variants.join(", "),
-                known.join(", ")
-            ));
-        }
-    }
-
-    fn hooks(&mut self) -> Vec<u32> {
-        let mut hooks = Vec::new();
-        for (index, declared) in (0..).zip(&self.schema.externs) {
-            let signature = declared.signature(&self.schema.enums);
-            match self.tree.script.externs.iter().find(|(name, ..)| *name == declared.name) {
-                None => self.differs(format!("the script calls `extern {signature}`, which the game lacks")),
-                Some((_, known, _)) if *known != signature => {
-                    self.differs(format!("the script has `extern {signature}`, but the game has `{known}`"))
-                }
-                Some(&(.., first)) => {
-                    declared.params.iter().map(|param| param.ty).chain(declared.result).for_each(|ty| self.crosses(ty));
-                    hooks.extend(
-                        (first..)
-                            .zip(self.schema.hooks.iter().filter(|(owner, _)| *owner == index))
-                            .map(|(hook, _)| hook),
-                    );
-                }
-            }
-        }
-        hooks
-    }
-
-    fn key(&mut self, name: &str, ty: &str, is_parameter: bool) -> Option<u32> {
-        let what = if is_parameter { "parameter" } else { "key" };
-        let Some(index) =
-            self.schema.keys.iter().position(|key| key.name == name && (key.role != Role::Key) == is_parameter)
-        else {
-            self.differs(format!("the game expects the {what} `{name}: {ty}`, which the script lacks"));
-            return None;
-        };
-        match spell(&self.schema.enums, self.schema.keys[index].ty) {
-            found if found == ty => self.crosses(self.schema.keys[index].ty),
-            found => self.differs(format!("the {what} `{name}` has the type `{found}`, but the game expects `{ty}`")),
-        }
-        Some(index as u32)
-    }
-
-    fn keys(&mut self) -> Vec<Option<u32>> {
-        let mut keys = vec![None; self.tree.script.keys.len()];
-        for &index in self.tree.keys {
-            let (name, ty) = self.tree.script.keys[index as usize];
-            keys[index as usize] = self.key(name, ty, false);
-        }
-        keys
-    }
-
-    fn params(&mut self) -> Vec<u32> {
-        for key in self.schema.keys.iter().filter(|key| key.role == Role::Parameter { required: true }) {
-            if !self.tree.params.iter().any(|&(name, _, required)| name == key.name && required) {
-                self.differs(format!("the parameter `{}` needs an argument, which the game may not give", key.name));
-            }
-        }
-        self.tree.params.iter().filter_map(|(name, ty, _)| self.key(name, ty, true)).collect()
-    }
-
-    fn messages(&mut self) -> Vec<Option<u32>> {
-        let known = self.tree.script.messages;
-        let find = |name: &&str| {
-            let index = self.schema.messages.iter().position(|message| message == name);
-            if index.is_none() {
-                self.differs(format!("the game expects `message {name}`, which the script lacks"));
-            }
-            index.map(|index| index as u32)
-        };
-        known.iter().map(find).collect()
+        let linked = expected.link(schema)?;
+        let mut keys = vec![None; key_numbers.iter().max().map_or(0, |&last| last as usize + 1)];
+        key_numbers.iter().zip(linked.keys).for_each(|(&number, index)| keys[number as usize] = Some(index));
+        let messages = linked.messages.into_iter().map(Some).collect();
+        Ok(Link { bindings, externs: linked.externs, keys, messages, params: linked.params })
     }
 }
 
@@ -178,8 +56,8 @@ impl<T: Tree> Crowd<T> {
     /// A script that no longer fits the bindings gives [`ErrorKind::Mismatch`], with every difference. It may
     /// have gained keys, messages and trees.
     pub fn new(program: &Program) -> Result<Self, Error> {
-        let image = program.image(T::INTERFACE.name)?;
-        let link = Link::new(Some(const { &T::INTERFACE }), image.schema())?;
+        let image = program.image(T::INTERFACE().tree)?;
+        let link = Link::new(Some(T::INTERFACE), image.schema())?;
         Ok(Self::linked(image, link))
     }
 

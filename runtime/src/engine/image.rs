@@ -3,14 +3,11 @@
 use std::any::Any;
 use std::sync::OnceLock;
 
-use crate::abi::NATIVE_ENTRIES;
+use crate::abi::{NATIVE_ENTRIES, NativeEntry};
 use crate::engine::interp::Bytecode;
 use crate::error::Error;
 use crate::ir::Verified;
 use crate::schema::Schema;
-
-/// Takes an agent's block and the crowd's context.
-pub type NativeEntry = unsafe extern "C" fn(state: *mut u8, context: *const u8) -> i64;
 
 /// One build of a tree.
 pub struct Code {

@@ -4,14 +4,18 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::abi::NATIVE_ENTRIES;
+use crate::abi::{NATIVE_ENTRIES, NativeEntry};
 use crate::digest::Digest;
-use crate::engine::image::{Code, Image, NativeEntry, Needs};
+use crate::engine::image::{Code, Image, Needs};
 use crate::engine::program::{Library, Program};
 use crate::error::{Error, ErrorKind};
 use crate::schema::Schema;
 
-/// The start of the one symbol that an object exports. Its schema follows, in postcard's encoding.
+/// What an object adds to its symbol for a second one, which holds the address of the first. Nothing else has such a
+/// name, so safe Rust may link to it.
+pub const RUST_SUFFIX: &str = "__ramus_object";
+
+/// The start of the symbol that an object exports. Its schema follows, in postcard's encoding.
 #[repr(C)]
 pub struct Object {
     /// The only field that is the same in every release.
@@ -33,6 +37,7 @@ fn stamp() -> Stamp {
         let sources = [
             include_str!("../abi.rs"),
             include_str!("object.rs"),
+            include_str!("../place.rs"),
             include_str!("../schema.rs"),
             include_str!("../value.rs"),
         ];

@@ -5,15 +5,15 @@ use std::cell::{Cell, RefCell};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::table::{RawHook, Table};
+use super::table::Table;
 use super::{Data, Key, Message};
-use crate::abi::{Signal, header, input};
+use crate::abi::{RawHook, Signal, header, input};
 use crate::ids::AgentId;
 use crate::ids::TaskHandle;
 use crate::outcome::Outcome;
 use crate::schema::Schema;
+use crate::state::prefetch;
 use crate::state::{Memory, Read};
-use crate::state::{Port, prefetch};
 use crate::trace::{Report, StampedReport};
 use crate::value::{Bits, Codec, Entity, Type};
 
@@ -26,8 +26,6 @@ pub(crate) struct CrowdView<'a> {
     /// For each key and message of the bindings, its index in the schema.
     pub keys: &'a [Option<u32>],
     pub messages: &'a [Option<u32>],
-    /// For each key of the schema; none while an agent is traced.
-    pub ports: &'a [Port],
     pub clock: i64,
     pub ticks: u64,
 }

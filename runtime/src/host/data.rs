@@ -146,14 +146,6 @@ impl<'a, V: Data> Out<'a, V> {
     /// Writes the key at once.
     #[inline(always)]
     pub fn set(&self, value: V) {
-        let (cx, port) = (self.cx, self.cx.crowd.ports.get(self.key as usize));
-        if port.and_then(|port| port.write(cx.state(), V::TYPE, value.to_bits(cx.crowd.codec))).is_none() {
-            Self::set_slowly(cx, self.writer, self.key, value);
-        }
-    }
-
-    #[cold]
-    fn set_slowly(cx: &Context, writer: Writer, key: u32, value: V) {
-        writer.write(cx, key, V::TYPE, value.to_bits(cx.crowd.codec));
+        self.writer.write(self.cx, self.key, V::TYPE, value.to_bits(self.cx.crowd.codec));
     }
 }

@@ -47,7 +47,7 @@ pub struct Call<'a> {
 }
 
 impl<H: DynamicHost + ?Sized> Bindings<H> for Dynamic {
-    fn slot(_: u32) -> Slot<H> {
+    fn slot(_: u32, _: Hook) -> Slot<H> {
         Slot::new(|host: &mut H, mut frame| {
             let schema = frame.cx.crowd.schema;
             let (index, hook) = schema.hooks[frame.detail as usize];

@@ -13,23 +13,20 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::{Agents, BatchView, Context, Data, Message, Out, Task};
-use crate::abi::{self, Entry, OUT_KEY, Signal, input};
-use crate::engine::image::{Code, CodeKind, NativeEntry};
+use crate::abi::{self, Entry, NativeEntry, OUT_KEY, RawHook, Signal, input};
+use crate::engine::image::{Code, CodeKind};
 use crate::engine::interp::{Environment, Machine};
 use crate::place::Width;
-use crate::schema::{Lane, LaneNode};
-use crate::state::write_key;
-use crate::state::{Memory, Read};
+use crate::schema::{Hook, Lane, LaneNode};
+use crate::state::{Blocks, Memory, Read};
 use crate::trace::Report;
 use crate::value::{Bits, Type};
 
-pub(super) type RawHook = unsafe extern "C" fn(cx: *const u8, data: *const Cell<u8>, length: u32, detail: u32) -> i32;
-
 /// Connects the externs of a script to a host of type `H`. Generated bindings implement it.
 pub trait Bindings<H: ?Sized> {
-    /// The hook with this number in the bindings.
+    /// A hook of the extern with this number in the bindings.
     #[doc(hidden)]
-    fn slot(index: u32) -> Slot<H>;
+    fn slot(external: u32, hook: Hook) -> Slot<H>;
 
     #[doc(hidden)]
     fn log(host: &mut H, cx: &Context, line: &str);
@@ -41,9 +38,14 @@ pub struct Slot<H: ?Sized>(RawHook, PhantomData<fn(&mut H)>);
 impl<H: ?Sized> Slot<H> {
     /// `hook` must capture nothing, so that its trampoline can call it directly.
     #[inline]
-    pub fn new<F: Fn(&mut H, Frame) -> i32 + Copy + Send + Sync>(_hook: F) -> Self {
+    pub fn new<F: Fn(&mut H, Frame) -> i32 + Copy + Send + Sync + 'static>(_hook: F) -> Self {
         const { assert!(size_of::<F>() == 0, "a hook captures nothing") };
         Self(trampoline::<H, F>, PhantomData)
+    }
+
+    /// For a hook that is newer than the bindings. It changes nothing.
+    pub fn absent() -> Self {
+        Self::new(|_, _| abi::status::UNCHANGED)
     }
 }
 
@@ -74,7 +76,7 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// Lends `run` a context whose hooks call `host`. `binding` gives the bindings' number for each hook of the schema.
+    /// Lends `run` a context whose hooks call `host`. `binding` gives the bindings' number for each extern of the schema.
     #[inline]
     pub fn enter<T: Bindings<H>, H: ?Sized>(
         &mut self,
@@ -85,14 +87,15 @@ impl Table {
     ) {
         let schema = view.crowd.schema;
         assert!(
-            binding.len() == schema.hooks.len()
+            binding.len() == schema.externs.len()
                 && view.shared.0.len() == schema.shared.len()
                 && view.agents.stride >= schema.state.len()
         );
         let log = Slot::<H>::new(|host, frame| frame.log(|cx, line| T::log(host, cx, line)));
         let trace = Slot::<H>::new(|_, frame| frame.trace());
         self.live.clear();
-        self.live.extend([log.0, trace.0].into_iter().chain(binding.iter().map(|&index| T::slot(index).0)));
+        let hooks = schema.hooks.iter().map(|&(external, hook)| T::slot(binding[external as usize], hook).0);
+        self.live.extend([log.0, trace.0].into_iter().chain(hooks));
         self.muted.resize(self.live.len(), muted);
         let host = std::ptr::from_mut::<&mut H>(&mut host).cast();
         run(&Context::new(self, host, view));
@@ -205,12 +208,10 @@ impl Writer {
     }
 
     /// Writes one of the agent's keys at once.
+    #[inline(always)]
     pub(super) fn write(self, cx: &Context, index: u32, ty: Type, bits: Bits) {
-        let schema = cx.crowd.schema;
-        let changed =
-            write_key(schema, (&schema.keys[index as usize], ty), bits, Some(cx.state()), cx.shared, move || {
-                self.part(cx)
-            });
+        let (schema, blocks) = (cx.crowd.schema, Blocks::new(cx.state(), cx.shared));
+        let changed = blocks.write(schema, &schema.keys[index as usize], ty, bits, Some(move || self.part(cx)));
         if cx.is_traced() && changed {
             cx.signal(Signal::Write, self.part(cx), index as i32);
         }
@@ -276,11 +277,9 @@ impl<'a> Frame<'a> {
     fn log(self, hand_over: impl FnOnce(&Context, &str)) -> i32 {
         let mut line = std::mem::take(&mut self.cx.outbox.borrow_mut().line);
         line.clear();
-        let mut at = 0;
-        for &ty in &self.cx.crowd.schema.logs[self.detail as usize] {
-            let value = self.cx.crowd.codec.decode(ty, ty.load(self.data, at));
-            _ = write!(line, "{}{value}", if at == 0 { "" } else { " " });
-            at += ty.size();
+        let types = self.cx.crowd.schema.logs[self.detail as usize].iter().copied();
+        for (index, value) in self.cx.crowd.codec.read_all(types, self.data).enumerate() {
+            _ = write!(line, "{}{value}", if index == 0 { "" } else { " " });
         }
         self.cx.report(|| Report::Log(line.clone()));
         hand_over(self.cx, &line);

@@ -15,6 +15,9 @@ impl std::ops::Deref for Verified {
     }
 }
 
+/// Native code holds an offset in an `i32`.
+const MAX_OFFSET: u32 = i32::MAX as u32;
+
 fn ensure(holds: bool, fault: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(fault.to_owned()) }
 }
@@ -24,6 +27,11 @@ impl Module {
     pub fn verify(self) -> Result<Verified, String> {
         let frames: Vec<u64> = self.functions.iter().map(|function| function.extent(Space::Frame)).collect();
         ensure(self.functions.len() >= Entry::ALL.len(), "an entry is missing")?;
+        let sizes = [self.state_size.into(), self.shared_size.into(), 8 * u64::from(self.hooks)];
+        ensure(
+            sizes.into_iter().chain(frames.iter().copied()).all(|size| size <= MAX_OFFSET.into()),
+            "a space is too large",
+        )?;
         for (index, function) in self.functions.iter().enumerate() {
             let is_entry = function.params == 0 && function.results == [Ty::I64] && frames[index] == 0;
             ensure(index >= Entry::ALL.len() || is_entry, "an entry has the wrong signature")
@@ -36,7 +44,12 @@ impl Module {
 
     fn verify_function(&self, function: &Function, frames: &[u64]) -> Result<(), String> {
         ensure(!function.blocks.is_empty() && function.params <= function.registers.len(), "no entry block")?;
-        let limits = [(Space::State, self.state_size), (Space::Shared, self.shared_size), (Space::Input, input::SIZE)];
+        let limits = [
+            (Space::State, self.state_size),
+            (Space::Shared, self.shared_size),
+            (Space::Input, input::SIZE),
+            (Space::Buffer, MAX_OFFSET),
+        ];
         ensure(
             limits.iter().all(|&(space, size)| function.extent(space) <= size.into()),
             "an address is out of bounds",
@@ -139,6 +152,15 @@ mod tests {
         assert!(verify(load(8, Width::I64)).is_ok());
         assert!(verify(load(9, Width::I64)).unwrap_err().contains("out of bounds"));
         assert!(verify(load(u32::MAX, Width::I64)).unwrap_err().contains("out of bounds"));
+    }
+
+    #[test]
+    fn offsets_must_fit_native_code() {
+        let far = |space| Inst::Load { to: Reg(0), from: Place::new(space, 1 << 31, Width::I64) };
+        assert!(verify(far(Space::Buffer)).unwrap_err().contains("out of bounds"));
+        assert!(verify(far(Space::Frame)).unwrap_err().contains("too large"));
+        let module = Module { state_size: 1 << 31, ..verify(load(8, Width::I64)).unwrap().clone() };
+        assert!(module.verify().unwrap_err().contains("too large"));
     }
 
     #[test]

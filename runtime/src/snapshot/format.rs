@@ -1,61 +1,14 @@
-//! Version 1 of the snapshot format. Nothing here may change: not a name, and not the order of fields or variants.
+//! What a snapshot holds, in versions 1 and 2. No name may change here, nor the order of fields or variants.
 //!
 //! The names of fields, and the numbers in them, are given by the compiler's layout, and are part of the format too.
+//! A later release may add fields: one that a snapshot lacks keeps the value that it has in a new agent.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::digest::Digest;
 use crate::error::{Error, ErrorKind};
 use crate::value::{Entity, Value, Vec3};
-
-const VERSION: u32 = 1;
-
-/// It comes first, so that a newer snapshot is told as such before any of its contents are misread.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "u32", into = "u32")]
-pub struct Version;
-
-impl From<Version> for u32 {
-    fn from(_: Version) -> u32 {
-        VERSION
-    }
-}
-
-impl TryFrom<u32> for Version {
-    type Error = String;
-
-    fn try_from(version: u32) -> Result<Self, String> {
-        let newer =
-            || format!("the snapshot has format version {version}, and this release of Ramus reads only {VERSION}");
-        (version == VERSION).then_some(Version).ok_or_else(newer)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sealed<T> {
-    pub version: Version,
-    /// Of the contents in postcard's encoding, whichever encoding the game stores.
-    pub checksum: u64,
-    pub contents: T,
-}
-
-impl<T: Serialize> Sealed<T> {
-    pub fn new(contents: T) -> Self {
-        Self { version: Version, checksum: checksum(&contents), contents }
-    }
-
-    pub fn open(&self) -> Result<&T, Error> {
-        (self.checksum == checksum(&self.contents))
-            .then_some(&self.contents)
-            .ok_or_else(|| damaged("its checksum is wrong"))
-    }
-}
-
-fn checksum(contents: &impl Serialize) -> u64 {
-    postcard::to_extend(contents, Digest::EMPTY).map_or(0, |digest| digest.0)
-}
 
 pub fn damaged(how: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Snapshot, format!("the snapshot is damaged: {how}"))

@@ -19,8 +19,8 @@ pub(crate) struct Loader<'a> {
     saved: &'a Shape,
     /// For each saved key, the schema's.
     keys: Vec<Option<u32>>,
-    /// For each field of the schema, the saved one. `None` if the tree has changed.
-    fields: Option<Vec<u32>>,
+    /// For each field of the schema, the saved one, if its release had that. `None` if the tree has changed.
+    fields: Option<Vec<Option<u32>>>,
     /// Saved keys.
     dropped: BTreeSet<u32>,
 }
@@ -39,9 +39,8 @@ impl<'a> Loader<'a> {
         let shape = Shape::of(schema);
         let (keys, fields) = (places(&shape.keys), places(&saved.fields));
         let keys: Vec<_> = saved.keys.iter().map(|key| keys.get(&**key).copied()).collect();
-        let find = |name: &String| fields.get(&**name).copied().ok_or_else(|| damaged(format!("it lacks `{name}`")));
-        let fields =
-            (saved.fingerprint == schema.fingerprint).then(|| shape.fields.iter().map(find).collect()).transpose()?;
+        let find = |name: &String| fields.get(&**name).copied();
+        let fields = (saved.fingerprint == schema.fingerprint).then(|| shape.fields.iter().map(find).collect());
         let dropped = (0..).zip(&keys).filter(|(_, key)| key.is_none()).map(|(index, _)| index).collect();
         Ok(Self { schema, codec, saved, keys, fields, dropped })
     }
@@ -99,7 +98,7 @@ impl<'a> Loader<'a> {
         state.set(header::LIFE, saved.life.into());
         let mut scopes = Scopes::default();
         for (field, place) in self.schema.fields.iter().zip(places) {
-            if scopes.has(self.schema, state, field) {
+            if let (true, Some(place)) = (scopes.has(self.schema, state, field), place) {
                 let found = saved.fields.binary_search_by_key(place, |(index, _)| *index);
                 self.field(field, found.map_or(&Cell::Number(0), |found| &saved.fields[found].1), state).ok_or_else(
                     || damaged(format!("`{}` has a value of another type", self.saved.fields[*place as usize])),

@@ -1,5 +1,6 @@
 //! Agents apart from any layout: what a save game stores, and what a reload carries from one program to the next.
 
+mod envelope;
 pub(crate) mod format;
 mod load;
 mod save;
@@ -8,10 +9,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use envelope::Sealed;
 pub(crate) use load::Loader;
 pub(crate) use save::Saver;
 
-use format::{SavedCrowd, SavedLoneAgent, Sealed};
+use format::{SavedCrowd, SavedLoneAgent};
 
 /// A whole crowd, from [`Crowd::snapshot`](crate::crowd::Crowd::snapshot). Store it in any format of serde.
 ///

@@ -2,11 +2,10 @@
 
 use super::format::{Cell, Cells, SavedAgent, Shape};
 use crate::abi::flag::{FAULTED, PAUSED};
-use crate::abi::{header, shared};
+use crate::abi::header;
 use crate::place::Width;
 use crate::schema::{Field, FieldKind, PartId, Role, Schema};
-use crate::state::mark;
-use crate::state::{Memory, Read};
+use crate::state::{Blocks, Memory, Read, learn_shared};
 use crate::value::{Codec, spell};
 
 impl Shape {
@@ -72,7 +71,7 @@ impl Saver<'_> {
 
     /// Without `whole`, it saves only what outlives a change of the tree.
     pub fn agent(&self, state: &[u8], age: i64, messages: Vec<String>, whole: bool) -> SavedAgent {
-        let aware = whole.then(|| self.learn_shared(state));
+        let aware = whole.then(|| self.aware_of_shared(state));
         let (state, mut scopes) = (aware.as_deref().unwrap_or(state), Scopes::default());
         let fields = (0..).zip(if whole { &self.schema.fields[..] } else { &[] });
         let fields = fields.filter(|(_, field)| scopes.has(self.schema, state, field));
@@ -93,11 +92,12 @@ impl Saver<'_> {
     }
 
     /// The block after what the agent's next tick would do first, so that no epoch need be saved.
-    fn learn_shared(&self, state: &[u8]) -> Vec<u8> {
-        let (mut aware, seen) = (state.to_vec(), self.schema.seen_epoch.map(|offset| state.load(offset, Width::I64)));
-        let observed = self.schema.keys.iter().filter(|key| key.shared && !key.marks.is_empty());
-        for key in observed.filter(|key| Some(self.shared.load(key.offset - shared::WRITTEN, Width::I64)) > seen) {
-            mark(&key.marks, Memory::new(&mut aware));
+    fn aware_of_shared(&self, state: &[u8]) -> Vec<u8> {
+        let mut aware = state.to_vec();
+        if let Some(seen) = self.schema.seen_epoch {
+            let mut shared = self.shared.to_vec();
+            let blocks = Blocks::new(Memory::new(&mut aware), Memory::new(&mut shared));
+            learn_shared(&blocks, &self.schema.keys, seen, |_| {});
         }
         aware
     }

@@ -1,83 +1,141 @@
-//! Writing a key.
+//! What a change of a key sets off: it marks the observers that read the key. A shared key is also stamped, so that
+//! every other agent marks its own observers when it next runs (rules 8).
+//!
+//! The rule is written once, against a [`Machine`]. The compiler's machine emits it as IR; the one here does it.
 
 use super::{Memory, Read};
 use crate::abi::{busy, header, shared};
-use crate::place::Width;
+use crate::place::{Place, Space, Width};
 use crate::schema::{Key, Schema};
 use crate::value::{Bits, Type};
 
-/// Writes a key as generated code does, and says whether it changed. `state` is the agent whose key it is, or
-/// that writes a shared one from a hook. `ty` is the key's, passed apart so that typed callers give a constant.
-#[inline(always)]
-pub(crate) fn write_key(
-    schema: &Schema,
-    (key, ty): (&Key, Type),
-    bits: Bits,
-    state: Option<Memory>,
-    shared: Memory,
-    part: impl FnOnce() -> i32,
-) -> bool {
-    let Some(memory) = (if key.shared { Some(shared) } else { state }) else { return false };
-    let changed = ty.load(memory, key.offset).iter().zip(bits).any(|(&old, new)| old != new);
-    ty.store(memory, key.offset, bits);
-    if !key.marks.is_empty() && changed {
-        if key.shared {
-            stamp(schema, key, state, shared, part());
-        }
-        state.inspect(|&state| mark(&key.marks, state));
-    }
-    changed
+/// Reads and writes an agent's block and the shared one.
+pub trait Machine {
+    type Word: Copy;
+
+    fn get(&self, place: Place) -> Self::Word;
+    fn put(&self, place: Place, word: Self::Word);
+    fn set_bits(&self, place: Place, mask: u64);
+    fn successor(&self, word: Self::Word) -> Self::Word;
+    fn if_less(&self, a: Self::Word, b: Self::Word, then: impl FnOnce());
 }
 
-/// The short way to write most keys: those of the agent's own whose observers have their bits in one byte.
-#[derive(Clone, Copy)]
-pub(crate) struct Port {
-    /// Out of bounds for a key that has no short way.
-    offset: u32,
-    mark: u16,
-    bits: u8,
-}
-
-impl Port {
-    pub fn of(key: &Key) -> Self {
-        match (key.shared, &key.marks[..]) {
-            (false, []) => Self { offset: key.offset, mark: 0, bits: 0 },
-            (false, &[(mark @ ..=0xffff, bits)]) => Self { offset: key.offset, mark: mark as u16, bits },
-            _ => Self { offset: u32::MAX, mark: 0, bits: 0 },
-        }
+impl Key {
+    /// A field of the stamp before a shared key's value.
+    pub fn stamp(&self, (distance, width): (u32, Width)) -> Place {
+        Place::new(Space::Shared, self.offset - distance, width)
     }
 
-    /// Does what [`write_key`] does, unless the key has no short way. Whether a value changes is hard to foresee,
-    /// so that is no branch.
+    /// Gives the agent's observers of the key a reason to look.
     #[inline(always)]
-    pub fn write(self, state: Memory, ty: Type, bits: Bits) -> Option<()> {
-        let value = Memory(state.0.get(self.offset as usize..self.offset as usize + ty.size() as usize)?);
-        if self.bits != 0 {
-            let differences = ty.load(value, 0).iter().zip(bits).fold(0, |any, (&old, new)| any | (old ^ new));
-            let (changed, mark) = (u8::from(differences != 0), state.0.get(usize::from(self.mark))?);
-            mark.set(mark.get() | (self.bits & changed.wrapping_neg()));
-            state.set_flags(header::BUSY, busy::STIRRED * i32::from(changed));
+    pub fn mark(&self, machine: &impl Machine) {
+        self.marks.iter().for_each(|&(word, mask)| machine.set_bits(word, mask));
+        machine.set_bits(header::BUSY, busy::STIRRED as u64);
+    }
+
+    /// Records that a shared key has changed, and gives the new epoch.
+    fn publish<M: Machine>(&self, machine: &M, part: M::Word) -> M::Word {
+        let epoch = machine.successor(machine.get(shared::EPOCH));
+        machine.put(shared::EPOCH, epoch);
+        machine.put(self.stamp(shared::WRITTEN), epoch);
+        machine.put(self.stamp(shared::PART), part);
+        epoch
+    }
+
+    /// All that follows when a `part` of an agent has changed an observed key.
+    #[inline(always)]
+    pub fn announce<M: Machine>(&self, machine: &M, seen_epoch: Option<Place>, part: impl FnOnce() -> M::Word) {
+        if let Some(seen) = seen_epoch.filter(|_| self.shared) {
+            machine.put(seen, self.publish(machine, part()));
+            machine.put(self.stamp(shared::ENTITY), machine.get(header::ENTITY));
         }
-        ty.store(value, 0, bits);
-        Some(())
+        self.mark(machine);
     }
 }
 
-#[cold]
-fn stamp(schema: &Schema, key: &Key, state: Option<Memory>, shared: Memory, part: i32) {
-    let epoch = shared.read(shared::EPOCH).wrapping_add(1);
-    shared.set(shared::EPOCH, epoch);
-    shared.store(key.offset - shared::WRITTEN, Width::I64, epoch);
-    shared.store(key.offset - shared::ENTITY, Width::I64, state.map_or(0, |state| state.read(header::ENTITY)));
-    shared.store(key.offset - shared::PART, Width::I32, part as u64);
-    state.zip(schema.seen_epoch).inspect(|(state, seen)| state.store(*seen, Width::I64, epoch));
+/// Marks the observers of the shared keys that have changed since the agent last ran. `learnt` is told of each.
+pub fn learn_shared<M: Machine>(machine: &M, keys: &[Key], seen_epoch: Place, learnt: impl Fn(u32)) {
+    let seen = machine.get(seen_epoch);
+    for (index, key) in (0..).zip(keys).filter(|(_, key)| key.shared && key.is_observed()) {
+        machine.if_less(seen, machine.get(key.stamp(shared::WRITTEN)), || {
+            learnt(index);
+            key.mark(machine);
+        });
+    }
+    machine.put(seen_epoch, machine.get(shared::EPOCH));
 }
 
-/// Tells the observers of a key that it has changed.
-#[inline]
-pub(crate) fn mark(marks: &[(u32, u8)], state: Memory) {
-    for &(offset, bits) in marks {
-        state.store(offset, Width::U8, state.load(offset, Width::U8) | u64::from(bits));
-    }
-    state.set_flags(header::BUSY, busy::STIRRED);
+/// The machine that acts at once.
+#[derive(Clone, Copy)]
+pub(crate) struct Blocks<'a> {
+    state: Memory<'a>,
+    shared: Memory<'a>,
+    /// All ones, or zero to set no bits. Whether a value changes is hard to foresee, so that is no branch.
+    enabled: u64,
 }
+
+impl<'a> Blocks<'a> {
+    #[inline(always)]
+    pub fn new(state: Memory<'a>, shared: Memory<'a>) -> Self {
+        Self { state, shared, enabled: u64::MAX }
+    }
+
+    #[inline(always)]
+    fn memory(&self, shared: bool) -> Memory<'a> {
+        if shared { self.shared } else { self.state }
+    }
+
+    /// Writes a key, and says whether it changed. `part` is the agent's that writes, or `None` for the game, which
+    /// needs no agent for a shared key. `ty` is the key's, passed apart so that typed callers give a constant.
+    #[inline(always)]
+    pub fn write(self, schema: &Schema, key: &Key, ty: Type, bits: Bits, part: Option<impl FnOnce() -> i32>) -> bool {
+        let changed = ty.replace(self.memory(key.shared), key.offset, bits);
+        match (key.is_observed(), key.shared) {
+            (false, _) => {}
+            (true, false) => key.mark(&Self { enabled: u64::from(changed).wrapping_neg(), ..self }),
+            (true, true) if changed => self.share(schema, key, part.map(|part| part())),
+            (true, true) => {}
+        }
+        changed
+    }
+
+    #[cold]
+    fn share(self, schema: &Schema, key: &Key, part: Option<i32>) {
+        match part {
+            Some(part) => key.announce(&self, schema.seen_epoch, || part as u64),
+            None => _ = key.publish(&self, crate::abi::GAME as u64),
+        }
+    }
+}
+
+impl Machine for Blocks<'_> {
+    type Word = u64;
+
+    #[inline(always)]
+    fn get(&self, place: Place) -> u64 {
+        self.memory(place.space == Space::Shared).read(place)
+    }
+
+    #[inline(always)]
+    fn put(&self, place: Place, word: u64) {
+        self.memory(place.space == Space::Shared).set(place, word);
+    }
+
+    #[inline(always)]
+    fn set_bits(&self, place: Place, mask: u64) {
+        self.state.set(place, self.state.read(place) | mask & self.enabled);
+    }
+
+    fn successor(&self, word: u64) -> u64 {
+        word.wrapping_add(1)
+    }
+
+    fn if_less(&self, a: u64, b: u64, then: impl FnOnce()) {
+        if a < b {
+            then();
+        }
+    }
+}
+
+/// Stands in the place of a writing part when the game writes.
+pub(crate) const BY_THE_GAME: Option<fn() -> i32> = None;

@@ -5,6 +5,7 @@ mod lanes;
 mod memory;
 mod values;
 
-pub(crate) use keys::{Port, mark, write_key};
+pub(crate) use keys::{BY_THE_GAME, Blocks};
+pub use keys::{Machine, learn_shared};
 pub(crate) use memory::prefetch;
 pub use memory::{Memory, Read};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Change, Occurrence, Reason, Record, Request, RequestKind};
-use crate::schema::{Hook, PartId, Schema};
+use crate::schema::{Hook, Part, PartId, Schema, Trigger};
 
 /// A record as one line of a trace: when, what happened, to what, and why.
 pub struct Line {
@@ -92,9 +92,11 @@ impl Record {
             Occurrence::Aborted(_) => "its abort is complete".into(),
             Occurrence::Block(decorator) => {
                 let part = schema.part(*decorator);
-                match &*part.name {
-                    "cooldown" => format!("{} of {} has not run out", part.title(), part.subject),
-                    _ => format!("{} is false: {}", part.title(), part.subject),
+                match part.trigger {
+                    Some(Trigger::Cooldown) => format!("{} of {} has not run out", part.title(), part.subject),
+                    Some(Trigger::Condition | Trigger::TimeLimit) | None => {
+                        format!("{} is false: {}", part.title(), part.subject)
+                    }
                 }
             }
             Occurrence::Request(request) => request.describe(schema),
@@ -138,11 +140,22 @@ impl Reason {
 impl Request {
     fn describe(&self, schema: &Schema) -> String {
         let part = schema.part(self.observer);
-        let event = match (&*part.name, self.kind) {
-            ("when", RequestKind::Leave) => "turned false",
-            ("when", RequestKind::Restart) => "saw a new value",
-            ("when", RequestKind::Takeover) => "turned true",
-            _ => return format!("{} of {} ran out", part.title(), part.subject),
+        let deed = match part.trigger {
+            Some(Trigger::Condition) | None => self.describe_condition(part, schema),
+            Some(Trigger::Cooldown | Trigger::TimeLimit) => format!("{} of {} ran out", part.title(), part.subject),
+        };
+        match self.overrides {
+            Some((leaf, outcome)) => format!("{deed}, which overrides the {outcome} of {}", schema.part(leaf).title()),
+            None => deed,
+        }
+    }
+
+    fn describe_condition(&self, part: &Part, schema: &Schema) -> String {
+        let event = match self.kind {
+            RequestKind::Leave => "turned false",
+            RequestKind::Restart => "saw a new value",
+            RequestKind::Takeover if self.turned => "turned true",
+            RequestKind::Takeover => "is true",
         };
         let changes =
             self.changes.iter().map(|change| format!("{} wrote {}", change.author(schema), change.assignment(schema)));

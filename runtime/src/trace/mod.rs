@@ -82,6 +82,10 @@ pub struct Request {
     pub observer: PartId,
     /// The last write to each key that it reads and that changed since it last looked, oldest first.
     pub changes: Vec<Change>,
+    /// False for a takeover by a condition that was not seen to be false before: it was true, or was not asked.
+    pub turned: bool,
+    /// The leaf whose result a leave takes the place of.
+    pub overrides: Option<(PartId, Outcome)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Change, Occurrence, Reason, Record, Request, RequestKind};
-use crate::abi::{GAME, Signal, shared};
+use crate::abi::{GAME, Signal, shared, status};
 use crate::ids::AgentId;
 use crate::outcome::Outcome;
 use crate::place::Width;
@@ -14,6 +14,8 @@ use crate::value::{Bits, Codec, Entity};
 /// A signal, with what had to be read from the state at that moment.
 pub(crate) enum Report {
     Signal(Signal, PartId, i32),
+    /// An observer leaves its branch. A leaf there may have just given a result, which then counts for nothing (4.5).
+    Leave(PartId, Option<(PartId, Outcome)>),
     Write {
         key: u32,
         bits: Bits,
@@ -46,14 +48,22 @@ impl Report {
                 let bits = key.ty.load(if key.shared { shared } else { state }, key.offset);
                 let (mut part, mut other) = (first, None);
                 if signal == Signal::SharedWrite {
-                    part = shared.load(key.offset - shared::PART, Width::I32) as i32;
-                    other = (part != GAME).then(|| Entity(shared.load(key.offset - shared::ENTITY, Width::I64)));
+                    part = shared.read(key.stamp(shared::PART)) as i32;
+                    other = (part != GAME).then(|| Entity(shared.read(key.stamp(shared::ENTITY))));
                 }
                 Report::Write { key: second as u32, bits, part, other }
             }
             Signal::Finish | Signal::Abort | Signal::Aborted => {
                 let lane = &schema.lanes[first as usize];
                 Report::Signal(signal, lane.node_at(state, lane.leaf).unwrap_or(&lane.nodes[0]).part, second)
+            }
+            Signal::Leave => {
+                let lane = &schema.lanes[second as usize];
+                let result = state.load(lane.status, Width::U8) as i32;
+                // Once a request waits, that result has been overridden already.
+                let is_first = state.read(lane.request) == 0;
+                let finished = lane.node_at(state, lane.leaf).filter(|_| is_first && result & status::DONE != 0);
+                Report::Leave(PartId(first as u32), finished.map(|leaf| (leaf.part, Outcome::of(result))))
             }
             _ => Report::Signal(signal, PartId(first as u32), second),
         }
@@ -71,10 +81,13 @@ pub(crate) struct Tracer {
 struct History {
     count: u64,
     writes: HashMap<u32, (u64, Change)>,
-    /// The count at each observer's last evaluation.
-    looked: HashMap<PartId, u64>,
-    /// What had changed for the observer that a step last looked at.
+    /// The count at each observer's last evaluation, and whether it was really false then.
+    looked: HashMap<PartId, (u64, bool)>,
+    /// What had changed for the observer that a step last looked at, and whether that one had been false.
     changes: Vec<Change>,
+    was_false: bool,
+    /// How many records there were when that look began.
+    look_began: usize,
     /// Why tasks are aborted now.
     reason: Option<Reason>,
 }
@@ -87,7 +100,22 @@ impl Tracer {
     pub fn take(&mut self, StampedReport { agent, tick, time, report }: StampedReport, schema: &Schema, codec: &Codec) {
         let history = self.agents.entry(agent).or_default();
         let what = match report {
-            Report::Signal(signal, part, detail) => history.signal(signal, part, detail, schema),
+            // Nothing has turned, so the trial only found again what blocked the branch before.
+            Report::Signal(Signal::Fruitless, ..) if !history.was_false && history.changes.is_empty() => {
+                let is_block = |record: &mut Record| matches!(record.what, Occurrence::Block(_));
+                self.records.extract_if(history.look_began.., is_block).for_each(drop);
+                None
+            }
+            Report::Signal(signal, part, detail) => {
+                if signal == Signal::Look {
+                    history.look_began = self.records.len();
+                }
+                history.signal(signal, part, detail, schema)
+            }
+            Report::Leave(observer, overrides) => {
+                let request = Request { overrides, ..history.request(RequestKind::Leave, observer) };
+                Some(history.accept(request))
+            }
             Report::Write { key, bits, part, other } => {
                 let value = codec.decode(schema.keys[key as usize].ty, bits);
                 let writer = ((part as usize) < schema.parts.len()).then_some(PartId(part as u32));
@@ -125,9 +153,11 @@ impl History {
             Signal::Abort => Occurrence::Abort(part, self.reason.clone().unwrap_or(Reason::Stop)),
             Signal::Aborted => Occurrence::Aborted(part),
             Signal::Block => Occurrence::Block(part),
-            Signal::Leave => self.accept(RequestKind::Leave, part),
-            Signal::Restart => self.accept(RequestKind::Restart, part),
-            Signal::Takeover => self.accept(RequestKind::Takeover, part),
+            Signal::Restart | Signal::Takeover => {
+                let kind = if signal == Signal::Restart { RequestKind::Restart } else { RequestKind::Takeover };
+                let request = self.request(kind, part);
+                self.accept(request)
+            }
             Signal::Fruitless => Occurrence::Fruitless(self.request(RequestKind::Takeover, part)),
             Signal::ServiceEnter => Occurrence::Service(part, Hook::Enter),
             Signal::ServiceTick => Occurrence::Service(part, Hook::Tick),
@@ -141,28 +171,29 @@ impl History {
                 self.reason = Some(Reason::Decided(part, outcome));
                 return None;
             }
-            Signal::Test => {
-                self.looked.insert(part, self.count);
+            Signal::Saw | Signal::PassedOver => {
+                self.looked.insert(part, (self.count, signal == Signal::Saw && detail == 0));
                 return None;
             }
             Signal::Look => {
-                let since = self.looked.insert(part, self.count).unwrap_or(0);
+                let since;
+                (since, self.was_false) = self.looked.get(&part).copied().unwrap_or((0, true));
                 let writes = schema.part(part).reads.iter().filter_map(|key| self.writes.get(key));
                 let mut writes: Vec<_> = writes.filter(|(count, _)| *count > since).collect();
                 writes.sort_by_key(|(count, _)| count);
                 self.changes = writes.into_iter().map(|(_, change)| change.clone()).collect();
                 return None;
             }
-            Signal::Write | Signal::SharedWrite => return None,
+            Signal::Write | Signal::SharedWrite | Signal::Leave => return None,
         })
     }
 
     fn request(&mut self, kind: RequestKind, observer: PartId) -> Request {
-        Request { kind, observer, changes: std::mem::take(&mut self.changes) }
+        let turned = kind != RequestKind::Takeover || self.was_false;
+        Request { kind, observer, changes: std::mem::take(&mut self.changes), turned, overrides: None }
     }
 
-    fn accept(&mut self, kind: RequestKind, observer: PartId) -> Occurrence {
-        let request = self.request(kind, observer);
+    fn accept(&mut self, request: Request) -> Occurrence {
         self.reason = Some(Reason::Request(request.clone()));
         Occurrence::Request(request)
     }

@@ -1,16 +1,17 @@
 //! Expressions, and what their names stand for where they are lowered.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use ramus_runtime::abi::{header, hook};
 use ramus_runtime::ir::{BinOp, BlockId, Bytes, Operand, Reg, Space, Ty};
 use ramus_runtime::schema::Hook;
 use rustc_hash::FxHashMap;
 
+use super::Request;
 use crate::hir::{self, Expr, ExprKind, HookKind, LocalId, Op, Place};
 use crate::ir::builder::int;
 use crate::lower::Emitter;
-use crate::lower::routines::{Routine, scalar_types};
+use crate::lower::routines::Routine;
 use crate::operations::{self, Scalars};
 use crate::plan::tree::{InstanceId, KeyIndex, NodeId};
 
@@ -26,6 +27,8 @@ pub enum Binding {
     Key(KeyIndex),
     /// The key with this index.
     AnyKey(Operand),
+    /// A key of the agent, as a test reaches it.
+    Tested(hir::KeyId),
 }
 
 pub struct Scope {
@@ -41,31 +44,34 @@ pub struct Scope {
     pub running: i32,
     /// Where to go if a task's argument turns out to be `none`.
     pub on_none: Option<BlockId>,
+    /// Whether every value is reported, in case an `expect` fails.
+    pub explains: Cell<bool>,
 }
 
 impl Scope {
     pub fn new(instance: InstanceId, writer: Operand) -> Self {
-        Self { instance, locals: RefCell::default(), writer, dt: None, status: None, running: 0, on_none: None }
+        let (locals, explains) = Default::default();
+        Self { instance, locals, writer, dt: None, status: None, running: 0, on_none: None, explains }
     }
 }
 
-impl Emitter<'_, '_> {
+impl<'p> Emitter<'_, 'p> {
     /// The scope of what is written at a node.
     pub(in crate::lower) fn scope_of(&self, node: NodeId) -> Scope {
         Scope::new(self.tree[node].instance, int(self.tree[node].part.0 as i32))
     }
 
-    pub(in crate::lower) fn scalar(&self, expr: &Expr, scope: &Scope) -> Operand {
+    pub(in crate::lower) fn scalar(&self, expr: &'p Expr, scope: &Scope) -> Operand {
         self.value(expr, scope)[0]
     }
 
-    fn values(&self, exprs: &[Expr], scope: &Scope) -> Vec<Scalars> {
+    fn values(&self, exprs: &'p [Expr], scope: &Scope) -> Vec<Scalars> {
         exprs.iter().map(|expr| self.value(expr, scope)).collect()
     }
 
-    pub(in crate::lower) fn value(&self, expr: &Expr, scope: &Scope) -> Scalars {
+    pub(in crate::lower) fn value(&self, expr: &'p Expr, scope: &Scope) -> Scalars {
         use ramus_runtime::abi::{input, status};
-        crate::deep(|| match expr.kind {
+        let value = crate::deep(|| match expr.kind {
             ExprKind::Const(bits) => operations::constant(expr.ty.stored(), bits),
             ExprKind::Read(place) | ExprKind::Out(place) => self.read(place, scope),
             ExprKind::Myself => vec![self.load(header::ENTITY)],
@@ -84,15 +90,20 @@ impl Emitter<'_, '_> {
                 scope.on_none.into_iter().for_each(|none| self.jump_unless(value[0], none));
                 value[1..].to_vec()
             }
-            ExprKind::Call(id) => self.function_call(id, &expr.args, scope),
+            ExprKind::Call(id) => self.function_call(id, expr, scope),
             ExprKind::Random => vec![self.random(&self.values(&expr.args, scope))],
-            ExprKind::Log => self.log(&expr.args, scope),
-            ExprKind::Drive(..) | ExprKind::Error => unreachable!("a tree without errors has no {:?}", expr.kind),
-        })
+            ExprKind::Log if self.test.is_none() => self.log(&expr.args, scope),
+            ExprKind::Log | ExprKind::Drive(..) => self.request(Request::Call(expr), &self.values(&expr.args, scope)),
+            ExprKind::Error => unreachable!("a program with errors is not lowered"),
+        });
+        if scope.explains.get() && expr.ty != hir::Ty::Nothing {
+            self.request(Request::Saw(expr), std::slice::from_ref(&value));
+        }
+        value
     }
 
     /// Jumps by a condition, without making a value of it.
-    pub(in crate::lower) fn branch_on(&self, condition: &Expr, scope: &Scope, holds: BlockId, fails: BlockId) {
+    pub(in crate::lower) fn branch_on(&self, condition: &'p Expr, scope: &Scope, holds: BlockId, fails: BlockId) {
         crate::deep(|| match (&condition.kind, &condition.args[..]) {
             (ExprKind::Op(Op::Not), [inner]) => self.branch_on(inner, scope, fails, holds),
             (kind @ (ExprKind::And | ExprKind::Or), [left, right]) => {
@@ -107,7 +118,7 @@ impl Emitter<'_, '_> {
         });
     }
 
-    fn logical(&self, expr: &Expr, scope: &Scope) -> Scalars {
+    fn logical(&self, expr: &'p Expr, scope: &Scope) -> Scalars {
         let (truth, holds, after) = (self.variable(int(0)), self.block(), self.block());
         self.branch_on(expr, scope, holds, after);
         self.at(holds);
@@ -116,7 +127,7 @@ impl Emitter<'_, '_> {
         vec![Operand::Reg(truth)]
     }
 
-    fn fallback(&self, expr: &Expr, scope: &Scope) -> Scalars {
+    fn fallback(&self, expr: &'p Expr, scope: &Scope) -> Scalars {
         let first = self.value(&expr.args[0], scope);
         let result: Vec<Reg> =
             first[usize::from(!expr.ty.is_optional())..].iter().map(|&scalar| self.variable(scalar)).collect();
@@ -128,7 +139,10 @@ impl Emitter<'_, '_> {
 
     /// What a place stands for, unless it is a plain parameter of a called tree.
     pub(in crate::lower) fn binding(&self, place: Place, scope: &Scope) -> Option<Binding> {
-        let local = if let Place::Local(id) = place { scope.locals.borrow().get(&id).cloned() } else { None };
+        let local = match place {
+            Place::Local(id) => scope.locals.borrow().get(&id).cloned(),
+            Place::Key(id) => self.test.map(|_| Binding::Tested(id)),
+        };
         local.or_else(|| self.tree.key(place, scope.instance).map(Binding::Key))
     }
 
@@ -143,6 +157,7 @@ impl Emitter<'_, '_> {
             (Some(Binding::Memory(space, offset)), _) => self.load_value(ty, space, offset),
             (Some(Binding::Key(index)), _) => self.read_key(index),
             (Some(Binding::AnyKey(index)), _) => self.call(Routine::ReadKey(ty), &[index]),
+            (Some(Binding::Tested(key)), _) => self.request(Request::Read(key), &[]),
             (None, Place::Local(param)) if self.size(place, scope.instance, SMALL) > SMALL => {
                 self.call(Routine::Argument(scope.instance, param), &[])
             }
@@ -174,14 +189,29 @@ impl Emitter<'_, '_> {
         size
     }
 
-    fn function_call(&self, id: hir::CallableId, args: &[Expr], scope: &Scope) -> Scalars {
-        if self.plan.body(id).is_some() {
-            return self.call(Routine::Hook(id, HookKind::Call), &self.values(args, scope).concat());
+    fn function_call(&self, id: hir::CallableId, call: &'p Expr, scope: &Scope) -> Scalars {
+        let args = self.values(&call.args, scope);
+        if self.test.is_some() || !self.plan.usage.mocks_of_tests.contains_key(&id) {
+            return self.call_function_with(id, call, &args);
         }
-        let (args, result) = (self.arguments(args, scope), self.tree.program[id].result);
-        let length = self.store_arguments(id, &args, Space::Buffer, 0);
-        self.call_game(id, Hook::Call, Space::Buffer, 0..length.max(result.stored().size()));
-        if scalar_types(result).is_empty() { Vec::new() } else { self.load_value(result.stored(), Space::Buffer, 0) }
+        let answer = self.call(Routine::MockOfTest(id), &args.concat());
+        self.choose(answer[0], || answer[1..].to_vec(), || self.call_function_with(id, call, &args))
+    }
+
+    fn call_function_with(&self, id: hir::CallableId, call: &'p Expr, args: &[Scalars]) -> Scalars {
+        if self.body(id).is_some() {
+            return self.call(Routine::Hook(id, HookKind::Call), &args.concat());
+        }
+        if self.test.is_some() {
+            return self.request(Request::Call(call), args);
+        }
+        let (usage, result) = (&self.plan.usage, call.ty.stored());
+        let types: Vec<_> =
+            self.tree.program[id].params.iter().map(|&param| self.tree.program[param].ty.stored()).collect();
+        let length = self.store_values(&types, args, Space::Buffer).max(result.size());
+        let index = *usage.unmocked_calls.get(&call.span).unwrap_or(&usage.hook_indices[&(id, Hook::Call)]);
+        self.host(hook::FIRST_EXTERN + index, index, Bytes { space: Space::Buffer, offset: 0, length });
+        if call.ty == hir::Ty::Nothing { Vec::new() } else { self.load_value(result, Space::Buffer, 0) }
     }
 
     fn random(&self, bounds: &[Scalars]) -> Operand {
@@ -193,19 +223,15 @@ impl Emitter<'_, '_> {
         let [low, high] = bounds else { return unit() };
         let (low, high, ty) = (low[0], high[0], self.type_of(low[0]));
         if ty.is_float() {
-            return self.binary(BinOp::Add, low, self.binary(BinOp::Mul, self.binary(BinOp::Sub, high, low), unit()));
+            return operations::between(self, low, high, unit());
         }
         let [low, high] = [BinOp::Min, BinOp::Max].map(|op| self.convert(Ty::I64, self.binary(op, low, high)));
         self.convert(ty, self.draw_between(low, high))
     }
 
-    fn log(&self, args: &[Expr], scope: &Scope) -> Scalars {
+    fn log(&self, args: &'p [Expr], scope: &Scope) -> Scalars {
         let types: Vec<_> = args.iter().map(|arg| arg.ty.stored()).collect();
-        let mut length = 0;
-        for (ty, value) in types.iter().zip(self.values(args, scope)) {
-            self.store_value(*ty, Space::Buffer, length, &value);
-            length += ty.size();
-        }
+        let length = self.store_values(&types, &self.values(args, scope), Space::Buffer);
         self.host(hook::LOG, self.plan.usage.log_indices[&types], Bytes { space: Space::Buffer, offset: 0, length });
         Vec::new()
     }

@@ -15,6 +15,7 @@ use crate::ir::builder::int;
 use crate::lower::Emitter;
 use crate::lower::routines::{Routine, scalar_types};
 use crate::operations::constant;
+use crate::plan::Mocks;
 use crate::plan::layout::frame_of;
 use crate::plan::tree::{InstanceId, NodeId};
 
@@ -31,8 +32,8 @@ pub struct Site {
 
 impl<'p> Emitter<'_, 'p> {
     /// Evaluates arguments, to values and to the keys of `out` ones.
-    pub(in crate::lower) fn arguments(&self, args: &[Expr], scope: &Scope) -> Vec<Binding> {
-        let evaluate = |arg: &Expr| match arg.kind {
+    pub(in crate::lower) fn arguments(&self, args: &'p [Expr], scope: &Scope) -> Vec<Binding> {
+        let evaluate = |arg: &'p Expr| match arg.kind {
             ExprKind::Out(place) => self.binding(place, scope).expect("an `out` argument comes down to a key"),
             _ => Binding::Value(self.value(arg, scope)),
         };
@@ -63,8 +64,12 @@ impl<'p> Emitter<'_, 'p> {
         self.host(hook::FIRST_EXTERN + index, index, Bytes { space, offset: bytes.start, length: bytes.len() as u32 })
     }
 
+    pub(super) fn body(&self, id: CallableId) -> Option<&'p Body> {
+        self.test.map_or(self.plan.body(id), |body| Mocks::Test(body.test).body(self.tree.program, id))
+    }
+
     fn scripted(&self, id: CallableId) -> &'p Body {
-        self.plan.body(id).expect("only what has a body has a site")
+        self.body(id).expect("only what has a body has a site")
     }
 
     /// Stores a scripted task's arguments as it starts.
@@ -129,7 +134,7 @@ impl<'p> Emitter<'_, 'p> {
 
     fn run(&self, site: &Site, routine: Routine) -> Vec<Operand> {
         if !self.plan.usage.outlined.contains(&site.callable) {
-            return self.expand(site, routine);
+            return self.expand(site, self.scripted(site.callable), routine);
         }
         let args: Vec<Operand> =
             [site.writer].into_iter().chain(site.dt).chain(site.args.iter().flatten().flat_map(scalars)).collect();
@@ -138,6 +143,23 @@ impl<'p> Emitter<'_, 'p> {
 
     /// Defines the function of a routine that serves every site.
     pub(in crate::lower) fn outlined(&self, callable: CallableId, routine: Routine) {
+        self.ret(&self.expand(&self.site_of_params(callable), self.scripted(callable), routine));
+    }
+
+    pub(in crate::lower) fn mock_of_test(&self, id: CallableId) {
+        let (site, mocks) = (self.site_of_params(id), &self.plan.usage.mocks_of_tests[&id]);
+        let number = self.tree.program.test_number.and_then(|key| self.tree.key(hir::Place::Key(key), InstanceId(0)));
+        let number = self.read_key(number.expect("tests that share their code have a number"))[0];
+        self.switch(number, mocks.iter().map(|&(number, _)| number).zip(0..), |index: usize| {
+            let result = self.expand(&site, mocks[index].1, Routine::Hook(id, HookKind::Call));
+            self.ret(&[vec![int(1)], result].concat());
+        });
+        let types = self.plan.results(Routine::MockOfTest(id));
+        self.ret(&types.into_iter().map(|ty| Operand::Const(ty, 0)).collect::<Vec<_>>());
+    }
+
+    /// The site that a function's parameters describe.
+    fn site_of_params(&self, callable: CallableId) -> Site {
         let (program, kind) = (self.tree.program, self.tree.program[callable].kind);
         let writer = if kind == CallableKind::Function { int(0) } else { self.param(Ty::I32) };
         let dt = (kind == CallableKind::Service).then(|| self.param(Ty::I64));
@@ -146,13 +168,11 @@ impl<'p> Emitter<'_, 'p> {
             _ if kind == CallableKind::Task => None,
             _ => Some(Binding::Value(scalar_types(program[param].ty).into_iter().map(|ty| self.param(ty)).collect())),
         });
-        self.ret(
-            &self.expand(&Site { callable, args: args.collect(), space: Space::Frame, frame: 0, writer, dt }, routine),
-        );
+        Site { callable, args: args.collect(), space: Space::Frame, frame: 0, writer, dt }
     }
 
-    fn expand(&self, site: &Site, routine: Routine) -> Vec<Operand> {
-        let (callable, body) = (&self.tree.program[site.callable], self.scripted(site.callable));
+    fn expand(&self, site: &Site, body: &'p Body, routine: Routine) -> Vec<Operand> {
+        let callable = &self.tree.program[site.callable];
         let mut scope = Scope::new(InstanceId(0), site.writer);
         let in_frame = frame_of(self.tree.program, site.callable, body).into_iter();
         scope
@@ -188,7 +208,7 @@ impl<'p> Emitter<'_, 'p> {
         body.hook(kind).map_or(default.clone(), |block| self.run_block(block, &scope, &default))
     }
 
-    fn message_hooks(&self, body: &Body, scope: &Scope) -> Operand {
+    fn message_hooks(&self, body: &'p Body, scope: &Scope) -> Operand {
         let answer = self.variable(int(status::UNCHANGED));
         let arms = body.hooks.iter().enumerate().filter_map(|(index, hook)| match hook.kind {
             HookKind::Message(message) => Some((message.0, index)),
@@ -207,6 +227,8 @@ fn scalars(arg: &Binding) -> Vec<Operand> {
         Binding::Value(value) => value.clone(),
         Binding::Key(index) => vec![int(*index as i32)],
         Binding::AnyKey(index) => vec![*index],
-        Binding::Variable(_) | Binding::Memory(..) => unreachable!("an argument is a value or a key"),
+        Binding::Variable(_) | Binding::Memory(..) | Binding::Tested(_) => {
+            unreachable!("an argument is a value or a key")
+        }
     }
 }

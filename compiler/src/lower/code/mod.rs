@@ -3,5 +3,8 @@
 mod expressions;
 mod hooks;
 mod statements;
+mod tests;
 
 pub(super) use expressions::Scope;
+pub use tests::Request;
+pub(super) use tests::TestBody;

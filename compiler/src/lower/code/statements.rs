@@ -3,6 +3,7 @@
 use ramus_runtime::abi::status;
 use ramus_runtime::ir::{BlockId, Operand, Reg};
 
+use super::Request;
 use super::expressions::{Binding, Scope};
 use crate::hir::{Block, Expr, Place, StatementKind, Ty};
 use crate::ir::builder::int;
@@ -15,9 +16,9 @@ struct Exit<'a> {
     end: BlockId,
 }
 
-impl Emitter<'_, '_> {
+impl<'p> Emitter<'_, 'p> {
     /// Runs a whole block and gives what it returns, or else `default`.
-    pub(in crate::lower) fn run_block(&self, block: &Block, scope: &Scope, default: &[Operand]) -> Vec<Operand> {
+    pub(in crate::lower) fn run_block(&self, block: &'p Block, scope: &Scope, default: &[Operand]) -> Vec<Operand> {
         let mut returns = false;
         crate::hir::walk::statements(block, &mut |statement| {
             returns |= matches!(statement.kind, StatementKind::Return(Some(_)))
@@ -29,7 +30,7 @@ impl Emitter<'_, '_> {
         if returns { result.into_iter().map(Operand::Reg).collect() } else { default.to_vec() }
     }
 
-    fn statements(&self, block: &Block, scope: &Scope, exit: &Exit) {
+    fn statements(&self, block: &'p Block, scope: &Scope, exit: &Exit) {
         for statement in block {
             match &statement.kind {
                 StatementKind::Let(id, value) => {
@@ -38,7 +39,8 @@ impl Emitter<'_, '_> {
                 }
                 StatementKind::Assign(place, value) => self.write(*place, &self.value(value, scope), scope),
                 StatementKind::If(arms, otherwise) => crate::deep(|| self.conditional(arms, otherwise, scope, exit)),
-                StatementKind::Evaluate(expr) | StatementKind::Expect(expr) => _ = self.value(expr, scope),
+                StatementKind::Evaluate(expr) => _ = self.value(expr, scope),
+                StatementKind::Expect(condition) => self.expect(condition, scope),
                 StatementKind::Return(value) => {
                     let value = match value {
                         Some(value) if value.ty == Ty::Result && value.is(status::RUNNING as u64) => {
@@ -54,7 +56,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn conditional(&self, arms: &[(Expr, Block)], otherwise: &Block, scope: &Scope, exit: &Exit) {
+    fn conditional(&self, arms: &'p [(Expr, Block)], otherwise: &'p Block, scope: &Scope, exit: &Exit) {
         let after = self.block();
         for (condition, block) in arms {
             let (holds, fails) = (self.block(), self.block());
@@ -79,6 +81,7 @@ impl Emitter<'_, '_> {
             Some(Binding::AnyKey(index)) => {
                 _ = self.call(Routine::WriteKey(ty), &[&[index, scope.writer], value].concat())
             }
+            Some(Binding::Tested(key)) => _ = self.request(Request::Write(key), &[value.to_vec()]),
             Some(Binding::Value(_)) | None => unreachable!("the checker refuses to assign a parameter"),
         }
     }

@@ -1,0 +1,47 @@
+//! Why a test failed, and how that is shown.
+
+use codespan_reporting::diagnostic::Diagnostic as Report;
+use ramus::RingRecorder;
+use ramus_compiler::Analysis;
+use ramus_compiler::diagnostics::Diagnostic;
+use ramus_compiler::render::excerpt;
+use ramus_grammar::Span;
+
+pub struct Failed {
+    pub message: String,
+    /// If one was asked for.
+    pub recording: Option<RingRecorder>,
+    /// The first is the main one.
+    pub(super) places: Vec<(Span, String)>,
+    pub(super) notes: Vec<String>,
+    pub(super) trace: Vec<String>,
+}
+
+impl Failed {
+    pub(super) fn at(span: Span, message: impl Into<String>) -> Box<Self> {
+        Box::new(Self {
+            message: message.into(),
+            recording: None,
+            places: vec![(span, String::new())],
+            notes: Vec::new(),
+            trace: Vec::new(),
+        })
+    }
+
+    pub(super) fn from_error(error: &Diagnostic, during: Span) -> Box<Self> {
+        let mut failed = Self::at(error.span, &error.message);
+        failed.places.extend(error.related.iter().cloned());
+        failed.places.extend((during != error.span).then(|| (during, "during this".into())));
+        failed.notes.extend(error.help.iter().map(|help| format!("help: {help}")));
+        failed
+    }
+
+    pub fn render(&self, analysis: &Analysis, colour: bool) -> String {
+        let report = Report::error().with_message(&self.message).with_notes(self.notes.clone());
+        let mut text = excerpt(&analysis.files, report, self.places.iter().cloned(), colour);
+        if !self.trace.is_empty() {
+            text += &format!("The last events:\n{}\n", self.trace.join("\n"));
+        }
+        text
+    }
+}
