@@ -148,6 +148,7 @@ pub unsafe extern "C" fn ramus_crowd_send(
 ) -> ramus_status {
     // SAFETY: the header's promise.
     with_crowd(unsafe { crowd.as_ref() }, |inner| {
+        // SAFETY: the header's promise.
         Ok(inner.crowd.send_by_name(agent.into(), unsafe { text(message, "message") }?)?)
     })
 }
