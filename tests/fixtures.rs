@@ -8,7 +8,7 @@
 //! | `commands/` | each `// $ ARGS` line of the file | the same |
 //! | `rules/` | `test`, on both engines | its tests pass |
 //!
-//! `BLESS=1` writes the `.out` files anew; read them before you commit them.
+//! `BLESS=1` writes the `.out` files anew; read them before you commit them. `RAMUS` names another binary to run.
 //! The examples, as they are and as each release had them, and the scripts in the docs must check without a warning
 //! and pass their tests.
 
@@ -35,7 +35,7 @@ fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
 /// Runs in the script's folder, with `FILE` for its name. Gives the status, standard output and standard error.
 fn ramus(script: &Path, args: &str) -> (i32, String, String) {
     let args = args.split(' ').map(|arg| if arg == "FILE" { script.file_name().unwrap() } else { arg.as_ref() });
-    let mut command = Command::new(env!("CARGO_BIN_EXE_ramus"));
+    let mut command = Command::new(std::env::var_os("RAMUS").unwrap_or(env!("CARGO_BIN_EXE_ramus").into()));
     let done = command
         .args(args)
         .current_dir(script.parent().unwrap())
