@@ -25,8 +25,9 @@ pub fn build_bindings(script: impl AsRef<Path>) {
     build(script, true, |analysis| Ok((script.with_extension("rs"), bindings::rust(analysis).into_bytes())));
 }
 
-/// Compiles a tree ahead of time, for the platform that cargo builds for, and links it into the package's programs.
-/// Call it from `build.rs`, and get its program from [`linked_program!`](crate::linked_program).
+/// Compiles a tree ahead of time, for the platform that cargo builds for, and links it into the package, be that a
+/// program or a library. Call it from `build.rs`, and get its program from
+/// [`linked_program!`](crate::linked_program).
 ///
 /// Its symbol is named as by `ramus build --emit object`: this one's is `minion_object_approach`.
 ///
@@ -40,15 +41,36 @@ pub fn build_bindings(script: impl AsRef<Path>) {
 #[cfg(feature = "object")]
 pub fn build_object(script: impl AsRef<Path>, tree: &str) {
     let script = script.as_ref();
-    let object = build(script, false, |analysis| {
+    let (target, mut symbol) = (std::env::var("TARGET").ok(), String::new());
+    let library = build(script, false, |analysis| {
         let tree = analysis.tree(tree).ok_or_else(|| format!("{} has no tree `{tree}`", script.display()))?;
-        let symbol = bindings::c::object_symbol(&analysis.program, &bindings::c::prefix_for(script), tree);
-        let (subject, target) = (ramus_compiler::Subject::Game(tree), std::env::var("TARGET").ok());
-        let bytes =
-            ramus_compiler::native::object(&analysis.plan(subject), &analysis.files, &symbol, target.as_deref());
-        Ok((format!("{symbol}.o").into(), bytes.map_err(|error| error.to_string())?))
+        symbol = bindings::c::object_symbol(&analysis.program, &bindings::c::prefix_for(script), tree);
+        let plan = analysis.plan(ramus_compiler::Subject::Game(tree));
+        let object = ramus_compiler::native::object(&plan, &analysis.files, &symbol, target.as_deref());
+        static_library(&symbol, &object.map_err(|error| error.to_string())?, target.as_deref().unwrap_or_default())
+            .map_err(|error| format!("cannot make a library of `{symbol}`: {error}"))
     });
-    object.inspect(|object| tell("rustc-link-arg", &object.display().to_string()));
+    let Some(library) = library else { return };
+    tell("rustc-link-search", &format!("native={}", library.parent().unwrap_or(&library).display()));
+    tell("rustc-link-lib", &format!("static={symbol}"));
+    // If the package has a library, cargo gives the above to that alone, and its programs need not use it.
+    tell("rustc-link-arg", &library.display().to_string());
+}
+
+/// A file's name and bytes. Unlike a bare object, a static library goes with a crate into whatever depends on it.
+#[cfg(feature = "object")]
+fn static_library(name: &str, object: &[u8], target: &str) -> std::io::Result<(PathBuf, Vec<u8>)> {
+    use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream};
+
+    let (file, kind) = match target {
+        _ if target.ends_with("-msvc") => (format!("{name}.lib"), ArchiveKind::Coff),
+        _ if target.contains("-apple-") => (format!("lib{name}.a"), ArchiveKind::Darwin),
+        _ => (format!("lib{name}.a"), ArchiveKind::Gnu),
+    };
+    let members = [NewArchiveMember::new(object, &DEFAULT_OBJECT_READER, format!("{name}.o"))];
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    write_archive_to_stream(&mut bytes, &members, kind, false, None)?;
+    Ok((file.into(), bytes.into_inner()))
 }
 
 fn tell(what: &str, text: &str) {
