@@ -8,7 +8,10 @@ find_program(RAMUS ramus REQUIRED)
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/../game/sentry.bt")
 
 add_custom_command(OUTPUT sentry.h COMMAND "${RAMUS}" build "${script}" --emit c -o sentry.h DEPENDS "${script}" "${RAMUS}")
-add_custom_command(OUTPUT sentry.o COMMAND "${RAMUS}" build "${script}" --emit object -o sentry.o DEPENDS "${script}" "${RAMUS}")
+get_target_property(target ramus::runtime RAMUS_TARGET)
+add_custom_command(OUTPUT sentry.o
+    COMMAND "${RAMUS}" build "${script}" --emit object $<$<BOOL:${target}>:--target=${target}> -o sentry.o
+    DEPENDS "${script}" "${RAMUS}" COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(bindings DEPENDS sentry.h)
 include_directories("${CMAKE_CURRENT_BINARY_DIR}")
 
