@@ -55,7 +55,8 @@ fn succeeds(script: &Path, args: &str) -> Result<String, Failed> {
 fn transcript(script: &Path, args: &str) -> String {
     let (status, out, err) = ramus(script, args);
     let err: String = err.lines().map(|line| format!("stderr: {line}").trim_end().to_owned() + "\n").collect();
-    format!("$ ramus {args}\n{out}{err}status: {status}\n")
+    // Windows has its own way to spell the path of an import.
+    format!("$ ramus {args}\n{out}{err}status: {status}\n").replace("..\\", "../")
 }
 
 fn matches_snapshot(script: &Path, actual: &str) -> Result<(), Failed> {
