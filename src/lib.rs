@@ -66,14 +66,16 @@ pub use build::build_object;
 pub use ramus_runtime::crowd::{Batch, Crowd, NeedsNoArguments, Split, Tree, Uses};
 pub use ramus_runtime::engine::program::Program;
 pub use ramus_runtime::error::{Error, ErrorKind};
-pub use ramus_runtime::host::{Bindings, Call, Context, Data, Dynamic, DynamicHost, Key, Message, Name, Out, Task};
+pub use ramus_runtime::host::{
+    Bindings, Call, Context, Data, Dynamic, DynamicHost, Key, List, Message, Name, Out, Task,
+};
 pub use ramus_runtime::ids::AgentId;
 pub use ramus_runtime::ids::TaskHandle;
 pub use ramus_runtime::outcome::{Outcome, Status};
 pub use ramus_runtime::schema::Hook;
 pub use ramus_runtime::snapshot::{AgentSnapshot, Carried, Snapshot};
 pub use ramus_runtime::trace::{Event, EventKind, Node};
-pub use ramus_runtime::value::{Entity, Value, Vec3};
+pub use ramus_runtime::value::{Entity, StructValue, Value, Vec3};
 #[doc(hidden)]
 pub use record::format as recording;
 pub use record::{Recorder, RingRecorder};

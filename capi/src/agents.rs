@@ -4,7 +4,6 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
 use ramus::{Entity, Outcome};
-use ramus_runtime::value::spell;
 
 use crate::call::{outcome, ramus_answer, ramus_answer::*};
 use crate::handle::{ramus_crowd, with_crowd};
@@ -106,7 +105,7 @@ pub unsafe extern "C" fn ramus_crowd_get(
         // SAFETY: the header's promise.
         let (key, result, schema) = (unsafe { text(key, "key") }?, given(value, "value")?, inner.crowd.schema());
         let (key, expected) = key.split_once(':').map_or((key, None), |(key, ty)| (key.trim(), Some(ty.trim())));
-        let found = schema.key(key).map(|index| spell(&schema.enums, schema.keys[index as usize].ty));
+        let found = schema.key(key).map(|index| schema.types.spell(schema.keys[index as usize].ty));
         if let Some((found, expected)) = found.zip(expected).filter(|(found, expected)| found != expected) {
             let message = format!("`{key}` has the type `{found}`, not `{expected}`");
             return Err(Failure(ramus_status::RAMUS_ERROR_WRONG_TYPE, message));

@@ -76,6 +76,8 @@ const FLOAT: Accepts = Value(Base::Float);
 const TIME: Accepts = Value(Base::Duration);
 const VEC3: Accepts = Value(Base::Vec3);
 const NUMBER: Accepts = Special("number", Form::Values);
+const BLEND: Accepts = Special("float or vec3", Form::Values);
+const EACH: Accepts = Special("x in list", Form::Values);
 const NODE: Accepts = Special("task, tree or label", Form::TaskOrTree);
 
 const fn needs(name: &'static str, accepts: Accepts) -> Param {
@@ -158,6 +160,16 @@ builtins! {
     Abs: Function "abs" [needs("x", NUMBER)] -> "number", "An int, float or duration without its sign.";
     Clamp: Function "clamp" [needs("x", NUMBER), needs("low", NUMBER), needs("high", NUMBER)] -> "number", "`min(max(x, low), high)`.";
     Floor: Function "floor" [needs("x", FLOAT)] -> "float", "The largest whole number that is not above `x`.";
+    Ceil: Function "ceil" [needs("x", FLOAT)] -> "float", "The smallest whole number that is not below `x`.";
+    Round: Function "round" [needs("x", FLOAT)] -> "float", "The nearest whole number; halves go away from zero.";
+    Pow: Function "pow" [needs("x", FLOAT), needs("y", FLOAT)] -> "float", "`x` to the power of `y`; NaN if `x` is below zero and `y` is not whole.";
+    Exp: Function "exp" [needs("x", FLOAT)] -> "float", "e to the power of `x`.";
+    Sin: Function "sin" [needs("x", FLOAT)] -> "float", "The sine of an angle in radians. Past a million radians it loses accuracy.";
+    Cos: Function "cos" [needs("x", FLOAT)] -> "float", "The cosine of an angle in radians. Past a million radians it loses accuracy.";
+    Atan2: Function "atan2" [needs("y", FLOAT), needs("x", FLOAT)] -> "float", "The angle of the point (`x`, `y`), from −π to π.";
+    Lerp: Function "lerp" [needs("a", BLEND), needs("b", BLEND), needs("t", FLOAT)] -> "float or vec3", "`a` at `t` 0, `b` at 1, and on their line for any other `t`.";
+    Remap: Function "remap" [needs("x", FLOAT), needs("from_a", FLOAT), needs("from_b", FLOAT), needs("to_a", FLOAT), needs("to_b", FLOAT)] -> "float",
+        "`to_a` where `x` is `from_a`, `to_b` where it is `from_b`, and never beyond those two.";
     Sqrt: Function "sqrt" [needs("x", FLOAT)] -> "float", "The square root; NaN below zero.";
     Int: Function "int" [needs("x", FLOAT)] -> "int", "Truncates and saturates. NaN gives 0.";
     Float: Function "float" [needs("x", INT)] -> "float", "The nearest float.";
@@ -166,7 +178,14 @@ builtins! {
     Length: Function "length" [needs("v", VEC3)] -> "float", "The length of a vector.";
     Distance: Function "distance" [needs("a", VEC3), needs("b", VEC3)] -> "float", "The distance between two points.";
     Dot: Function "dot" [needs("a", VEC3), needs("b", VEC3)] -> "float", "The dot product.";
+    Cross: Function "cross" [needs("a", VEC3), needs("b", VEC3)] -> "vec3", "The cross product.";
+    Angle: Function "angle" [needs("a", VEC3), needs("b", VEC3)] -> "float", "The angle between two vectors in radians, from 0 to π; 0 if one is zero.";
     Normalize: Function "normalize" [needs("v", VEC3)] -> "vec3", "The vector at length 1. Zero stays zero.";
+    Any: Function "any" [needs("each", EACH), needs("test", BOOL)] -> "bool", "Whether some element passes the test: `any(c in contacts, c.threat > 0.5)`.";
+    All: Function "all" [needs("each", EACH), needs("test", BOOL)] -> "bool", "Whether every element passes the test. It is true of an empty list.";
+    Count: Function "count" [needs("each", EACH), needs("test", BOOL)] -> "int", "How many elements pass the test.";
+    Best: Function "best" [needs("each", EACH), needs("score", NUMBER), may("if", BOOL, "true")] -> "element?",
+        "The first element with the highest score among those that pass `if`, or `none`. A score of NaN never wins.";
     Random: Function "random" [may("low", NUMBER, ""), may("high", NUMBER, "")] -> "number",
         "Draws from the agent's own seeded generator: a float in [0, 1), or a number between the two. For ints and durations, `high` is included.";
     Now: Function "now" [] -> "duration", "The game time since the agent was spawned.";

@@ -56,6 +56,7 @@ pub enum ItemKind {
     Import(Name),
     Const(Binding),
     Enum(Enum),
+    Struct(Struct),
     Message(Name),
     Blackboard(Blackboard),
     Callable(Callable),
@@ -80,10 +81,28 @@ pub struct Enum {
 }
 
 #[derive(Debug)]
+pub struct Struct {
+    pub name: Name,
+    /// None of them is `out`.
+    pub fields: Vec<Param>,
+}
+
+#[derive(Debug)]
 pub struct Blackboard {
     pub name: Name,
     pub parent: Option<Name>,
     pub keys: Vec<Key>,
+    /// `let name = value`
+    pub derived: Vec<Binding>,
+    pub defaults: Vec<NewDefault>,
+}
+
+/// `key = value`, for an inherited key.
+#[derive(Debug)]
+pub struct NewDefault {
+    pub name: Name,
+    pub value: Expr,
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -99,6 +118,8 @@ pub struct Key {
 #[derive(Debug)]
 pub struct Type {
     pub name: Name,
+    /// The element and the capacity of `list<T, N>`.
+    pub arguments: Option<Box<(Type, Expr)>>,
     pub optional: bool,
     pub span: Span,
 }
@@ -164,6 +185,7 @@ pub struct Tree {
     pub name: Name,
     pub params: Vec<Param>,
     pub uses: Option<Name>,
+    pub variables: Vec<Binding>,
     /// `None` only in a damaged item.
     pub top: Option<Node>,
 }
@@ -241,7 +263,8 @@ pub struct Statement {
 pub enum StatementKind {
     Let(Binding),
     Assign {
-        target: Name,
+        /// A name, with any fields and indices after it.
+        target: Expr,
         op: Option<BinaryOp>,
         value: Expr,
     },
@@ -249,10 +272,38 @@ pub enum StatementKind {
         arms: Vec<(Expr, Block)>,
         otherwise: Option<Block>,
     },
-    /// Always an [`ExprKind::Call`].
+    For(Box<For>),
+    Match(Match<Block>),
+    /// Always an [`ExprKind::Call`] or an [`ExprKind::Method`].
     Call(Expr),
     Expect(Expr),
     Return(Option<Expr>),
+}
+
+#[derive(Debug)]
+pub struct For {
+    pub index: Option<Name>,
+    pub element: Name,
+    pub list: Expr,
+    pub body: Block,
+}
+
+#[derive(Debug)]
+pub struct Match<T> {
+    pub subject: Expr,
+    pub arms: Vec<Arm<T>>,
+    /// From the word `match` to the end of the subject.
+    pub head: Span,
+}
+
+#[derive(Debug)]
+pub struct Arm<T> {
+    /// Each is `Variant`, `Enum.Variant` or `none`. `else` has none.
+    pub cases: Vec<Expr>,
+    /// All before the `=>`.
+    pub head: Span,
+    pub body: T,
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -270,6 +321,13 @@ pub enum ExprKind {
     Name(Name),
     Call(Box<(Name, Args)>),
     Field(Box<Expr>, Name),
+    Index(Box<Expr>, Box<Expr>),
+    /// `base.name(args)`
+    Method(Box<(Expr, Name, Args)>),
+    List(Vec<Expr>),
+    /// The condition and both values. `else if` nests in the last.
+    If(Box<[Expr; 3]>),
+    Match(Box<Match<Expr>>),
     Paren(Box<Expr>),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
@@ -299,28 +357,35 @@ pub enum UnaryOp {
 
 #[rustfmt::skip]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOp { Or, And, Eq, Ne, Lt, Le, Gt, Ge, Fallback, Add, Sub, Mul, Div, Rem }
+pub enum BinaryOp { Or, And, Eq, Ne, Lt, Le, Gt, Ge, In, Fallback, Add, Sub, Mul, Div, Rem }
 
 impl BinaryOp {
     pub fn symbol(self) -> &'static str {
-        ["||", "&&", "==", "!=", "<", "<=", ">", ">=", "??", "+", "-", "*", "/", "%"][self as usize]
+        ["||", "&&", "==", "!=", "<", "<=", ">", ">=", "in", "??", "+", "-", "*", "/", "%"][self as usize]
     }
 
     pub fn is_comparison(self) -> bool {
-        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge)
+        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge | Self::In)
     }
 }
 
 impl Expr {
     /// The expressions directly inside this one.
     pub fn children(&self) -> impl Iterator<Item = &Expr> {
-        let (first, second, args): (Option<&Expr>, Option<&Expr>, &[Arg]) = match &self.kind {
-            ExprKind::Call(call) => (None, None, &call.1.list),
-            ExprKind::Field(inner, _) | ExprKind::Paren(inner) | ExprKind::Unary(_, inner) => (Some(inner), None, &[]),
-            ExprKind::Binary(_, left, right) => (Some(left), Some(right), &[]),
-            _ => (None, None, &[]),
-        };
-        first.into_iter().chain(second).chain(args.iter().map(|arg| &arg.value))
+        let (mut first, mut rest, mut args, mut arms): ([Option<&Expr>; 2], &[Expr], &[Arg], &[Arm<Expr>]) =
+            Default::default();
+        match &self.kind {
+            ExprKind::Call(call) => args = &call.1.list,
+            ExprKind::Method(call) => (first[0], args) = (Some(&call.0), &call.2.list),
+            ExprKind::Field(inner, _) | ExprKind::Paren(inner) | ExprKind::Unary(_, inner) => first[0] = Some(inner),
+            ExprKind::Binary(_, left, right) | ExprKind::Index(left, right) => first = [Some(left), Some(right)],
+            ExprKind::List(elements) => rest = elements,
+            ExprKind::If(parts) => rest = &parts[..],
+            ExprKind::Match(choice) => (first[0], arms) = (Some(&choice.subject), &choice.arms),
+            ExprKind::Literal(_) | ExprKind::Myself | ExprKind::Name(_) | ExprKind::Error => {}
+        }
+        let args = args.iter().map(|arg| &arg.value);
+        first.into_iter().flatten().chain(rest).chain(args).chain(arms.iter().map(|arm| &arm.body))
     }
 
     /// This expression without the parentheses around it.

@@ -26,7 +26,7 @@ pub static GRAMMAR: Code = Code {
 pub static UNCLOSED: Code = Code {
     id: "E0002",
     title: "a bracket, string or comment without its other end",
-    explanation: "Every `(`, `{`, `\"` and `/*` needs its closer, and a string ends on the line where it begins. \
+    explanation: "Every `(`, `[`, `{`, `\"` and `/*` needs its closer, and a string ends on the line where it begins. \
         Which bracket lacks one is judged from the indentation.",
     wrong: "tree Main {\n    sequence {\n        wait(1s)\n}",
     right: "tree Main {\n    sequence {\n        wait(1s)\n    }\n}",
@@ -94,8 +94,7 @@ pub(crate) fn unknown_character(span: Span, c: char) -> Diagnostic {
             error.help("remove it").fix(span, "")
         };
     }
-    let error = CHARACTER.at(span, format!("`{c}` has no meaning in a script"));
-    if matches!(c, '[' | ']') { error.help("there are no lists; children stand in `{ … }`") } else { error }
+    CHARACTER.at(span, format!("`{c}` has no meaning in a script"))
 }
 
 pub(crate) fn lone_carriage_return(span: Span) -> Diagnostic {
@@ -203,8 +202,8 @@ pub static LATER_LINE: Code = Code {
     id: "E0009",
     title: "a value, label or `(` on a later line",
     explanation: "Line breaks carry no meaning, so a forgotten value would quietly take the next line for itself. \
-        A returned or assigned value, a label and the `(` of arguments therefore begin on the line of the token \
-        before them. They may go on over any number of lines.",
+        A returned or assigned value, a label, the `(` of arguments and the `[` of an index therefore begin on the \
+        line of the token before them. They may go on over any number of lines.",
     wrong: "const RANGE =\n    2000.0",
     right: "const RANGE = 2000.0",
 };

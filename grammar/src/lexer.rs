@@ -74,18 +74,21 @@ impl Lexed {
         // The first token takes the whole span, so that tokens never overlap.
         self.tokens.extend(kinds.next().map(|kind| Token { kind, span }));
         self.tokens.extend(kinds.map(|kind| Token { kind, span: span.after() }));
+        report_lookalike(&mut self.repaired, span, meant, source);
+    }
+}
 
-        // A keyboard left in the wrong mode is one mistake, however many characters of a line it touched.
-        if let Some(last) = self.repaired.last_mut()
-            && last.code.id == errors::LOOKALIKE.id
-            && let Some(fix) = &mut last.fix
-            && let Some(edit) = fix.edits.last()
-            && !source[edit.span.end as usize..span.start as usize].contains('\n')
-        {
-            fix.edits.push(crate::diagnostic::Edit { span, text: meant });
-        } else {
-            self.repaired.push(errors::lookalike(span, text, &meant));
-        }
+/// A keyboard left in the wrong mode is one mistake, however many characters of a line it touched.
+pub(crate) fn report_lookalike(repaired: &mut Vec<Diagnostic>, span: Span, meant: String, source: &str) {
+    if let Some(last) = repaired.last_mut()
+        && last.code.id == errors::LOOKALIKE.id
+        && let Some(fix) = &mut last.fix
+        && let Some(edit) = fix.edits.last()
+        && !source[edit.span.end as usize..span.start as usize].contains('\n')
+    {
+        fix.edits.push(crate::diagnostic::Edit { span, text: meant });
+    } else {
+        repaired.push(errors::lookalike(span, &source[span.range()], &meant));
     }
 }
 
@@ -107,7 +110,6 @@ fn plain_form(text: &str) -> String {
     }
     match plain.as_str() {
         "&" => "&&".into(),
-        "|" => "||".into(),
         "===" => "==".into(),
         "!==" | "<>" => "!=".into(),
         _ => plain,

@@ -10,14 +10,20 @@ pub enum Element {
         spaced: bool,
     },
     Key,
+    /// A struct's field, or an arm of a `match` that gives a value. Several may share a line.
+    Entry,
     /// A node with its attachments.
     Branch,
     /// An attachment, or what follows the last of them.
     Line,
-    /// A hook, a variable, a mock in a test, or a statement.
+    /// A hook, a variable, a mock in a test, a statement, or an arm of one.
     Member,
-    /// A block that holds one plain statement, and may stand on one line.
+    /// Braces that may stand on one line: a struct's, or a block that holds one plain statement.
     ShortBlock,
+    /// An `if` or a `match` that gives a value.
+    Choice,
+    /// The `<T, N>` of a type.
+    TypeArguments,
 }
 
 impl File {
@@ -43,39 +49,74 @@ impl Outline<'_> {
         };
         self.found.push((Element::Item { spaced }, item.span));
         match &item.kind {
-            ItemKind::Blackboard(board) => self.found.extend(board.keys.iter().map(|key| (Element::Key, key.span))),
-            ItemKind::Callable(Callable { body: Some(Body::Block(block)), .. }) => self.block(block, false),
-            ItemKind::Callable(Callable { body: Some(body), .. }) | ItemKind::Mock(Mock { body, .. }) => {
-                self.body(body)
+            ItemKind::Import(_) | ItemKind::Enum(_) | ItemKind::Message(_) => {}
+            ItemKind::Const(binding) => self.typed(&binding.ty, [&binding.value]),
+            ItemKind::Struct(declared) => {
+                self.found.push((Element::ShortBlock, self.token_after(declared.name.span).to(item.span)));
+                self.found.extend(declared.fields.iter().map(|field| (Element::Entry, field.span)));
+                self.params(&declared.fields);
             }
+            ItemKind::Blackboard(board) => self.blackboard(board),
+            ItemKind::Callable(callable) => {
+                self.params(&callable.params);
+                self.typed(&callable.result, None);
+                match &callable.body {
+                    Some(Body::Block(block)) => self.block(block, false),
+                    Some(hooks) => self.body(hooks),
+                    None => {}
+                }
+            }
+            ItemKind::Mock(mock) => self.body(&mock.body),
             ItemKind::Tree(tree) => {
                 self.attachments(&tree.attachments, item.span);
+                self.params(&tree.params);
+                tree.variables.iter().for_each(|variable| self.binding(Element::Member, variable));
                 tree.top.iter().for_each(|top| self.node(top));
             }
-            ItemKind::Test(test) => test.members.iter().for_each(|member| match member {
-                TestMember::Variable(binding) => self.found.push((Element::Member, binding.span)),
-                TestMember::Statement(statement) => self.statement(statement),
-                TestMember::Mock(mock) => {
-                    self.found.push((Element::Member, mock.span));
-                    self.body(&mock.body);
-                }
-            }),
-            _ => {}
+            ItemKind::Test(test) => {
+                self.args(&test.args);
+                test.members.iter().for_each(|member| match member {
+                    TestMember::Variable(binding) => self.binding(Element::Member, binding),
+                    TestMember::Statement(statement) => self.statement(statement),
+                    TestMember::Mock(mock) => {
+                        self.found.push((Element::Member, mock.span));
+                        self.body(&mock.body);
+                    }
+                });
+            }
+        }
+    }
+
+    fn token_after(&self, span: Span) -> Span {
+        let tokens = &self.file.tokens;
+        tokens.get(tokens.partition_point(|token| token.span.start < span.end)).map_or(span.after(), |next| next.span)
+    }
+
+    fn blackboard(&mut self, board: &Blackboard) {
+        for key in &board.keys {
+            self.found.push((Element::Key, key.span));
+            self.typed([&key.ty], &key.default);
+        }
+        board.derived.iter().for_each(|key| self.binding(Element::Key, key));
+        for default in &board.defaults {
+            self.found.push((Element::Key, default.span));
+            self.expr(&default.value);
         }
     }
 
     fn attachments(&mut self, attachments: &[Attachment], whole: Span) {
-        self.found.extend(attachments.iter().map(|attachment| (Element::Line, attachment.span)));
-        let tokens = &self.file.tokens;
-        let next = attachments
-            .last()
-            .and_then(|last| tokens.get(tokens.partition_point(|token| token.span.start < last.span.end)));
-        self.found.extend(next.map(|next| (Element::Line, next.span.to(whole))));
+        for attachment in attachments {
+            self.found.push((Element::Line, attachment.span));
+            self.args(&attachment.args);
+        }
+        let rest = attachments.last().map(|last| self.token_after(last.span).to(whole));
+        self.found.extend(rest.map(|rest| (Element::Line, rest)));
     }
 
     fn node(&mut self, node: &Node) {
         self.found.push((Element::Branch, node.span));
         self.attachments(&node.attachments, node.span);
+        self.args(&node.args);
         match &node.body {
             NodeBody::None => {}
             NodeBody::Children(children) => children.iter().for_each(|child| self.node(child)),
@@ -87,7 +128,7 @@ impl Outline<'_> {
         match body {
             Body::Block(block) => self.block(block, true),
             Body::Hooks(members) => members.iter().for_each(|member| match member {
-                Member::Variable(binding) => self.found.push((Element::Member, binding.span)),
+                Member::Variable(binding) => self.binding(Element::Member, binding),
                 Member::Hook(hook) => {
                     self.found.push((Element::Member, hook.span));
                     self.block(&hook.block, true);
@@ -97,7 +138,9 @@ impl Outline<'_> {
     }
 
     fn block(&mut self, block: &Block, may_be_short: bool) {
-        if may_be_short && matches!(&block.statements[..], [only] if !matches!(only.kind, StatementKind::If { .. })) {
+        let has_blocks =
+            |kind: &_| matches!(kind, StatementKind::If { .. } | StatementKind::For(_) | StatementKind::Match(_));
+        if may_be_short && matches!(&block.statements[..], [only] if !has_blocks(&only.kind)) {
             self.found.push((Element::ShortBlock, block.span));
         }
         block.statements.iter().for_each(|statement| self.statement(statement));
@@ -105,9 +148,62 @@ impl Outline<'_> {
 
     fn statement(&mut self, statement: &Statement) {
         self.found.push((Element::Member, statement.span));
-        if let StatementKind::If { arms, otherwise } = &statement.kind {
-            let alone = arms.len() == 1 && otherwise.is_none();
-            arms.iter().map(|(_, block)| block).chain(otherwise).for_each(|block| self.block(block, alone));
+        match &statement.kind {
+            StatementKind::Let(binding) => self.typed(&binding.ty, [&binding.value]),
+            StatementKind::Assign { target, value, .. } => self.typed(None, [target, value]),
+            StatementKind::If { arms, otherwise } => {
+                let alone = arms.len() == 1 && otherwise.is_none();
+                arms.iter().for_each(|(condition, _)| self.expr(condition));
+                arms.iter().map(|(_, block)| block).chain(otherwise).for_each(|block| self.block(block, alone));
+            }
+            StatementKind::For(each) => {
+                self.expr(&each.list);
+                self.block(&each.body, true);
+            }
+            StatementKind::Match(choice) => {
+                self.expr(&choice.subject);
+                for arm in &choice.arms {
+                    self.found.push((Element::Member, arm.span));
+                    self.block(&arm.body, true);
+                }
+            }
+            StatementKind::Call(value) | StatementKind::Expect(value) => self.expr(value),
+            StatementKind::Return(value) => self.typed(None, value),
         }
+    }
+
+    fn binding(&mut self, element: Element, binding: &Binding) {
+        self.found.push((element, binding.span));
+        self.typed(&binding.ty, [&binding.value]);
+    }
+
+    fn params(&mut self, params: &[Param]) {
+        params.iter().for_each(|param| self.typed([&param.ty], &param.default));
+    }
+
+    fn args(&mut self, args: &Option<Args>) {
+        args.iter().flat_map(|args| &args.list).for_each(|arg| self.expr(&arg.value));
+    }
+
+    fn typed<'t>(&mut self, types: impl IntoIterator<Item = &'t Type>, values: impl IntoIterator<Item = &'t Expr>) {
+        types.into_iter().for_each(|ty| self.ty(ty));
+        values.into_iter().for_each(|value| self.expr(value));
+    }
+
+    fn ty(&mut self, ty: &Type) {
+        let Some((element, capacity)) = ty.arguments.as_deref() else { return };
+        self.found.push((Element::TypeArguments, self.token_after(ty.name.span).to(self.token_after(capacity.span))));
+        self.ty(element);
+        self.expr(capacity);
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        if matches!(expr.kind, ExprKind::If(_) | ExprKind::Match(_)) {
+            self.found.push((Element::Choice, expr.span));
+        }
+        if let ExprKind::Match(choice) = &expr.kind {
+            self.found.extend(choice.arms.iter().map(|arm| (Element::Entry, arm.span)));
+        }
+        expr.children().for_each(|child| self.expr(child));
     }
 }

@@ -31,15 +31,18 @@ pub enum Tok {
     #[token("for")] For, #[token("if")] If, #[token("let")] Let, #[token("none")] None, #[token("on")] On,
     #[token("out")] Out, #[token("return")] Return, #[token("running")] Running, #[token("self")] Myself,
     #[token("success")] Success, #[token("true")] True, #[token("var")] Var, #[token("while")] While,
+    #[token("in")] In, #[token("match")] Match,
     /// Kept for later versions of the language.
-    #[token("as")] #[token("in")] #[token("is")] #[token("match")] Reserved,
+    #[token("as")] #[token("is")] Reserved,
 
     // Words that also serve as names.
     #[token("blackboard")] Blackboard, #[token("enum")] Enum, #[token("import")] Import,
     #[token("message")] Message, #[token("mock")] Mock, #[token("service")] Service, #[token("shared")] Shared,
-    #[token("task")] Task, #[token("test")] Test, #[token("tree")] Tree, #[token("uses")] Uses,
+    #[token("struct")] Struct, #[token("task")] Task, #[token("test")] Test, #[token("tree")] Tree,
+    #[token("uses")] Uses,
 
     #[token("(")] OpenParen, #[token(")")] CloseParen, #[token("{")] OpenBrace, #[token("}")] CloseBrace,
+    #[token("[")] OpenBracket, #[token("]")] CloseBracket, #[token("=>")] FatArrow, #[token("|")] Pipe,
     #[token(",")] Comma, #[token(";")] Semicolon, #[token(":")] Colon, #[token(".")] Dot, #[token("@")] At,
     #[token("->")] Arrow, #[token("?")] Question, #[token("??")] Fallback, #[token("!")] Not,
     #[token("&&")] And, #[token("||")] Or, #[token("==")] Eq, #[token("!=")] Ne,
@@ -54,8 +57,8 @@ pub enum Tok {
     OddString,
     #[token("#", rest_of_line)]
     HashComment,
-    #[regex(r"[\u{ff01}\u{ff05}\u{ff06}\u{ff08}-\u{ff20}\u{ff5b}-\u{ff5d}、。−–—≤≥≠×]+")]
-    #[token("&")] #[token("|")] #[token("===")] #[token("!==")] #[token("<>")]
+    #[regex(r"[\u{ff01}\u{ff05}\u{ff06}\u{ff08}-\u{ff20}\u{ff3b}\u{ff3d}\u{ff5b}-\u{ff5d}、。−–—≤≥≠×]+")]
+    #[token("&")] #[token("===")] #[token("!==")] #[token("<>")]
     Lookalike,
     /// Anything else. The grammar declares it, so that the parser recovers from it.
     Unknown,
@@ -67,7 +70,7 @@ impl Tok {
         use Tok::*;
         matches!(
             self,
-            Name | Blackboard | Enum | Import | Message | Mock | Service | Shared | Task | Test | Tree | Uses
+            Name | Blackboard | Enum | Import | Message | Mock | Service | Shared | Struct | Task | Test | Tree | Uses
         )
     }
 
@@ -80,9 +83,17 @@ impl Tok {
         matches!(self, Tok::Eq | Tok::Ne | Tok::Lt | Tok::Le | Tok::Gt | Tok::Ge)
     }
 
+    pub fn is_opener(self) -> bool {
+        matches!(self, Tok::OpenParen | Tok::OpenBracket | Tok::OpenBrace)
+    }
+
+    pub fn is_closer(self) -> bool {
+        matches!(self, Tok::CloseParen | Tok::CloseBracket | Tok::CloseBrace)
+    }
+
     pub(crate) fn starts_value(self) -> bool {
         use Tok::*;
-        self.is_name() || matches!(self, Number | String | True | False | None | Myself | Not | OpenParen)
+        self.is_name() || matches!(self, Number | String | True | False | None | Myself | Not | OpenParen | OpenBracket)
     }
 }
 

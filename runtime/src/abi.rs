@@ -162,13 +162,17 @@ pub mod input {
     pub const DT: Place = Place::new(Space::Input, 8, Width::I64);
     pub const MESSAGE: Place = Place::new(Space::Input, 16, Width::I32);
     pub const SIZE: u32 = 24;
-    /// Where native code finds the pointers that follow the input.
+    /// Where native code finds the host's table.
     pub const HOOKS_POINTER: u32 = 24;
-    pub const SHARED_POINTER: u32 = 32;
     /// Where a sweep says which agent is being ticked, and learns that a hook has panicked.
-    pub const STATE_POINTER: u32 = 40;
-    pub const SLOT: u32 = 48;
-    pub const MUTED: u32 = 52;
+    pub const SLOT: u32 = 32;
+    pub const MUTED: u32 = 36;
+    /// The address of each space that a [reference](crate::place::reference) can name, and then its `u32` size.
+    pub const SPACE_POINTERS: u32 = 40;
+    pub const SPACE_SIZES: u32 = 72;
+    pub const STATE_POINTER: u32 = SPACE_POINTERS;
+    pub const SHARED_POINTER: u32 = SPACE_POINTERS + 8;
+    pub const SCRATCH_POINTER: u32 = SPACE_POINTERS + 16;
 }
 
 /// The host's table starts with these. The externs' hooks follow, as [`crate::schema::Schema::hooks`] lists them.
@@ -232,6 +236,8 @@ signals! {
     Write,
     /// The agent learnt that the shared key that is the second number has changed.
     SharedWrite,
+    /// The push whose index is the second number found its list full.
+    Full,
     /// The top branch gave the status that is the second number.
     PassEnd,
 }

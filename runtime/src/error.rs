@@ -29,6 +29,8 @@ pub enum ErrorKind {
     Engine,
     /// A snapshot is damaged.
     Snapshot,
+    /// There are more values than a list can hold.
+    TooMany,
 }
 
 impl Error {

@@ -2,14 +2,16 @@
 //!
 //! The game's side is a list of declarations, much as a script spells them, so it can grow without new types.
 
+use std::collections::HashSet;
+
 use crate::error::{Error, ErrorKind};
 use crate::schema::{Role, Schema};
-use crate::value::{Base, Type, spell};
+use crate::value::{Base, Type};
 
 #[derive(Clone, Default)]
 pub struct Expected {
-    /// `key target: entity?`, `parameter home: vec3`, `message Arrived`, `enum Mood { Calm, Angry }`, or an extern:
-    /// `task MoveTo(goal: entity)`, or its bare name to leave its types unchecked.
+    /// `key target: entity?`, `parameter home: vec3`, `message Arrived`, `enum Mood { Calm, Angry }`,
+    /// `struct Contact { who: entity, threat: float }`, or an extern: `task MoveTo(goal: entity)`, or its bare name to leave its types unchecked.
     pub declarations: Vec<String>,
     /// The parameters for which the game gives an argument without fail, if that is known before it spawns.
     pub always_given: Option<Vec<&'static str>>,
@@ -36,10 +38,20 @@ pub fn is_extern(declaration: &str) -> bool {
     matches!(head(declaration).0, "" | "task" | "service" | "fn")
 }
 
+fn is_type(declaration: &str, name: &str) -> bool {
+    matches!(head(declaration), ("enum" | "struct", found) if found == name)
+}
+
 impl Expected {
     /// Fails with every way in which the script does not fit.
     pub fn link(&self, schema: &Schema) -> Result<Linked, Error> {
-        let mut linker = Linker { expected: self, schema, linked: Linked::default(), mismatches: Vec::new() };
+        let mut linker = Linker {
+            expected: self,
+            schema,
+            linked: Linked::default(),
+            mismatches: Vec::new(),
+            compared: HashSet::new(),
+        };
         linker.externs();
         for declaration in &self.declarations {
             match head(declaration) {
@@ -68,6 +80,7 @@ struct Linker<'a> {
     schema: &'a Schema,
     linked: Linked,
     mismatches: Vec<String>,
+    compared: HashSet<Base>,
 }
 
 impl Linker<'_> {
@@ -88,18 +101,22 @@ impl Linker<'_> {
         }
     }
 
-    /// An enum crosses as the number of its variant, so both sides must list the same.
+    /// An enum crosses as the number of its variant and a struct as its bytes, so both sides must declare the same.
     fn crosses(&mut self, ty: Type) {
-        let Base::Enum(id) = ty.base else { return };
-        let script = self.schema.enums[id as usize].declaration();
-        if let Some(game) = self.expected.declarations.iter().find(|game| head(game) == head(&script)) {
+        if !self.compared.insert(ty.base) {
+            return;
+        }
+        if let Some(script) = self.schema.types.declaration(ty.base)
+            && let Some(game) = self.expected.declarations.iter().find(|game| is_type(game, head(&script).1))
+        {
             self.compare(&script, game);
         }
+        self.schema.types.inside(ty.base).into_iter().for_each(|inner| self.crosses(inner));
     }
 
     fn externs(&mut self) {
         for declared in &self.schema.externs {
-            let signature = declared.signature(&self.schema.enums);
+            let signature = declared.signature(&self.schema.types);
             let mut known = (0..).zip(self.expected.declarations.iter().filter(|game| is_extern(game)));
             let Some((position, game)) = known.find(|(_, game)| head(game).1 == declared.name) else {
                 self.report(format!("the script calls `extern {signature}`, which the game lacks"));
@@ -116,10 +133,12 @@ impl Linker<'_> {
     fn key(&mut self, game: &str, keyword: &str, name: &str) {
         let is_key = keyword == "key";
         let mut keys = (0..).zip(&self.schema.keys);
-        let Some((index, key)) = keys.find(|(_, key)| key.name == name && (key.role == Role::Key) == is_key) else {
+        let Some((index, key)) = keys
+            .find(|(_, key)| key.name == name && if is_key { key.role == Role::Key } else { key.role.is_parameter() })
+        else {
             return self.lacks(game);
         };
-        self.compare(&format!("{keyword} {name}: {}", spell(&self.schema.enums, key.ty)), game);
+        self.compare(&format!("{keyword} {name}: {}", self.schema.types.spell(key.ty)), game);
         self.crosses(key.ty);
         if is_key { &mut self.linked.keys } else { &mut self.linked.params }.push(index);
     }

@@ -36,7 +36,7 @@ impl Width {
         }
     }
 
-    pub fn size(self) -> u32 {
+    pub const fn size(self) -> u32 {
         match self {
             Width::U8 => 1,
             Width::U16 => 2,
@@ -58,6 +58,29 @@ pub enum Space {
     Input,
     /// The arguments and the result of the next call to the game.
     Buffer,
+    /// The constants and the temporaries that are too large for registers. Nothing else in it outlives an entry.
+    Scratch,
+}
+
+/// A reference is an `I32` whose high bits name one of [`SPACES`](reference::SPACES), and whose low bits are an
+/// offset. An access through it is moved back as far as it takes to lie within that space, so any number is safe.
+pub mod reference {
+    use super::Space;
+
+    pub const OFFSET_BITS: u32 = 28;
+    pub const OFFSET_MASK: u32 = (1 << OFFSET_BITS) - 1;
+    pub const SPACES: [Space; 4] = [Space::State, Space::Shared, Space::Scratch, Space::Scratch];
+
+    pub fn to(space: Space, offset: u32) -> u32 {
+        let index = SPACES.iter().position(|&known| known == space).expect("no reference leads into that space");
+        (index as u32) << OFFSET_BITS | offset
+    }
+
+    /// The index of its space, and its offset.
+    #[inline(always)]
+    pub fn split(reference: u32) -> (usize, u32) {
+        ((reference >> OFFSET_BITS) as usize % SPACES.len(), reference & OFFSET_MASK)
+    }
 }
 
 /// Little-endian, at any alignment.

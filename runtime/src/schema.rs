@@ -9,7 +9,7 @@ use crate::abi::OUT_KEY;
 use crate::error::{Error, ErrorKind};
 pub use crate::ids::PartId;
 use crate::place::{Place, Space, Width};
-use crate::value::{Enum, Type, spell};
+use crate::value::{Type, Types};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Schema {
@@ -19,7 +19,7 @@ pub struct Schema {
     /// In order of execution index.
     pub parts: Vec<Part>,
     pub keys: Vec<Key>,
-    pub enums: Vec<Enum>,
+    pub types: Types,
     /// The names that the code mentions, by id.
     pub names: Vec<Arc<str>>,
     pub messages: Vec<String>,
@@ -29,6 +29,8 @@ pub struct Schema {
     pub hooks: Vec<(u32, Hook)>,
     /// The types of each `log` call's arguments.
     pub logs: Vec<Vec<Type>>,
+    /// Each `push` in the code.
+    pub pushes: Vec<Push>,
     /// The tree's own lane is the first.
     pub lanes: Vec<Lane>,
     /// What a snapshot saves beside the keys.
@@ -128,7 +130,7 @@ impl Part {
     }
 }
 
-/// A key of the blackboard, a parameter of the agent's tree, or a variable of a test.
+/// A key of the blackboard, a parameter of the agent's tree, or a variable of a tree or a test.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Key {
     pub name: String,
@@ -137,14 +139,35 @@ pub struct Key {
     pub role: Role,
     /// In the shared block if it is shared, else in the state.
     pub offset: u32,
-    /// What a change sets in the state, for the observers that read the key: words and their bits.
-    pub marks: Vec<(Place, u64)>,
+    /// For the observers that read the whole key.
+    pub marks: Marks,
+    /// For those that read only a field of it.
+    pub watches: Vec<Watch>,
+}
+
+/// What a change sets in the state to give some observers a reason to look: words and their bits.
+pub type Marks = Vec<(Place, u64)>;
+
+/// A field of a key, or the byte that says whether an optional on the way to it is set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Watch {
+    /// In the key's block.
+    pub bytes: Range<u32>,
+    pub marks: Marks,
+    /// Of a shared key: the epoch of the last change to these bytes.
+    pub written: Option<Place>,
+}
+
+impl Role {
+    pub fn is_parameter(self) -> bool {
+        matches!(self, Role::Parameter { .. })
+    }
 }
 
 impl Key {
     #[inline(always)]
     pub fn is_observed(&self) -> bool {
-        !self.marks.is_empty()
+        !self.marks.is_empty() || !self.watches.is_empty()
     }
 
     pub fn space(&self) -> Space {
@@ -155,7 +178,11 @@ impl Key {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     Key,
-    Parameter { required: bool },
+    Parameter {
+        required: bool,
+    },
+    /// Of one call of a tree.
+    Variable,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -182,12 +209,11 @@ pub struct Param {
 
 impl Extern {
     /// As a script declares it, without `extern` and defaults: `task MoveTo(goal: entity, radius: float)`.
-    pub fn signature(&self, enums: &[Enum]) -> String {
-        let param = |param: &Param| {
-            format!("{}{}: {}", if param.out { "out " } else { "" }, param.name, spell(enums, param.ty))
-        };
+    pub fn signature(&self, types: &Types) -> String {
+        let param =
+            |param: &Param| format!("{}{}: {}", if param.out { "out " } else { "" }, param.name, types.spell(param.ty));
         let params: Vec<String> = self.params.iter().map(param).collect();
-        let result = self.result.map(|ty| format!(" -> {}", spell(enums, ty))).unwrap_or_default();
+        let result = self.result.map(|ty| format!(" -> {}", types.spell(ty))).unwrap_or_default();
         format!("{} {}({}){result}", ["task", "service", "fn"][self.kind as usize], self.name, params.join(", "))
     }
 }
@@ -197,6 +223,14 @@ impl Param {
     pub fn size(&self) -> u32 {
         if self.out { OUT_KEY.size() } else { self.ty.size() }
     }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Push {
+    /// As it is written.
+    pub list: String,
+    pub capacity: u32,
+    pub line: u32,
 }
 
 /// Why the game is being called.

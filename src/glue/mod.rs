@@ -7,8 +7,9 @@ pub mod v1;
 
 /// The runtime as it is now. Only macros may name it.
 pub mod live {
-    pub use ramus_runtime::crowd::Interface;
+    pub use ramus_runtime::crowd::{Arguments, Interface};
     pub use ramus_runtime::engine::object::{Object, program as linked};
     pub use ramus_runtime::host::{Plain, Slot};
-    pub use ramus_runtime::value::{Base, Bits, Codec, Type};
+    pub use ramus_runtime::state::{Read, Sink, Source};
+    pub use ramus_runtime::value::{Base, Type};
 }

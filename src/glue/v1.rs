@@ -112,14 +112,14 @@ macro_rules! __enum_v1 {
             const TYPE: $crate::glue::live::Type = $crate::glue::live::Base::Enum(0).plain();
 
             #[inline]
-            fn from_bits(__bits: $crate::glue::live::Bits, _: &$crate::glue::live::Codec) -> Self {
+            fn load(__from: $crate::glue::live::Source<impl $crate::glue::live::Read>) -> Self {
                 let __all = [$(Self::$variant),*];
-                __all.get(__bits[0] as usize).copied().unwrap_or(__all[0])
+                __all.get(<::core::primitive::i32 as $crate::Data>::load(__from) as usize).copied().unwrap_or(__all[0])
             }
 
             #[inline]
-            fn to_bits(&self, _: &$crate::glue::live::Codec) -> $crate::glue::live::Bits {
-                [*self as u64, 0, 0, 0]
+            fn store(&self, __to: &mut $crate::glue::live::Sink, __offset: u32) {
+                $crate::Data::store(&(*self as ::core::primitive::i32), __to, __offset);
             }
         }
     };
@@ -140,8 +140,8 @@ macro_rules! __tree_v1 {
         impl $crate::Tree for $name {
             const INTERFACE: fn() -> $crate::glue::live::Interface = || SCRIPT.of_tree($text, $keys, $params);
 
-            fn arguments(&self, __codec: &$crate::glue::live::Codec, __give: &mut dyn FnMut($crate::glue::live::Bits)) {
-                $(__give($crate::Data::to_bits(&self.$field, __codec));)*
+            fn arguments(&self, __arguments: &mut $crate::glue::live::Arguments) {
+                $(__arguments.give(&self.$field);)*
             }
         }
 

@@ -89,6 +89,7 @@ pub enum Type {
     Stop,
     Remove,
     Fault,
+    Full,
     /// Of a later release. Readers pass over the line.
     #[default]
     #[serde(other)]

@@ -2,7 +2,6 @@
 
 use ramus_runtime::schema::{Hook, Part, PartKind, Schema};
 use ramus_runtime::trace::{Change, Occurrence, Reason, Request, RequestKind};
-use ramus_runtime::value::spell;
 
 use super::agents::Agent;
 use super::format::{self, Type};
@@ -11,7 +10,7 @@ use crate::{Outcome, Value};
 pub fn tree(schema: &Schema) -> format::Tree {
     let keys = schema.keys.iter().map(|key| format::Key {
         name: key.name.clone(),
-        ty: spell(&schema.enums, key.ty),
+        ty: schema.types.spell(key.ty),
         shared: key.shared,
     });
     format::Tree { name: schema.tree.clone(), keys: keys.collect(), parts: schema.parts.iter().map(part).collect() }
@@ -104,6 +103,7 @@ pub fn event(agent: &Agent, what: &Occurrence) -> format::Event {
         Occurrence::Service(..) => caused(Type::Service, "tick"),
         Occurrence::Write(ref change) => format::Event { writes: vec![write(change)], ..plain(Type::Write) },
         Occurrence::Message(message) => with_text(Type::Message, &schema.messages[message as usize]),
+        Occurrence::Full(push) => with_text(Type::Full, &schema.pushes[push as usize].list),
         Occurrence::Log(ref text) => with_text(Type::Log, text),
         Occurrence::PassEnd(outcome) => format::Event { result: result(outcome), ..plain(Type::End) },
         Occurrence::Stop => plain(Type::Stop),

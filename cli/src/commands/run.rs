@@ -11,7 +11,7 @@ use ramus_compiler::{Analysis, Subject};
 use ramus_runtime::crowd::Crowd;
 use ramus_runtime::schema::{Role, Schema};
 use ramus_runtime::trace::Occurrence;
-use ramus_runtime::value::{Base, Entity, Value, spell};
+use ramus_runtime::value::{Base, Entity, Value};
 
 use crate::console::{Console, DIM, Failure, GREEN, Result, YELLOW, paint, printable};
 use crate::output::Inputs;
@@ -201,6 +201,7 @@ impl Run {
                 | Occurrence::Write(_)
                 | Occurrence::Message(_)
                 | Occurrence::Log(_)
+                | Occurrence::Full(_)
                 | Occurrence::PassEnd(_)
                 | Occurrence::Stop
                 | Occurrence::Remove
@@ -218,7 +219,7 @@ fn constant(declarations: &str, ty: &str, text: &str) -> Option<Value> {
         .ok()
         .filter(|analysis| !analysis.has_errors())?;
     let [constant] = &analysis.program.consts[..] else { return None };
-    Some(analysis.program.codec.decode(constant.ty.stored(), constant.value))
+    Some(constant.value.clone())
 }
 
 fn time(text: &str) -> std::result::Result<Duration, String> {
@@ -257,7 +258,7 @@ impl Write {
             Some((value, when)) => (value.trim(), time(when)?),
             None => (rest, Duration::ZERO),
         };
-        let spelling = spell(&schema.enums, ty);
+        let spelling = schema.types.spell(ty);
         let parsed = match ty.base {
             _ if value == "none" && ty.optional => Some(Value::None),
             Base::Entity => {
@@ -265,7 +266,13 @@ impl Write {
                 number.parse().ok().map(|number| Value::Entity(Entity(number)))
             }
             Base::Name if !value.starts_with('"') => Some(Value::Name(value.into())),
-            Base::Enum(id) => constant(&schema.enums[id as usize].declaration(), &spelling, value),
+            Base::Enum(_) | Base::Struct(_) | Base::List(_) => {
+                let enums = (0..schema.types.enums.len() as u32).map(Base::Enum);
+                let structs = schema.keys.iter().map(|key| key.ty.base).filter(|base| matches!(base, Base::Struct(_)));
+                let declared: std::collections::BTreeSet<_> =
+                    enums.chain(structs).filter_map(|base| schema.types.declaration(base)).collect();
+                constant(&Vec::from_iter(declared).join("\n"), &spelling, value)
+            }
             Base::Name | Base::Bool | Base::Int | Base::Float | Base::Duration | Base::Vec3 => {
                 constant("", &spelling, value)
             }

@@ -44,12 +44,13 @@ fn of_symbol(program: &Program, symbol: Symbol) -> (&'static str, u32) {
         Symbol::Variant(..) => ("enumMember", 0),
         Symbol::Message(_) => ("event", 0),
         Symbol::Const(_) => ("variable", READONLY),
-        Symbol::Board(_) => ("struct", 0),
+        Symbol::Board(_) | Symbol::Struct(_) => ("struct", 0),
         Symbol::Key(id) if program[id].board.is_some() => ("property", 0),
         Symbol::Key(_) => ("variable", 0),
         Symbol::Local(id) => match program[id].kind {
             LocalKind::Param | LocalKind::Out => ("parameter", 0),
-            LocalKind::Var | LocalKind::Let => ("variable", 0),
+            LocalKind::Var | LocalKind::Let | LocalKind::TreeVar | LocalKind::Element => ("variable", 0),
+            LocalKind::Field => ("property", 0),
         },
         Symbol::Callable(id) => match program[id].kind {
             CallableKind::Task | CallableKind::Service => ("method", 0),

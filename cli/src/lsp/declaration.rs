@@ -13,7 +13,7 @@ pub fn declaration(script: &Script, symbol: Symbol) -> String {
         Symbol::Builtin(builtin) => builtin.info().signature(),
         Symbol::Variant(id, _) => format!("{}.{name}", program[id].decl.name),
         Symbol::Const(id) if let Ty::Value(ty) = program[id].ty => {
-            let value = program.codec.decode(ty, program[id].value).spelt();
+            let value = program[id].value.spelt();
             format!("const {name}: {} = {value}", program.codec.spell(ty))
         }
         Symbol::Board(id) => {
@@ -32,8 +32,11 @@ pub fn declaration(script: &Script, symbol: Symbol) -> String {
             let uses = program[id].board.map(|board| format!(" uses {}", program[board].decl.name));
             format!("tree {}{}", signature().trim_end_matches("()"), uses.unwrap_or_default())
         }
-        Symbol::Enum(_) | Symbol::Message(_) | Symbol::Const(_) | Symbol::Key(_) | Symbol::Local(_) => {
-            program.decl(symbol).map(|decl| script.files.one_line(decl.whole)).unwrap_or_default()
-        }
+        Symbol::Enum(_)
+        | Symbol::Struct(_)
+        | Symbol::Message(_)
+        | Symbol::Const(_)
+        | Symbol::Key(_)
+        | Symbol::Local(_) => program.decl(symbol).map(|decl| script.files.one_line(decl.whole)).unwrap_or_default(),
     }
 }

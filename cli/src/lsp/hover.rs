@@ -48,6 +48,7 @@ fn of_symbol(workspace: &Workspace, script: &Rc<Script>, symbol: Symbol) -> Vec<
         }
         Symbol::Key(_)
         | Symbol::Enum(_)
+        | Symbol::Struct(_)
         | Symbol::Variant(..)
         | Symbol::Message(_)
         | Symbol::Const(_)

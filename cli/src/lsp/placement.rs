@@ -25,7 +25,8 @@ pub fn of(builtin: Builtin) -> Placement {
         Wait | WaitFor | Succeed | Fail | Idle | Check => Placement::Task,
         When | Cooldown | TimeLimit | Loop | ForceSuccess | ForceFailure | Invert | Service | RunOnce
         | StepsPerTick => Placement::Attached,
-        Min | Max | Abs | Clamp | Floor | Sqrt | Int | Float | Seconds | Vec3 | Length | Distance | Dot | Normalize => {
+        Min | Max | Abs | Clamp | Floor | Sqrt | Int | Float | Seconds | Vec3 | Length | Distance | Dot | Normalize
+        | Ceil | Round | Pow | Exp | Sin | Cos | Atan2 | Lerp | Remap | Cross | Angle | Any | All | Count | Best => {
             Placement::Anywhere
         }
         Random | Now | Log => Placement::InCode,

@@ -43,6 +43,7 @@ impl Cursor<'_> {
                 Placement::Composite(_) | Placement::Task | Placement::Attached => false,
             },
             Symbol::Enum(_)
+            | Symbol::Struct(_)
             | Symbol::Variant(..)
             | Symbol::Message(_)
             | Symbol::Const(_)
@@ -129,6 +130,7 @@ impl Cursor<'_> {
                 word => self.named_type(word).unwrap_or(Ty::Error),
             },
             Symbol::Variant(id, _) => Ty::plain(Base::Enum(id.0)),
+            Symbol::Struct(id) => program[id].ty,
             Symbol::Enum(_) | Symbol::Message(_) | Symbol::Board(_) | Symbol::Tree(_) => Ty::Error,
         }
     }

@@ -61,6 +61,7 @@ impl<'a> Signature<'a> {
             Symbol::Callable(id) => (&program[id].params, program[id].result),
             Symbol::Tree(id) => (&program[id].params, Ty::Nothing),
             Symbol::Enum(_)
+            | Symbol::Struct(_)
             | Symbol::Variant(..)
             | Symbol::Message(_)
             | Symbol::Const(_)

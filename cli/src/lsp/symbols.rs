@@ -43,6 +43,10 @@ pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
                 let variants = declared.variants.iter().map(|name| leaf(name, SymbolKind::EnumMember, name.span));
                 (&declared.name, SymbolKind::Enum, "enum", variants.collect())
             }
+            ItemKind::Struct(declared) => {
+                let fields = declared.fields.iter().map(|field| leaf(&field.name, SymbolKind::Field, field.span));
+                (&declared.name, SymbolKind::Struct, "struct", fields.collect())
+            }
             ItemKind::Blackboard(board) => {
                 let keys = board.keys.iter();
                 let keys = keys

@@ -55,9 +55,7 @@ impl<'b, 'a> Agent<'b, 'a> {
         let (program, tree) = (&analysis.program, &build.plan.tree);
         let is_shared = matches!(build.subject, Subject::Tests(_));
         let args = program[tree.root].params.iter().zip(&program.tests[index].args).filter(|_| is_shared);
-        let args = args.filter_map(|(&param, arg)| {
-            Some((&*program[param].decl.name, program.codec.decode(arg.ty.stored(), arg.constant()?)))
-        });
+        let args = args.filter_map(|(&param, arg)| Some((&*program[param].decl.name, arg.constant()?.clone())));
         let args: Vec<_> = args.collect();
         let (mut plain, mut traced) =
             (Crowd::from_image(build.shipped.clone())?, Crowd::from_image(build.interpreted.clone())?);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ramus::Value;
 use ramus_compiler::builtins::Builtin;
-use ramus_compiler::hir::{Expr, ExprKind, Op, Ty};
+use ramus_compiler::hir::{DataOp, Expr, ExprKind, Op, Ty};
 use ramus_runtime::abi::status;
 
 use super::Failed;
@@ -51,7 +51,11 @@ impl Evidence {
                 decisive.for_each(|side| self.blame(side, failed));
             }
             (ExprKind::Op(Op::Not), [inner]) => self.blame(inner, failed),
-            (ExprKind::Op(Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::IsSet), sides) => {
+            (
+                ExprKind::Op(Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::IsSet)
+                | ExprKind::Data(DataOp::Contains),
+                sides,
+            ) => {
                 let names = if sides.len() == 2 { &["left", "right"][..] } else { &["this"] };
                 failed.places.extend(
                     sides.iter().zip(names).map(|(side, name)| (side.span, format!("{name} is {}", self.show(side)))),

@@ -9,7 +9,7 @@ use ramus_compiler::diagnostics::names;
 use ramus_compiler::hir::{Expr, ExprKind, Test, Ty};
 use ramus_runtime::abi::{Entry, input};
 use ramus_runtime::engine::interp::{Bytecode, Environment};
-use ramus_runtime::state::Memory;
+use ramus_runtime::state::{Memory, Sink, Source};
 use ramus_runtime::value::Entity;
 
 use super::Failed;
@@ -52,11 +52,15 @@ impl Environment for Host<'_, '_, '_> {
         let (request, server) = (self.requests[detail as usize], &mut *self.server.borrow_mut());
         let program = &server.agent.analysis.program;
         if server.failed.is_none() {
-            let args: Vec<Value> = program.codec.read_all(request.params(program), data).collect();
+            let args: Vec<Value> = Source::new(data, 0, &program.codec)
+                .each(request.params(program))
+                .map(|(ty, arg)| arg.value(ty))
+                .collect();
             match server.answer(request, args) {
-                Ok(value) => {
-                    request.result(program).into_iter().for_each(|ty| program.codec.write(ty, data, 0, &value))
-                }
+                Ok(value) => request
+                    .result(program)
+                    .into_iter()
+                    .for_each(|ty| Sink::new(data, &program.codec).value(0, ty, &value)),
                 Err(failed) => server.failed = Some(failed),
             }
             self.input().set(input::NOW, server.agent.now as u64);

@@ -87,6 +87,7 @@ impl Generator<'_> {
             Base::Name => "::ramus::Name",
             Base::Entity => "::ramus::Entity",
             Base::Enum(id) => &self.enums[id as usize],
+            Base::Struct(_) | Base::List(_) => "::ramus::Value",
         };
         if ty.is_optional() { format!("::core::option::Option<{base}>") } else { base.into() }
     }
@@ -178,7 +179,7 @@ impl Generator<'_> {
             args += if out { ", frame.out()" } else { ", frame.arg()" };
         }
         let (task, cx, status) = ("task: &::ramus::Task", "cx: &::ramus::Context", " -> ::ramus::Status");
-        let (declared, name) = (signature(self.program, id).signature(&self.program.codec.enums), &callable.decl.name);
+        let (declared, name) = (signature(self.program, id).signature(&self.program.codec.types), &callable.decl.name);
         let task_call = format!("Host::{method}(host, &frame.task(){args}) as i32");
         let service_call = |dt| format!("let dt = frame.service(); Host::{method}(host, frame.context(){dt}{args}); 0");
         let (doc, first, rest, call) = match (callable.kind, hook) {
@@ -251,7 +252,7 @@ impl Generator<'_> {
         let params = tree
             .params
             .iter()
-            .map(|&param| (&program[param].decl.name, program.spell(program[param].ty), is_required(&program[param])));
+            .map(|&param| (&program[param].decl.name, program.spell(program[param].ty), is_required(program, param)));
         let params: Vec<_> = params.collect();
         emit!(
             self.out,
@@ -270,13 +271,13 @@ impl Generator<'_> {
     fn interface(&mut self, externs: &[CallableId]) {
         let program = self.program;
         let enums =
-            program.codec.enums.iter().map(|declared| format!("({:?}, &{:?})", declared.name, declared.variants));
+            program.codec.types.enums.iter().map(|declared| format!("({:?}, &{:?})", declared.name, declared.variants));
         let keys: Vec<_> =
             self.keys.iter().map(|&key| (&program[key].decl.name, program.spell(program[key].ty))).collect();
         let messages: Vec<_> = program.messages.iter().map(|message| &message.name).collect();
         let externs = externs.iter().scan(0, |next, &id| {
             let first = std::mem::replace(next, *next + hooks_of(program[id].kind).len());
-            Some((&program[id].decl.name, signature(program, id).signature(&program.codec.enums), first))
+            Some((&program[id].decl.name, signature(program, id).signature(&program.codec.types), first))
         });
         let (enums, externs) = (enums.collect::<Vec<_>>().join(", "), externs.collect::<Vec<_>>());
         emit!(self.out, "\n{ALLOW}\nconst SCRIPT: {GLUE}::Interface = {GLUE}::Interface {{");

@@ -1,6 +1,7 @@
 //! Matching arguments to parameters, for declared things and for built-ins.
 
 use ramus_grammar::{Span, ast};
+use ramus_runtime::value::Value;
 
 use super::Checker;
 use crate::builtins::{Accepts, Builtin};
@@ -143,8 +144,10 @@ impl<'a> Checker<'a> {
         let Some(symbol) = self.lookup_value(&name.text) else { return self.unknown_value(name, None, true) };
         self.refer(name.span, symbol, Access::Write);
         let place = match symbol {
-            Symbol::Key(id) => Place::Key(id),
-            Symbol::Local(id) if self.program[id].kind == LocalKind::Out => Place::Local(id),
+            Symbol::Key(id) if self.program[id].derived.is_none() => Place::Key(id),
+            Symbol::Local(id) if matches!(self.program[id].kind, LocalKind::Out | LocalKind::TreeVar) => {
+                Place::Local(id)
+            }
             _ => return self.fail(types::out_needs_key(name, self.program.noun(symbol))),
         };
         match self.program.type_of(place) {
@@ -175,21 +178,22 @@ impl<'a> Checker<'a> {
     /// As [`given`](Self::given), with the table's default otherwise.
     pub(super) fn arg(&mut self, bound: &Bound<'a>, param: &str) -> Expr {
         self.given(bound, param).unwrap_or_else(|| {
-            let (bits, ty) = match bound.builtin.info().params[bound.index(param)].default {
-                Some("0s") => (0, Ty::DURATION),
-                Some("100ms") => (100_000_000, Ty::DURATION),
-                Some("0.5s") => (500_000_000, Ty::DURATION),
-                Some("1") => (1, Ty::INT),
+            let (value, ty) = match bound.builtin.info().params[bound.index(param)].default {
+                Some("0s") => (Value::Duration(0), Ty::DURATION),
+                Some("100ms") => (Value::Duration(100_000_000), Ty::DURATION),
+                Some("0.5s") => (Value::Duration(500_000_000), Ty::DURATION),
+                Some("1") => (Value::Int(1), Ty::INT),
                 _ => return Expr::error(bound.span),
             };
-            Expr::scalar(bits, ty, bound.span)
+            Expr::of(value, ty, bound.span)
         })
     }
 
     /// The value of a constant argument, if it is given.
     pub(super) fn fixed(&mut self, bound: &Bound<'a>, param: &str) -> Option<u64> {
         let value = self.given(bound, param)?;
-        self.constant(&value, &format!("`{param}`")).map(|bits| bits[0])
+        let known = self.constant(&value, &format!("`{param}`"))?;
+        self.program.codec.encode(value.ty.stored(), &known).map(|bits| bits[0])
     }
 
     /// The word of a mode, or its default. `None` after an error.

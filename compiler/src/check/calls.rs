@@ -1,6 +1,7 @@
 //! Calls of functions, declared and built-in.
 
 use ramus_grammar::{Span, ast, errors};
+use ramus_runtime::value::Value;
 
 use super::arguments::Bound;
 use super::{Checker, Namespace, Site};
@@ -24,6 +25,10 @@ impl<'a> Checker<'a> {
         {
             let word = if symbol == "!" { name.span.to(args.span.before()) } else { name.span };
             return self.fail(errors::word_operator(word, &name.text, symbol, true));
+        }
+        let is_declared = matches!(self.lookup(Namespace::Callable, &name.text), Some(own @ Symbol::Callable(_)) if is_function(&self.program, own));
+        if let Some(Symbol::Struct(id)) = self.lookup(Namespace::Type, &name.text).filter(|_| !is_declared) {
+            return self.construct(id, name, args, span);
         }
         let in_test = self.scope.site == Site::Test;
         let hidden = |symbol| {
@@ -65,7 +70,7 @@ impl<'a> Checker<'a> {
             self.refuse_out(&name.text, arg);
             match (&arg.name, &arg.value.bare().kind) {
                 (Some(param), _) => self.fail(names::unknown_member(param, &name.text, "parameter", [].into_iter())),
-                (_, ast::ExprKind::Literal(ast::Literal::None)) => Expr::scalar(0, Ty::BOOL.optional(), arg.span),
+                (_, ast::ExprKind::Literal(ast::Literal::None)) => Expr::of(Value::None, Ty::BOOL.optional(), arg.span),
                 _ => self.value(&arg.value),
             }
         };
@@ -80,8 +85,13 @@ impl<'a> Checker<'a> {
         hint: Option<Ty>,
         span: Span,
     ) -> Expr {
-        if builtin == Builtin::Log {
-            return Expr { kind: ExprKind::Log, args: self.printed(name, args), ty: Ty::Nothing, span };
+        match builtin {
+            Builtin::Log => return Expr { kind: ExprKind::Log, args: self.printed(name, args), ty: Ty::Nothing, span },
+            Builtin::Any => return self.query(Query::Any, builtin, name, args, span),
+            Builtin::All => return self.query(Query::All, builtin, name, args, span),
+            Builtin::Count => return self.query(Query::Count, builtin, name, args, span),
+            Builtin::Best => return self.query(Query::Best, builtin, name, args, span),
+            _ => {}
         }
         let bound = self.bind_builtin(builtin, name, Some(args));
         if !bound.sound {
@@ -96,6 +106,7 @@ impl<'a> Checker<'a> {
                 return self.fail(error.help("entities come from the game: through a key, an `extern`, or `self`"));
             }
             Builtin::Int | Builtin::Float => return self.conversion(builtin, &args.list[0], span),
+            Builtin::Lerp => return self.lerp(&bound, span),
             Builtin::Min => (Op::Min, None),
             Builtin::Max => (Op::Max, None),
             Builtin::Abs => (Op::Abs, None),
@@ -104,6 +115,16 @@ impl<'a> Checker<'a> {
             Builtin::Vec3 => (Op::Vec3, Some(Ty::VEC3)),
             Builtin::Normalize => (Op::Normalize, Some(Ty::VEC3)),
             Builtin::Floor => (Op::Floor, Some(Ty::FLOAT)),
+            Builtin::Cross => (Op::Cross, Some(Ty::VEC3)),
+            Builtin::Angle => (Op::Angle, Some(Ty::FLOAT)),
+            Builtin::Ceil => (Op::Ceil, Some(Ty::FLOAT)),
+            Builtin::Round => (Op::Round, Some(Ty::FLOAT)),
+            Builtin::Pow => (Op::Pow, Some(Ty::FLOAT)),
+            Builtin::Exp => (Op::Exp, Some(Ty::FLOAT)),
+            Builtin::Sin => (Op::Sin, Some(Ty::FLOAT)),
+            Builtin::Cos => (Op::Cos, Some(Ty::FLOAT)),
+            Builtin::Atan2 => (Op::Atan2, Some(Ty::FLOAT)),
+            Builtin::Remap => (Op::Remap, Some(Ty::FLOAT)),
             Builtin::Sqrt => (Op::Sqrt, Some(Ty::FLOAT)),
             Builtin::Seconds => (Op::Seconds, Some(Ty::FLOAT)),
             Builtin::Length => (Op::Length, Some(Ty::FLOAT)),
@@ -113,7 +134,7 @@ impl<'a> Checker<'a> {
         };
         let args: Vec<Expr> = match ty {
             Some(_) => builtin.info().params.iter().map(|param| self.arg(&bound, param.name)).collect(),
-            None => self.numbers(builtin, &bound, hint),
+            None => self.numbers(builtin, bound.all().flatten(), hint),
         };
         let ty = ty.unwrap_or(args[0].ty);
         self.operation(op, args, ty, span)
@@ -138,12 +159,24 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn lerp(&mut self, bound: &Bound<'a>, span: Span) -> Expr {
+        let end = |arg: &'a ast::Arg| {
+            self.refuse_out("lerp", arg);
+            self.infer(&arg.value, None)
+        };
+        let ends: Vec<Expr> = bound.all().flatten().take(2).map(end).collect();
+        let ty = if ends.iter().any(|end| end.ty.inner() == Ty::VEC3) { Ty::VEC3 } else { Ty::FLOAT };
+        let mut args: Vec<Expr> = ends.into_iter().map(|end| self.coerce(end, ty)).collect();
+        args.push(self.arg(bound, "t"));
+        self.operation(Op::Lerp, args, ty, span)
+    }
+
     fn random(&mut self, bound: &Bound<'a>, args: &ast::Args, hint: Option<Ty>, span: Span) -> Expr {
         if args.list.len() == 1 {
             let missing = if bound.get("low").is_some() { "high" } else { "low" };
             return self.fail(types::missing_arguments(span, "random", &[missing], "random()` or `random(low, high)"));
         }
-        let args = self.numbers(Builtin::Random, bound, hint);
+        let args = self.numbers(Builtin::Random, bound.all().flatten(), hint);
         let ty = if args.iter().any(|arg| arg.ty == Ty::Error) {
             Ty::Error
         } else {
@@ -153,13 +186,18 @@ impl<'a> Checker<'a> {
     }
 
     /// Arguments that are all ints, all floats or all durations.
-    fn numbers(&mut self, builtin: Builtin, bound: &Bound<'a>, hint: Option<Ty>) -> Vec<Expr> {
+    pub(super) fn numbers(
+        &mut self,
+        builtin: Builtin,
+        args: impl IntoIterator<Item = &'a ast::Arg>,
+        hint: Option<Ty>,
+    ) -> Vec<Expr> {
         let number = |arg: &'a ast::Arg| {
             self.refuse_out(builtin.info().name, arg);
             let value = self.infer(&arg.value, None);
             self.unwrapped(value)
         };
-        let args: Vec<Expr> = bound.all().flatten().map(number).collect();
+        let args: Vec<Expr> = args.into_iter().map(number).collect();
         // Whole-number literals follow the other arguments, or else what is expected of the result.
         let leader = args.iter().find(|arg| !self.is_number_literal(arg)).or(args.iter().find(|arg| arg.ty != Ty::INT));
         let ty = match (leader, hint.map(Ty::inner)) {

@@ -1,15 +1,13 @@
-//! What can be known without looking into a body or a tree: names, enums, constants, blackboards and signatures.
+//! What can be known without looking into a body or a tree: names, enums, constants, structs and signatures.
 
 use ramus_grammar::ast::{self, ItemKind};
 use ramus_grammar::{MAX_NESTING, errors};
-use ramus_runtime::value::{self, Bits};
+use ramus_runtime::value::{self, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Checker, Items, Namespace, Site, decl, graph};
-use crate::diagnostics::{names, shape, types};
+use crate::diagnostics::{names, types};
 use crate::hir::*;
-
-const MAX_KEYS: usize = 4096;
 
 impl<'a> Checker<'a> {
     /// Gives every top-level declaration its id and its name.
@@ -24,18 +22,38 @@ impl<'a> Checker<'a> {
                 ItemKind::Mock(mock) => items.mocks.push((item, mock)),
                 ItemKind::Test(test) => items.tests.push((item, test)),
                 ItemKind::Enum(declared) => self.declare_enum(item, declared),
+                ItemKind::Struct(declared) => {
+                    program.structs.push(Struct {
+                        decl: decl(&declared.name, item.span),
+                        fields: Vec::new(),
+                        ty: Ty::Error,
+                    });
+                    program.codec.types.structs.push(value::Struct::default());
+                    self.define(Namespace::Type, &declared.name, Symbol::Struct(StructId(items.structs.len() as u32)));
+                    items.structs.push((item, declared));
+                }
                 ItemKind::Message(name) => {
                     let id = MessageId(program.messages.len() as u32);
                     program.messages.push(decl(name, item.span));
                     self.define(Namespace::Callable, name, Symbol::Message(id));
                 }
                 ItemKind::Const(binding) => {
-                    program.consts.push(Const { decl: decl(&binding.name, item.span), ty: Ty::Error, value: [0; 4] });
+                    program.consts.push(Const {
+                        decl: decl(&binding.name, item.span),
+                        ty: Ty::Error,
+                        value: Value::None,
+                    });
                     self.define(Namespace::Value, &binding.name, Symbol::Const(ConstId(items.consts.len() as u32)));
                     items.consts.push((item, binding));
                 }
                 ItemKind::Blackboard(board) => {
-                    program.boards.push(Board { decl: decl(&board.name, item.span), parent: None, keys: Vec::new() });
+                    program.boards.push(Board {
+                        decl: decl(&board.name, item.span),
+                        parent: None,
+                        keys: Vec::new(),
+                        derived: Vec::new(),
+                        defaults: Vec::new(),
+                    });
                     self.define(Namespace::Type, &board.name, Symbol::Board(BoardId(items.boards.len() as u32)));
                     items.boards.push((item, board));
                 }
@@ -63,6 +81,7 @@ impl<'a> Checker<'a> {
                         decl,
                         params,
                         board: None,
+                        variables: Vec::new(),
                         run_once: false,
                         steps_per_tick: 1,
                         top: Node::default(),
@@ -91,116 +110,78 @@ impl<'a> Checker<'a> {
         let variants = declared.variants.iter().map(|variant| decl(variant, variant.span)).collect();
         self.program.enums.push(Enum { decl: decl(&declared.name, item.span), variants });
         let variants = declared.variants.iter().map(|variant| variant.text.as_str().into()).collect();
-        self.program.codec.enums.push(value::Enum { name: declared.name.text.clone(), variants });
+        self.program.codec.add_enum(value::Enum { name: declared.name.text.clone(), variants });
         self.define(Namespace::Type, &declared.name, Symbol::Enum(id));
     }
 
     /// Reports the cycles and the overlong chains, and gives the things in order, each with whether it is sound.
-    fn sort(&mut self, edges: &graph::Edges, names: &[&ast::Name], [verb, links]: [&str; 2]) -> Vec<(usize, bool)> {
+    /// `words` has the verb for a thing in a cycle, and the noun for the links of its chain.
+    pub(super) fn sort(
+        &mut self,
+        edges: &graph::Edges,
+        names: &[&ast::Name],
+        words: impl Fn(usize) -> [&'static str; 2],
+    ) -> Vec<(usize, bool)> {
         let order = graph::order(edges);
         for (span, cycle) in &order.cycles {
+            let [verb, _] = words(cycle[0]);
             let cycle: Vec<&str> = cycle.iter().map(|&index| &*names[index].text).collect();
             self.diagnostics.push(names::cycle(*span, &cycle, verb));
         }
         let depths = graph::depths(edges, &order);
         if let Some(index) = depths.iter().position(|&depth| depth == Some(MAX_NESTING + 1)) {
-            self.diagnostics.push(errors::chain_too_long(names[index].span, links));
+            self.diagnostics.push(errors::chain_too_long(names[index].span, words(index)[1]));
         }
         order.sorted.iter().map(|&index| (index, depths[index].is_some_and(|depth| depth <= MAX_NESTING))).collect()
     }
 
-    pub(super) fn constants(&mut self, items: &[(&'a ast::Item, &'a ast::Binding)]) {
-        let mut edges = vec![Vec::new(); items.len()];
-        for (uses, (item, binding)) in edges.iter_mut().zip(items) {
+    /// A constant may be a struct, and a struct may use constants, so they are checked in one order.
+    pub(super) fn constants_and_structs(&mut self, Items { consts, structs, .. }: &Items<'a>) {
+        let of_consts = consts.iter().map(|(item, binding)| (item, vec![&binding.value], Vec::from_iter(&binding.ty)));
+        let of_structs = structs.iter().map(|(item, declared)| {
+            let fields = || declared.fields.iter();
+            (item, fields().flat_map(|field| &field.default).collect(), fields().map(|field| &field.ty).collect())
+        });
+        let uses = |(item, values, types): (&&ast::Item, _, _)| {
             self.look_from(item.span.file);
-            let mut pending = vec![&binding.value];
-            while let Some(expr) = pending.pop() {
-                pending.extend(expr.children());
-                if let ast::ExprKind::Name(name) = &expr.kind
-                    && let Some(Symbol::Const(id)) = self.lookup(Namespace::Value, &name.text)
-                {
-                    uses.push((id.0 as usize, name.span));
-                }
-            }
-        }
-        let names: Vec<_> = items.iter().map(|(_, binding)| &binding.name).collect();
-        for (index, sound) in self.sort(&edges, &names, ["is defined by", "constants"]) {
-            let (item, binding) = items[index];
+            let index = |(namespace, name): (Namespace, &'a ast::Name)| match self.lookup(namespace, &name.text)? {
+                Symbol::Const(id) => Some((id.0 as usize, name.span)),
+                Symbol::Struct(id) => Some((consts.len() + id.0 as usize, name.span)),
+                _ => None,
+            };
+            mentions(values, types).into_iter().filter_map(index).collect()
+        };
+        let edges: graph::Edges = of_consts.chain(of_structs).map(uses).collect();
+        let names: Vec<_> =
+            consts.iter().map(|(_, it)| &it.name).chain(structs.iter().map(|(_, it)| &it.name)).collect();
+        let words = |index| if index < consts.len() { ["is defined by", "constants"] } else { ["holds", "structs"] };
+        for (index, sound) in self.sort(&edges, &names, words) {
+            let Some(&(item, binding)) = consts.get(index) else {
+                let (item, declared) = structs[index - consts.len()];
+                self.enter(item, Site::Constant);
+                self.structure(StructId((index - consts.len()) as u32), declared, sound && !item.damaged);
+                continue;
+            };
             self.enter(item, Site::Constant);
             let value = self.binding(binding);
-            if let Some(bits) = self.constant(&value, "a constant").filter(|_| sound && !item.damaged) {
+            if let Some(known) = self.constant(&value, "a constant").filter(|_| sound && !item.damaged) {
                 let constant = &mut self.program.consts[index];
-                (constant.ty, constant.value) = (value.ty, bits);
+                (constant.ty, constant.value) = (value.ty, known);
             }
         }
     }
 
     /// The value of an expression that must be known now.
-    pub(super) fn constant(&mut self, expr: &Expr, what: &str) -> Option<Bits> {
+    pub(super) fn constant(&mut self, expr: &Expr, what: &str) -> Option<Value> {
         if expr.constant().is_none() && !expr.any(&|expr| expr.ty == Ty::Error) {
             let mut culprit = expr;
-            while let Some(inner) = culprit.args.iter().find(|arg| arg.constant().is_none()) {
+            let is_query = |expr: &Expr| matches!(expr.kind, ExprKind::Query(..));
+            while let Some(inner) = culprit.args.iter().find(|arg| arg.constant().is_none() && !is_query(culprit)) {
                 culprit = inner;
             }
             self.report(types::not_constant(culprit.span, what));
         }
-        expr.constant()
-    }
-
-    pub(super) fn blackboards(&mut self, items: &[(&'a ast::Item, &'a ast::Blackboard)]) {
-        let mut edges = vec![Vec::new(); items.len()];
-        for (uses, (item, board)) in edges.iter_mut().zip(items) {
-            self.enter(item, Site::Constant);
-            uses.extend(board.parent.as_ref().and_then(|name| Some((self.resolve_board(name)?.0 as usize, name.span))));
-        }
-        let names: Vec<_> = items.iter().map(|(_, board)| &board.name).collect();
-        let mut counts = vec![0; items.len()];
-        for (index, sound) in self.sort(&edges, &names, ["inherits from", "blackboards"]) {
-            let ((item, board), id) = (items[index], BoardId(index as u32));
-            self.enter(item, Site::Constant);
-            let parent = edges[index].first().filter(|_| sound).map(|&(parent, _)| BoardId(parent as u32));
-            self.program[id].parent = parent;
-            if board.parent.is_some() && parent.is_none() {
-                self.open_boards.push(id);
-            }
-            board.keys.iter().for_each(|key| self.key(id, key));
-            let inherited = parent.map_or(0, |parent| counts[parent.0 as usize]);
-            counts[index] = inherited + board.keys.len();
-            if inherited <= MAX_KEYS && counts[index] > MAX_KEYS {
-                self.report(shape::past_limit(board.name.span, &board.name.text, "4,096 keys"));
-            }
-        }
-        self.open_boards.sort_unstable();
-    }
-
-    fn key(&mut self, board: BoardId, key: &'a ast::Key) {
-        let mut ty = self.resolve_type(&key.ty);
-        if ty == Ty::ENTITY {
-            self.report(types::entity_key(key.ty.span));
-            ty = Ty::Error;
-        }
-        let default = key.default.as_ref().and_then(|default| {
-            let value = self.expect(default, ty);
-            self.constant(&value, "a key's first value")
-        });
-        if let Some(first) = self.lookup_key(Some(board), &key.name.text) {
-            let error =
-                names::twice(key.name.span, &format!("the key `{}`", key.name.text), self.program[first].decl.span);
-            return self.report(error);
-        }
-        let id = KeyId(self.program.keys.len() as u32);
-        let (decl, default) = (decl(&key.name, key.span), default.unwrap_or_default());
-        self.program.keys.push(Key {
-            decl,
-            ty,
-            board: Some(board),
-            shared: key.shared,
-            external: key.external,
-            default,
-        });
-        self.program[board].keys.push(id);
-        self.keys.insert((board, &key.name.text), id);
-        self.refer(key.name.span, Symbol::Key(id), Access::Declare);
+        expr.constant().cloned()
     }
 
     pub(super) fn signatures(&mut self, items: &Items<'a>) {
@@ -221,7 +202,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn params(&mut self, params: &'a [ast::Param], in_function: bool) -> Vec<LocalId> {
+    pub(super) fn params(&mut self, params: &'a [ast::Param], in_function: bool) -> Vec<LocalId> {
         let ids: Vec<LocalId> = params.iter().map(|param| self.param(param, in_function)).collect();
         params.iter().zip(&ids).for_each(|(param, &id)| self.bind_once(&param.name, Place::Local(id)));
         self.scope.locals.clear();
@@ -245,11 +226,28 @@ impl<'a> Checker<'a> {
         self.program[id].default = default;
         id
     }
+}
 
-    /// Makes a blackboard's keys visible. `named` says that the source names one, known or not.
-    pub(super) fn use_board(&mut self, board: Option<BoardId>, named: bool) {
-        self.scope.board = board;
-        self.scope.open = named && board.is_none()
-            || self.program.lineage(board).any(|board| self.open_boards.binary_search(&board).is_ok());
+/// The names of values and types in some expressions and types, as far as the syntax tells.
+pub(super) fn mentions<'a>(
+    mut values: Vec<&'a ast::Expr>,
+    mut types: Vec<&'a ast::Type>,
+) -> Vec<(Namespace, &'a ast::Name)> {
+    let mut found = Vec::new();
+    while let Some(ty) = types.pop() {
+        found.push((Namespace::Type, &ty.name));
+        if let Some(arguments) = &ty.arguments {
+            types.push(&arguments.0);
+            values.push(&arguments.1);
+        }
     }
+    while let Some(expr) = values.pop() {
+        values.extend(expr.children());
+        match &expr.kind {
+            ast::ExprKind::Name(name) => found.push((Namespace::Value, name)),
+            ast::ExprKind::Call(call) => found.push((Namespace::Type, &call.0)),
+            _ => {}
+        }
+    }
+    found
 }

@@ -3,10 +3,11 @@
 use ramus_grammar::ast::{self, Literal};
 use ramus_grammar::{Span, errors};
 use ramus_runtime::abi::status;
-use ramus_runtime::value::Base;
+use ramus_runtime::value::{Base, Value};
 
+use super::narrowing::Path;
 use super::{Checker, Namespace, Site};
-use crate::diagnostics::{names, types};
+use crate::diagnostics::{data, names, types};
 use crate::hir::*;
 use crate::operations::fold;
 
@@ -56,6 +57,11 @@ impl<'a> Checker<'a> {
             ast::ExprKind::Name(name) => self.name(name, hint),
             ast::ExprKind::Call(call) => self.call(&call.0, &call.1, hint, span),
             ast::ExprKind::Field(base, field) => self.field(base, field, span),
+            ast::ExprKind::Index(list, index) => self.index(list, index, span),
+            ast::ExprKind::Method(call) => self.method_value(call),
+            ast::ExprKind::List(elements) => self.list(elements, hint, span),
+            ast::ExprKind::If(parts) => self.if_value(parts, hint, span),
+            ast::ExprKind::Match(choice) => self.match_value(choice, hint, span),
             ast::ExprKind::Paren(inner) => Expr { span, ..self.infer(inner, hint) },
             ast::ExprKind::Unary(op, operand) => self.unary(*op, operand, span),
             ast::ExprKind::Binary(op, left, right) => self.binary(*op, left, right, hint),
@@ -64,12 +70,12 @@ impl<'a> Checker<'a> {
     }
 
     fn literal(&mut self, literal: &Literal, negative: bool, hint: Option<Ty>, span: Span) -> Expr {
-        let (bits, ty) = match *literal {
+        let (value, ty) = match *literal {
             Literal::Int(digits) => {
                 let value = if negative { -i128::from(digits) } else { digits.into() };
                 match i32::try_from(value) {
-                    Ok(value) => (value as u64, Ty::INT),
-                    Err(_) if hint.map(Ty::inner) == Some(Ty::FLOAT) => ((value as f32).to_bits().into(), Ty::FLOAT),
+                    Ok(value) => (Value::Int(value), Ty::INT),
+                    Err(_) if hint.map(Ty::inner) == Some(Ty::FLOAT) => (Value::Float(value as f32), Ty::FLOAT),
                     Err(_) => {
                         return self.fail(errors::number_too_large(
                             span,
@@ -78,16 +84,18 @@ impl<'a> Checker<'a> {
                     }
                 }
             }
-            Literal::Bool(value) => (value.into(), Ty::BOOL),
-            Literal::Float(value) => (value.to_bits().into(), Ty::FLOAT),
-            Literal::Duration(nanos) => (nanos as u64, Ty::DURATION),
-            Literal::String(ref text) => (self.program.codec.intern(text).into(), Ty::NAME),
-            Literal::None => (0, Ty::None),
-            Literal::Success => (status::SUCCESS as u64, Ty::Result),
-            Literal::Failure => (status::FAILURE as u64, Ty::Result),
-            Literal::Running => (status::RUNNING as u64, Ty::Result),
+            Literal::Bool(value) => (Value::Bool(value), Ty::BOOL),
+            Literal::Float(value) => (Value::Float(value), Ty::FLOAT),
+            Literal::Duration(nanos) => (Value::Duration(nanos), Ty::DURATION),
+            Literal::String(ref text) => {
+                (Value::Name(self.program.codec.name(self.program.codec.intern(text).into())), Ty::NAME)
+            }
+            Literal::None => (Value::None, Ty::None),
+            Literal::Success => (Value::Int(status::SUCCESS), Ty::Result),
+            Literal::Failure => (Value::Int(status::FAILURE), Ty::Result),
+            Literal::Running => (Value::Int(status::RUNNING), Ty::Result),
         };
-        Expr::scalar(bits, ty, span)
+        Expr::of(value, ty, span)
     }
 
     /// `dt` or `aborting`, where the hook gives it and no `let` hides it.
@@ -97,8 +105,7 @@ impl<'a> Checker<'a> {
             ("aborting", (CallableKind::Task, HookKind::Tick | HookKind::Message(_))) => (ExprKind::Aborting, Ty::BOOL),
             _ => return None,
         };
-        let hidden =
-            matches!(self.lookup_value(&name.text), Some(Symbol::Local(id)) if self.program[id].kind == LocalKind::Let);
+        let hidden = matches!(self.lookup_value(&name.text), Some(Symbol::Local(id)) if matches!(self.program[id].kind, LocalKind::Let | LocalKind::Element));
         (!hidden).then(|| Expr::leaf(kind, ty, name.span))
     }
 
@@ -116,28 +123,36 @@ impl<'a> Checker<'a> {
         self.read(symbol, name.span)
     }
 
-    fn variant(&self, id: EnumId, name: &ast::Name) -> Option<Symbol> {
+    pub(super) fn variant(&self, id: EnumId, name: &ast::Name) -> Option<Symbol> {
         Some(Symbol::Variant(id, *self.variants.get(&*name.text)?.get(&id)?))
     }
 
-    fn read(&mut self, symbol: Symbol, span: Span) -> Expr {
+    pub(super) fn read(&mut self, symbol: Symbol, span: Span) -> Expr {
         self.refer(span, symbol, Access::Read);
         let place = match symbol {
             Symbol::Key(id) => Place::Key(id),
             Symbol::Local(id) => Place::Local(id),
-            Symbol::Variant(id, index) => return Expr::scalar(index.into(), Ty::plain(Base::Enum(id.0)), span),
+            Symbol::Variant(id, index) => {
+                let name = self.program.codec.types.enums[id.0 as usize].variants[index as usize].clone();
+                return Expr::of(Value::Variant(name), Ty::plain(Base::Enum(id.0)), span);
+            }
             Symbol::Const(id) if self.program[id].ty != Ty::Error => {
-                return Expr::leaf(ExprKind::Const(self.program[id].value), self.program[id].ty, span);
+                return Expr::of(self.program[id].value.clone(), self.program[id].ty, span);
             }
             _ => return Expr::error(span),
         };
         Expr::leaf(ExprKind::Read(place), self.program.type_of(place), span)
     }
 
+    /// Whether an unknown name before a `.` looks more like a value than like an enum.
+    fn is_misspelt_value(&self, owner: &'a ast::Name) -> bool {
+        self.lookup(Namespace::Type, &owner.text).is_none() && !owner.text.starts_with(char::is_uppercase)
+    }
+
     fn field(&mut self, base: &'a ast::Expr, field: &'a ast::Name, span: Span) -> Expr {
         let component = ["x", "y", "z"].iter().position(|axis| *axis == field.text);
         if let ast::ExprKind::Name(owner) = &base.kind
-            && (self.lookup_value(&owner.text).is_none() && component.is_none()
+            && (self.lookup_value(&owner.text).is_none() && component.is_none() && !self.is_misspelt_value(owner)
                 || matches!(self.lookup(Namespace::Type, &owner.text), Some(Symbol::Enum(id)) if self.variant(id, field).is_some()))
         {
             let is_enum = |_: &Program, symbol| matches!(symbol, Symbol::Enum(_));
@@ -161,6 +176,7 @@ impl<'a> Checker<'a> {
         let base = self.unwrapped(base);
         match (base.ty, component) {
             (Ty::Error, _) => base,
+            (ty, _) if ty.is_aggregate() => self.member(base, field, span),
             (Ty::VEC3, Some(index)) => self.operation(Op::Component(index as u8), vec![base], Ty::FLOAT, span),
             (Ty::VEC3, None) => self.fail(names::unknown_member(field, "vec3", "field", ["x", "y", "z"].into_iter())),
             (ty, _) => self.fail(names::unknown_member(field, &self.spell(ty), "field", [].into_iter())),
@@ -177,8 +193,8 @@ impl<'a> Checker<'a> {
         if shown || args.iter().any(|arg| arg.constant().is_none()) {
             return Expr { kind: ExprKind::Op(op), args, ty, span };
         }
-        let operands = args.iter().filter_map(|arg| Some((arg.ty.stored(), arg.constant()?)));
-        Expr::leaf(ExprKind::Const(fold(op, operands)), ty, span)
+        let operands = args.iter().filter_map(|arg| Some((arg.ty, arg.constant()?.clone())));
+        Expr::of(fold(&self.program, op, operands.collect(), ty), ty, span)
     }
 
     /// Uses a `T?` as a `T`, where that is allowed. Anything else is returned as it is.
@@ -186,10 +202,15 @@ impl<'a> Checker<'a> {
         let (ty, span) = (value.ty.inner(), value.span);
         match value.kind {
             _ if !value.ty.is_optional() => value,
-            ExprKind::Read(place) if self.scope.narrowed.contains(&place) => {
-                self.operation(Op::Unwrap, vec![value], ty, span)
+            _ if self.is_narrowed(Path::of(&value), span) => self.operation(Op::Unwrap, vec![value], ty, span),
+            // An element of a constant list at a constant index is known to be there.
+            ExprKind::Const(ref known) if *known != Value::None && self.files.text(span).ends_with(']') => {
+                Expr { ty, ..value }
             }
             _ if self.scope.in_task_arguments => Expr { kind: ExprKind::Require, args: vec![value], ty, span },
+            ExprKind::Data(DataOp::Index) => {
+                self.fail(data::element_may_be_none(span, &self.quote(span), &self.spell(value.ty)))
+            }
             _ => self.fail(types::may_be_none(span, &self.quote(span), &self.spell(value.ty))),
         }
     }
@@ -213,6 +234,13 @@ impl<'a> Checker<'a> {
         value
     }
 
+    /// A list as one of a larger capacity.
+    fn enlarged(&mut self, value: Expr, ty: Ty) -> Expr {
+        let (span, same) = (value.span, if ty.is_optional() { value.ty.optional() } else { value.ty.inner() });
+        let value = self.coerce(value, same);
+        self.operation(Op::Enlarge, vec![value], ty, span)
+    }
+
     pub(super) fn coerce(&mut self, value: Expr, ty: Ty) -> Expr {
         let value = self.widened(value, ty);
         let span = value.span;
@@ -221,6 +249,10 @@ impl<'a> Checker<'a> {
             _ if value.ty == Ty::Error || ty == Ty::Error => Expr::error(span),
             Ty::None if ty.is_optional() => Expr { ty, ..value },
             Ty::Nothing => self.fail(types::no_value(span, "nothing")),
+            found if found.inner() != ty.inner() && self.holds(ty, found) => self.enlarged(value, ty),
+            found if found.inner() != ty.inner() && self.holds(found, ty) => {
+                self.fail(data::too_small(span, &self.spell(found.inner()), &self.spell(ty.inner())))
+            }
             found if found.optional() == ty => self.operation(Op::Wrap, vec![value], ty, span),
             found if found.inner() == ty => self.unwrapped(value),
             _ if ty.inner() == Ty::DURATION && self.is_number_literal(&value) => {

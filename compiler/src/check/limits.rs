@@ -2,15 +2,15 @@
 //! Sizes are counted, never built, so a script that doubles at each level costs no more than its text.
 
 use ramus_grammar::{MAX_NESTING, errors};
-use rustc_hash::FxHashMap;
 
+use super::cost;
 use super::graph::{self, Edges};
+use super::size::{Counter, MAX_OPERATIONS, OPERATIONS};
 use crate::diagnostics::{Diagnostic, names, shape};
 use crate::hir::*;
 
-const MAX_PARTS: u64 = 65_535;
-const MAX_OPERATIONS: u64 = 1_000_000;
-const MAX_LANES: u64 = 256;
+/// Of all the structs and lists that a program's code makes or copies, each of which may need a temporary.
+const MAX_BYTES_IN_CODE: u64 = 64 << 20;
 
 /// Reports what is past a limit, and finds out which functions are polled. Returns the trees, callees first.
 /// Those that recurse or are too large lose their nodes, so that later passes can follow calls freely.
@@ -26,18 +26,19 @@ pub(super) fn check(program: &mut Program, found: &mut Vec<Diagnostic>) -> Vec<T
     }
     let order = graph::order(&edges);
     report_cycles(&order, |index| &program.trees[index].decl, found);
-    let mut counter = Counter { program, costs: &costs, trees: Vec::new(), uses: FxHashMap::default() };
-    counter.trees.resize_with(edges.len(), || None);
+    derive(program);
+    let mut counter = Counter::new(program, &costs);
+    for &key in &program.derived {
+        found.extend(counter.derived(key).map(|limit| past_limit(&program[key].decl, limit)));
+    }
     for &index in &order.sorted {
-        let Tree { decl, top, .. } = &program.trees[index];
-        counter.trees[index] = counter.node(top).filter(|size| {
-            let limit = size.limit();
-            found.extend(limit.map(|limit| {
-                shape::past_limit(decl.span, &decl.name, limit)
-                    .help("this counts every call of a tree or function anew")
-            }));
-            limit.is_none()
-        });
+        found.extend(counter.tree(TreeId(index as u32)).map(|limit| past_limit(&program.trees[index].decl, limit)));
+    }
+    for test in &program.tests {
+        found.extend(counter.test(test).map(|limit| shape::past_limit(test.decl.span, &test.decl.name, limit)));
+    }
+    if found.is_empty() {
+        temporaries(program, found);
     }
     let unsound: Vec<bool> = counter.trees.iter().map(Option::is_none).collect();
     program
@@ -47,6 +48,37 @@ pub(super) fn check(program: &mut Program, found: &mut Vec<Diagnostic>) -> Vec<T
         .filter(|(_, unsound)| *unsound)
         .for_each(|(tree, _)| tree.top = Node::default());
     order.sorted.into_iter().map(|index| TreeId(index as u32)).collect()
+}
+
+fn past_limit(decl: &Decl, limit: &str) -> Diagnostic {
+    let error = shape::past_limit(decl.span, &decl.name, limit);
+    error.help("this counts every call of a tree or function anew, and every list at its capacity")
+}
+
+/// Finds out which derived keys are polled.
+fn derive(program: &mut Program) {
+    for key in program.derived.clone() {
+        let polled = program[key].derived.as_ref().is_some_and(|derived| derived.value.is_polled(program));
+        program[key].derived.iter_mut().for_each(|derived| derived.polled = polled);
+    }
+}
+
+fn temporaries(program: &Program, found: &mut Vec<Diagnostic>) {
+    let mut total = 0;
+    let visit = &mut |expr: &Expr, _, bytes| {
+        if total <= MAX_BYTES_IN_CODE && total + bytes > MAX_BYTES_IN_CODE {
+            found.push(shape::past_limit(
+                expr.span,
+                &program.spell(expr.ty),
+                "64 MiB for all structs and lists in a program's code",
+            ));
+        }
+        total += bytes;
+    };
+    let bodies = program.callables.iter().flat_map(|callable| callable.body.iter().chain(&callable.mock));
+    let mocks = program.tests.iter().flat_map(|test| &test.mocks).map(|(_, body)| body);
+    bodies.chain(mocks).for_each(|body| cost::of_body(program, body, visit));
+    program.tests.iter().for_each(|test| cost::of_block(program, &test.block, 1, visit));
 }
 
 fn report_cycles<'a>(order: &graph::Order, decl: impl Fn(usize) -> &'a Decl, found: &mut Vec<Diagnostic>) {
@@ -60,18 +92,18 @@ fn report_cycles<'a>(order: &graph::Order, decl: impl Fn(usize) -> &'a Decl, fou
 fn functions(program: &mut Program, found: &mut Vec<Diagnostic>) -> Vec<u64> {
     let mut edges: Edges = vec![Vec::new(); program.callables.len()];
     let mut costs = vec![0u64; edges.len()];
-    let mut note = |index: usize, body: &Body, edges: &mut Edges| {
-        body.expressions(&mut |expr| {
-            expr.walk(&mut |expr| {
-                costs[index] += 1;
+    // Beside each edge, how often that call may run.
+    let mut runs = vec![Vec::new(); edges.len()];
+    for (index, callable) in program.callables.iter().enumerate() {
+        for body in callable.body.iter().chain(&callable.mock) {
+            cost::of_body(program, body, &mut |expr, times, bytes| {
+                costs[index] = costs[index].saturating_add(times.saturating_mul(1 + bytes / cost::BYTES));
                 if let ExprKind::Call(callee) = expr.kind {
                     edges[index].push((callee.0 as usize, expr.span));
+                    runs[index].push(times);
                 }
             });
-        });
-    };
-    for (index, callable) in program.callables.iter().enumerate() {
-        callable.body.iter().chain(&callable.mock).for_each(|body| note(index, body, &mut edges));
+        }
     }
     let order = graph::order(&edges);
     report_cycles(&order, |index| &program.callables[index].decl, found);
@@ -81,13 +113,14 @@ fn functions(program: &mut Program, found: &mut Vec<Diagnostic>) -> Vec<u64> {
         let callable = &program.callables[index];
         let mut polled = callable.body.is_none();
         callable.body.iter().for_each(|body| body.expressions(&mut |expr| polled |= expr.is_polled(program)));
-        costs[index] += edges[index].iter().map(|&(callee, _)| costs[callee]).sum::<u64>();
+        let calls =
+            edges[index].iter().zip(&runs[index]).map(|(&(callee, _), &times)| costs[callee].saturating_mul(times));
+        costs[index] = calls.fold(costs[index], u64::saturating_add);
         if edges[index].iter().all(|&(callee, _)| sound[callee]) {
             let Decl { name, span, .. } = &callable.decl;
             let error = match depths[index] {
                 Some(depth) if depth > MAX_NESTING => Some(errors::chain_too_long(*span, "calls")),
-                _ => (costs[index] > MAX_OPERATIONS)
-                    .then(|| shape::past_limit(*span, name, "1,000,000 operations, once its calls are expanded")),
+                _ => (costs[index] > MAX_OPERATIONS).then(|| shape::past_limit(*span, name, OPERATIONS)),
             };
             sound[index] = error.is_none();
             found.extend(error);
@@ -119,82 +152,5 @@ fn mock_cycles(program: &Program, test: &Test, edges: &Edges, found: &mut Vec<Di
         let mut edges = edges.clone();
         replaced.into_iter().for_each(|(index, calls)| edges[index] = calls);
         report_cycles(&graph::order(&edges), |index| &program.callables[index].decl, found);
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Size {
-    parts: u64,
-    operations: u64,
-    depth: u64,
-    lanes: u64,
-}
-
-impl Size {
-    fn limit(self) -> Option<&'static str> {
-        let limits = [
-            (self.depth > MAX_NESTING as u64, "256 levels of nesting, once its calls are expanded"),
-            (self.parts > MAX_PARTS, "65,535 nodes and attachments, once its calls are expanded"),
-            (self.operations > MAX_OPERATIONS, "1,000,000 operations, once its calls are expanded"),
-            (self.lanes > MAX_LANES, "256 lanes running at once"),
-        ];
-        limits.into_iter().find_map(|(past, limit)| past.then_some(limit))
-    }
-}
-
-struct Counter<'a> {
-    program: &'a Program,
-    costs: &'a [u64],
-    /// `None` for a tree with an error, or one that is not counted yet.
-    trees: Vec<Option<Size>>,
-    /// How often each parameter of a tree is evaluated, once that tree is expanded.
-    uses: FxHashMap<LocalId, u64>,
-}
-
-impl Counter<'_> {
-    /// The operations in `times` copies of an expression.
-    fn expr(&mut self, expr: &Expr, times: u64) -> u64 {
-        let mut operations = 0u64;
-        expr.walk(&mut |expr| {
-            operations += 1;
-            match expr.kind {
-                ExprKind::Call(callee) => operations += self.costs[callee.0 as usize],
-                ExprKind::Read(Place::Local(id)) => {
-                    let uses = self.uses.entry(id).or_default();
-                    *uses = uses.saturating_add(times);
-                }
-                _ => {}
-            }
-        });
-        operations.saturating_mul(times)
-    }
-
-    fn node(&mut self, node: &Node) -> Option<Size> {
-        let mut size = Size { parts: 0, operations: 0, depth: 0, lanes: 0 };
-        let mut add = |operations| size.operations = size.operations.saturating_add(operations);
-        let mut inner = Vec::new();
-        if let NodeKind::Call(callee, args) = &node.kind {
-            inner.push(self.trees[callee.0 as usize]?);
-            node.attached_expressions().for_each(|expr| add(self.expr(expr, 1)));
-            for (param, arg) in self.program[*callee].params.iter().zip(args) {
-                add(self.expr(arg, self.uses.get(param).copied().unwrap_or(1)));
-            }
-        } else {
-            node.expressions(&mut |expr| add(self.expr(expr, 1)));
-        }
-        // Each place where a service is attached has its own variables.
-        let bodies = node.services.iter().flat_map(|service| &self.program[service.callable].body);
-        add(bodies.map(|body| body.variables.len() as u64).sum());
-        for child in &node.children {
-            inner.push(crate::deep(|| self.node(child))?);
-        }
-        for child in inner {
-            size.parts += child.parts;
-            size.operations = size.operations.saturating_add(child.operations);
-            size.depth = size.depth.max(child.depth);
-            size.lanes = if node.kind.is_parallel() { size.lanes + child.lanes } else { size.lanes.max(child.lanes) };
-        }
-        let parts = size.parts + 1 + (node.decorators.len() + node.services.len()) as u64;
-        Some(Size { parts, depth: size.depth + 1, lanes: size.lanes.max(1), ..size })
     }
 }

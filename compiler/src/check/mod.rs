@@ -3,23 +3,32 @@
 
 mod arguments;
 mod attachments;
+mod boards;
 mod bodies;
 mod calls;
+mod changes;
+mod choices;
+mod cost;
+mod data;
 mod declarations;
 mod expressions;
 mod graph;
 mod limits;
 mod names;
+mod narrowing;
 mod nodes;
 mod operators;
 mod shape;
+mod size;
 mod statements;
 mod tests;
+mod types;
 
 use ramus_grammar::{FileId, Span, ast};
 use rustc_hash::FxHashMap;
 
-pub use names::{BASES, Namespace};
+pub use names::Namespace;
+pub use types::BASES;
 
 use crate::diagnostics::Diagnostic;
 use crate::hir::*;
@@ -36,6 +45,7 @@ pub(crate) fn check(files: &Files, diagnostics: &mut Vec<Diagnostic>) -> Program
         table: FxHashMap::default(),
         keys: FxHashMap::default(),
         variants: FxHashMap::default(),
+        types: types::Known::default(),
         local_names: Vec::new(),
         open_boards: Vec::new(),
         unknown_boards: Vec::new(),
@@ -43,9 +53,10 @@ pub(crate) fn check(files: &Files, diagnostics: &mut Vec<Diagnostic>) -> Program
         scope: Scope::default(),
     };
     let items = checker.declare();
-    checker.constants(&items.consts);
+    checker.constants_and_structs(&items);
     checker.blackboards(&items.boards);
     checker.signatures(&items);
+    checker.derived_keys(&items.boards);
     checker.bodies(&items);
     checker.trees(&items.trees);
     items.tests.iter().for_each(|&(item, test)| checker.test(item, test));
@@ -71,6 +82,7 @@ struct Checker<'a> {
     keys: FxHashMap<(BoardId, &'a str), KeyId>,
     /// The variants of each name.
     variants: FxHashMap<&'a str, FxHashMap<EnumId, u32>>,
+    types: types::Known<'a>,
     /// By [`LocalId`], borrowed from the syntax.
     local_names: Vec<&'a str>,
     /// Blackboards that may have more keys than are known, because of an error.
@@ -99,7 +111,9 @@ struct Scope<'a> {
     hook: Option<(CallableKind, HookKind)>,
     returns: statements::Returns,
     /// The optionals that are known to be set.
-    narrowed: Vec<Place>,
+    narrowed: Vec<narrowing::Path>,
+    /// The uses that have relied on that.
+    relied: Vec<(narrowing::Path, Span)>,
     in_task_arguments: bool,
     /// The diagnostic for each unknown name, so that later uses join it.
     unknown: FxHashMap<&'a str, usize>,
@@ -120,6 +134,7 @@ enum Site {
 #[derive(Default)]
 struct Items<'a> {
     consts: Vec<(&'a ast::Item, &'a ast::Binding)>,
+    structs: Vec<(&'a ast::Item, &'a ast::Struct)>,
     boards: Vec<(&'a ast::Item, &'a ast::Blackboard)>,
     callables: Vec<(&'a ast::Item, &'a ast::Callable)>,
     mocks: Vec<(&'a ast::Item, &'a ast::Mock)>,
@@ -151,6 +166,12 @@ impl<'a> Checker<'a> {
         let span = error.span;
         self.report(error);
         Expr::error(span)
+    }
+
+    /// Reports an error and gives up.
+    fn refuse<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.report(error);
+        None
     }
 
     fn refer(&mut self, span: Span, symbol: Symbol, access: Access) {

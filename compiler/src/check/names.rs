@@ -1,10 +1,10 @@
 //! What a name means where it stands, and what to say when it means nothing.
 
 use ramus_grammar::FileId;
-use ramus_grammar::ast::{self, Name};
-use ramus_runtime::value::{Base, Type};
+use ramus_grammar::ast::Name;
+use ramus_runtime::value::Base;
 
-use super::{Checker, MAX_GUESSES, Site, decl};
+use super::{BASES, Checker, MAX_GUESSES, Site, decl};
 use crate::builtins::{Builtin, Kind};
 use crate::diagnostics::{Diagnostic, Edit, names};
 use crate::hir::*;
@@ -17,9 +17,6 @@ pub enum Namespace {
     Callable,
     Value,
 }
-
-/// The types that need no declaration.
-pub const BASES: [Base; 7] = [Base::Bool, Base::Int, Base::Float, Base::Duration, Base::Vec3, Base::Name, Base::Entity];
 
 /// What one file sees.
 #[derive(Default)]
@@ -106,20 +103,6 @@ impl<'a> Checker<'a> {
         self.bind(&name.text, place);
     }
 
-    pub(super) fn resolve_type(&mut self, ty: &'a ast::Type) -> Ty {
-        let is_enum = |symbol| matches!(symbol, Symbol::Enum(_));
-        let builtin = BASES.into_iter().find(|base| base.keyword() == Some(&ty.name.text));
-        let declared = self.lookup(Namespace::Type, &ty.name.text).is_some_and(is_enum);
-        let base = match builtin.filter(|_| !declared) {
-            Some(base) => base,
-            None => match self.resolve(Namespace::Type, &ty.name, "type", |_, symbol| is_enum(symbol)) {
-                Some(Symbol::Enum(id)) if !self.program[id].variants.is_empty() => Base::Enum(id.0),
-                _ => return Ty::Error,
-            },
-        };
-        Ty::Value(Type { base, optional: ty.optional })
-    }
-
     pub(super) fn resolve_board(&mut self, name: &'a Name) -> Option<BoardId> {
         match self.resolve(Namespace::Type, name, "blackboard", |_, symbol| matches!(symbol, Symbol::Board(_)))? {
             Symbol::Board(id) => Some(id),
@@ -158,8 +141,15 @@ impl<'a> Checker<'a> {
                 let builtins = Builtin::ALL.iter().map(|&builtin| (builtin.info().name, Symbol::Builtin(builtin)));
                 let fitting =
                     checker.visible(namespace).chain(builtins).filter(|&(_, symbol)| fits(&checker.program, symbol));
-                let bases = BASES.iter().filter(|_| what == "type").filter_map(|base| base.keyword());
-                names::unknown(name, what, fitting.map(|(name, _)| name).chain(bases))
+                let structs = checker
+                    .visible(Namespace::Type)
+                    .filter(|(_, symbol)| what == "function" && matches!(symbol, Symbol::Struct(_)));
+                let bases = BASES
+                    .iter()
+                    .filter(|_| what == "type")
+                    .filter_map(|base| base.keyword())
+                    .chain((what == "type").then_some("list"));
+                names::unknown(name, what, fitting.chain(structs).map(|(name, _)| name).chain(bases))
             })
         });
         None
@@ -260,7 +250,8 @@ impl<'a> Checker<'a> {
             return self.wrong_kind(name, other, "a value");
         }
         self.not_imported(Namespace::Value, name).unwrap_or_else(|| {
-            let keys = program.keys_of(self.scope.board).into_iter().map(|id| &*program[id].decl.name);
+            let derived = program.lineage(self.scope.board).flat_map(|board| program[board].derived.iter().copied());
+            let keys = program.keys_of(self.scope.board).into_iter().chain(derived).map(|id| &*program[id].decl.name);
             let constants = self
                 .visible(Namespace::Value)
                 .map(|(name, _)| name)

@@ -37,9 +37,19 @@ impl<'a> Checker<'a> {
             self.enter(item, Site::Tree);
             self.use_board(self.program[id].board, tree.uses.is_some());
             self.bind_params(self.program[id].params.clone());
+            self.program[id].variables = tree.variables.iter().map(|binding| self.tree_variable(binding)).collect();
             self.scope.returns = Returns::Do;
             self.program[id].top = tree.top.as_ref().map(|top| self.node(top)).unwrap_or_default();
         }
+    }
+
+    fn tree_variable(&mut self, binding: &'a ast::Binding) -> LocalId {
+        let value = self.binding(binding);
+        self.constant(&value, "the first value of a tree's variable");
+        let id = self.new_local(&binding.name, binding.span, value.ty, LocalKind::TreeVar);
+        self.program[id].default = Some(value);
+        self.bind_once(&binding.name, Place::Local(id));
+        id
     }
 
     fn node(&mut self, source: &'a ast::Node) -> Node {

@@ -1,23 +1,13 @@
-//! Unary and binary operators: which types they combine, and what a test against `none` makes known.
+//! Unary and binary operators: which types they combine.
 
 use ramus_grammar::Span;
 use ramus_grammar::ast::{self, BinaryOp, UnaryOp};
+use ramus_runtime::value::Value;
 
+use super::narrowing::set_when;
 use super::{Checker, Site};
 use crate::diagnostics::{Diagnostic, types};
 use crate::hir::*;
-
-/// The optionals that are set whenever `condition` has this truth value.
-pub(super) fn set_when(condition: &Expr, truth: bool) -> Vec<Place> {
-    match (&condition.kind, &condition.args[..], truth) {
-        (ExprKind::Op(Op::IsSet), [Expr { kind: ExprKind::Read(place), .. }], true) => vec![*place],
-        (ExprKind::Op(Op::Not), [inner], _) => set_when(inner, !truth),
-        (ExprKind::And, sides, true) | (ExprKind::Or, sides, false) => {
-            sides.iter().flat_map(|side| set_when(side, truth)).collect()
-        }
-        _ => Vec::new(),
-    }
-}
 
 impl<'a> Checker<'a> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &'a ast::Expr, span: Span) -> Expr {
@@ -39,16 +29,25 @@ impl<'a> Checker<'a> {
         if matches!(op, BinaryOp::And | BinaryOp::Or) {
             return self.logical(op, left, right);
         }
-        // A bare variant takes its type from the other side, which may be the right one.
-        let (left, right) = match &left.bare().kind {
-            ast::ExprKind::Name(name) if self.lookup_value(&name.text).is_none() && self.is_some_variant(name) => {
+        if op == BinaryOp::In {
+            return self.contains(left, right);
+        }
+        // A bare variant or a written list takes its type from the other side, which may be the right one.
+        let follows = match &left.bare().kind {
+            ast::ExprKind::Name(name) => self.lookup_value(&name.text).is_none() && self.is_some_variant(name),
+            ast::ExprKind::List(_) => !matches!(right.bare().kind, ast::ExprKind::List(_)),
+            _ => false,
+        };
+        let (left, right) = match follows {
+            true => {
                 let right = self.infer(right, None);
                 (self.infer(left, Some(right.ty)), right)
             }
-            _ => {
+            false => {
                 let left = self.infer(left, hint.filter(|_| op == BinaryOp::Fallback));
                 let variant = matches!(&right.bare().kind, ast::ExprKind::Name(name) if self.is_some_variant(name));
-                let hint = Some(left.ty).filter(|&ty| ty != Ty::Error || variant);
+                let hint = Some(left.ty)
+                    .filter(|&ty| ty != Ty::Error || variant || matches!(right.kind, ast::ExprKind::List(_)));
                 (left, self.infer(right, hint))
             }
         };
@@ -75,8 +74,8 @@ impl<'a> Checker<'a> {
         let second = self.condition(right);
         self.scope.in_task_arguments = lenient;
         self.scope.narrowed.truncate(known);
-        match first.constant().filter(|_| self.scope.site != Site::Test) {
-            Some([truth, ..]) => Expr { span, ..if (truth != 0) == and { second } else { first } },
+        match first.number().filter(|_| self.scope.site != Site::Test) {
+            Some(truth) => Expr { span, ..if (truth != 0) == and { second } else { first } },
             None => Expr {
                 kind: if and { ExprKind::And } else { ExprKind::Or },
                 args: vec![first, second],
@@ -99,7 +98,7 @@ impl<'a> Checker<'a> {
         let ty = if right.ty.is_optional() || right.ty == Ty::None { left.ty } else { left.ty.inner() };
         let right = self.coerce(right, ty);
         match left.constant() {
-            Some([0, ..]) => Expr { span, ..right },
+            Some(Value::None) => Expr { span, ..right },
             Some(_) if ty.is_optional() => Expr { span, ..left },
             Some(_) => self.operation(Op::Unwrap, vec![left], ty, span),
             None => Expr { kind: ExprKind::Fallback, args: vec![left, right], ty, span },
@@ -121,10 +120,13 @@ impl<'a> Checker<'a> {
         }
         let left = self.widened(left, right.ty);
         let right = self.widened(right, left.ty);
-        if left.ty.inner() != right.ty.inner() || left.ty == Ty::Nothing {
+        let larger =
+            [(left.ty, right.ty), (right.ty, left.ty)].into_iter().find(|&(outer, inner)| self.holds(outer, inner));
+        if left.ty.inner() != right.ty.inner() && larger.is_none() || left.ty == Ty::Nothing {
             return self.fail(self.bad_operands(op, &left, &right));
         }
-        let ty = if left.ty.is_optional() { left.ty } else { right.ty };
+        let ty = larger.map_or(left.ty, |(outer, _)| outer);
+        let ty = if left.ty.is_optional() || right.ty.is_optional() { ty.optional() } else { ty };
         let sides = vec![self.coerce(left, ty), self.coerce(right, ty)];
         self.operation(if op == BinaryOp::Eq { Op::Eq } else { Op::Ne }, sides, Ty::BOOL, span)
     }

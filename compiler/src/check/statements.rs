@@ -3,7 +3,8 @@
 use ramus_grammar::{Span, ast};
 use ramus_runtime::abi::status;
 
-use super::operators::set_when;
+use super::choices::Cases;
+use super::narrowing::{Path, set_when};
 use super::{Checker, Site};
 use crate::diagnostics::{names, types};
 use crate::hir::walk::always_returns;
@@ -39,15 +40,18 @@ impl<'a> Checker<'a> {
                 let value = self.binding(binding);
                 let id = self.new_local(&binding.name, binding.span, value.ty, LocalKind::Let);
                 self.bind(&binding.name.text, Place::Local(id));
-                if matches!(value.kind, ExprKind::Read(place) if self.scope.narrowed.contains(&place)) {
-                    self.scope.narrowed.push(Place::Local(id));
+                if Path::of(&value).is_some_and(|path| self.scope.narrowed.contains(&path)) {
+                    self.scope.narrowed.push(Path::whole(Place::Local(id)));
                 }
                 StatementKind::Let(id, value)
             }
             ast::StatementKind::Assign { target, op, value } => self.assignment(target, *op, value),
             ast::StatementKind::If { arms, otherwise } => self.conditional(arms, otherwise.as_ref()),
+            ast::StatementKind::Match(choice) => self.match_statement(choice),
+            ast::StatementKind::For(source) => self.each(source, statement.span),
+            ast::StatementKind::Call(ast::Expr { kind: ast::ExprKind::Method(call), .. }) => self.method(call),
             ast::StatementKind::Call(call) => StatementKind::Evaluate(self.infer(call, None)),
-            ast::StatementKind::Return(value) => StatementKind::Return(self.returned(value.as_ref(), statement.span)),
+            ast::StatementKind::Return(value) => returning(self.returned(value.as_ref(), statement.span)),
             ast::StatementKind::Expect(condition) => {
                 if self.scope.site != Site::Test {
                     let keyword = Span { end: statement.span.start + 6, ..statement.span };
@@ -71,99 +75,56 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn assignment(&mut self, target: &'a ast::Name, op: Option<ast::BinaryOp>, value: &'a ast::Expr) -> StatementKind {
-        let Some(place) = self.assignable(target) else {
-            return StatementKind::Evaluate(self.expect(value, Ty::Error));
-        };
-        let ty = self.program.type_of(place);
-        let value = match op {
-            None => {
-                let value = self.infer(value, Some(ty));
-                self.retype_counter(place, &value);
-                self.coerce(value, self.program.type_of(place))
-            }
-            Some(op) => {
-                let operand = self.infer(value, Some(Ty::Error).filter(|_| ty == Ty::Error));
-                self.retype_counter(place, &operand);
-                let ty = self.program.type_of(place);
-                let result = self.arithmetic(op, Expr::leaf(ExprKind::Read(place), ty, target.span), operand);
-                self.coerce(result, ty)
-            }
-        };
-        // Several `out` parameters may name one key, and a tree's may be any key of their type.
-        let program = &self.program;
-        let is_out = |place| matches!(place, Place::Local(id) if program[id].kind == LocalKind::Out);
-        let is_key = |place| is_out(place) || matches!(place, Place::Key(_));
-        let may_alias =
-            |other| is_key(place) && is_key(other) && (is_out(place) || is_out(other)) && program.type_of(other) == ty;
-        let may_unset = value.kind != ExprKind::Op(Op::Wrap) && value.constant().is_none_or(|bits| bits[0] == 0);
-        self.scope.narrowed.retain(|&other| other != place && !(may_unset && may_alias(other)));
-        StatementKind::Assign(place, value)
+    /// Checks one way through a choice. What holds afterwards is what holds at the end of every way that does not return.
+    fn way(&mut self, block: Option<&'a ast::Block>, known: Vec<Path>, after: &mut Option<Vec<Path>>) -> Block {
+        let before = self.scope.narrowed.clone();
+        self.scope.narrowed.extend(known);
+        let block = block.map(|block| self.block(block)).unwrap_or_default();
+        let end = std::mem::replace(&mut self.scope.narrowed, before);
+        if !always_returns(&block) {
+            after.get_or_insert_with(|| end.clone()).retain(|path| end.contains(path));
+        }
+        block
     }
 
-    /// A float assigned to `let x = 0` shows that the mistake is the `0`. The variable is then taken for a float.
-    fn retype_counter(&mut self, place: Place, value: &Expr) {
-        let Place::Local(id) = place else { return };
-        let Local { decl, ty, kind, .. } = &self.program[id];
-        let Some((head, digits)) = self.files.text(decl.whole).rsplit_once([' ', '=']) else { return };
-        let is_bare = !head.contains(':')
-            && head.trim_end().strip_suffix('=').unwrap_or(head).trim_end().ends_with(&decl.name)
-            && digits.parse::<i32>().is_ok();
-        if is_bare && (*ty, value.ty) == (Ty::INT, Ty::FLOAT) && matches!(kind, LocalKind::Let | LocalKind::Var) {
-            let literal = Span { start: decl.whole.end - digits.len() as u32, ..decl.whole };
-            self.report(types::starts_as_int(literal, digits, &decl.name, value.span));
-            self.program[id].ty = Ty::FLOAT;
-        }
-    }
-
-    fn assignable(&mut self, target: &'a ast::Name) -> Option<Place> {
-        if self.hook_value(target).is_some() {
-            self.report(types::not_assignable(target, "given by the hook"));
-            return None;
-        }
-        let Some(symbol) = self.lookup_value(&target.text) else {
-            self.unknown_value(target, None, true);
-            return None;
-        };
-        self.refer(target.span, symbol, Access::Write);
-        let error = match symbol {
-            Symbol::Key(id) => return Some(Place::Key(id)),
-            Symbol::Local(id) if self.program[id].kind != LocalKind::Param => return Some(Place::Local(id)),
-            Symbol::Local(id) => {
-                let can_be_out = !matches!(self.scope.returns, Returns::Function(_));
-                types::parameter_assigned(target, self.program[id].decl.span, can_be_out)
-            }
-            _ => types::not_assignable(target, self.program.noun(symbol)),
-        };
-        self.report(error);
-        None
-    }
-
-    fn conditional(&mut self, arms: &'a [(ast::Expr, ast::Block)], otherwise: Option<&'a ast::Block>) -> StatementKind {
-        // What holds afterwards is what holds at the end of every arm that does not return.
-        let mut after: Option<Vec<Place>> = None;
-        let mut arm = |checker: &mut Self, block: Option<&'a ast::Block>, known: Vec<Place>| {
-            let before = checker.scope.narrowed.clone();
-            checker.scope.narrowed.extend(known);
-            let block = block.map(|block| checker.block(block)).unwrap_or_default();
-            let end = std::mem::replace(&mut checker.scope.narrowed, before);
-            if !always_returns(&block) {
-                after.get_or_insert_with(|| end.clone()).retain(|place| end.contains(place));
-            }
-            block
-        };
-        let mut checked = Vec::new();
-        for (condition, block) in arms {
-            let condition = self.condition(condition);
-            let block = arm(self, Some(block), set_when(&condition, true));
-            self.scope.narrowed.extend(set_when(&condition, false));
-            checked.push((condition, block));
-        }
-        let otherwise = arm(self, otherwise, Vec::new());
+    fn join(&mut self, after: Option<Vec<Path>>) {
         self.scope.narrowed = after.unwrap_or_default();
         self.scope.narrowed.sort_unstable();
         self.scope.narrowed.dedup();
+    }
+
+    fn conditional(&mut self, arms: &'a [(ast::Expr, ast::Block)], otherwise: Option<&'a ast::Block>) -> StatementKind {
+        let (mut checked, mut after) = (Vec::new(), None);
+        for (condition, block) in arms {
+            let condition = self.condition(condition);
+            let block = self.way(Some(block), set_when(&condition, true), &mut after);
+            self.scope.narrowed.extend(set_when(&condition, false));
+            checked.push((condition, block));
+        }
+        let otherwise = self.way(otherwise, Vec::new(), &mut after);
+        self.join(after);
         StatementKind::If(checked, otherwise)
+    }
+
+    fn match_statement(&mut self, choice: &'a ast::Match<ast::Block>) -> StatementKind {
+        let (Cases { subject, arms, known }, mut after) = (self.cases(choice), None);
+        let blocks =
+            choice.arms.iter().zip(known).map(|(arm, known)| self.way(Some(&arm.body), known, &mut after)).collect();
+        self.join(after);
+        StatementKind::Match(subject, arms, blocks)
+    }
+
+    fn each(&mut self, source: &'a ast::For, span: Span) -> StatementKind {
+        let (list, ty) = self.list_operand(&source.list, None, "`for` goes through");
+        self.nested(|checker| {
+            let index = source.index.as_ref().map(|name| checker.bind_element(name, Ty::INT));
+            let element = checker.bind_element(&source.element, ty);
+            if let Some(index) = source.index.as_ref().filter(|index| index.text == source.element.text) {
+                checker.report(names::twice(source.element.span, &format!("`{}`", index.text), index.span));
+            }
+            let body = checker.repeating(span.before().to(list.span), |checker| checker.block(&source.body));
+            StatementKind::For(Box::new(For { index, element, list, body }))
+        })
     }
 
     fn returned(&mut self, value: Option<&'a ast::Expr>, span: Span) -> Option<Expr> {
@@ -197,9 +158,34 @@ impl<'a> Checker<'a> {
             Returns::Test => ("a test", "returns nothing", &[]),
         };
         let value = self.infer(value, Some(Ty::Result));
-        if value.ty == Ty::Error || value.ty == Ty::Result && allowed.iter().any(|&result| value.is(result as u64)) {
-            return Some(value);
+        match wrong_result(&value, allowed) {
+            Some(span) => Some(self.fail(types::bad_return(span, place, may))),
+            None => Some(value),
         }
-        Some(self.fail(types::bad_return(value.span, place, may)))
+    }
+}
+
+/// The first of the values that an expression chooses from that is none of these results.
+fn wrong_result(value: &Expr, allowed: &[i32]) -> Option<Span> {
+    match (&value.kind, value.ty) {
+        (_, Ty::Error) => None,
+        (ExprKind::If | ExprKind::Match(_), Ty::Result) => {
+            value.args[1..].iter().find_map(|arm| wrong_result(arm, allowed))
+        }
+        (_, Ty::Result) if allowed.iter().any(|&result| value.is(result)) => None,
+        _ => Some(value.span),
+    }
+}
+
+/// A choice among results becomes a choice among `return`s, so that later passes meet each result as a constant.
+fn returning(value: Option<Expr>) -> StatementKind {
+    let Some(Expr { kind: kind @ (ExprKind::If | ExprKind::Match(_)), mut args, ty: Ty::Result, .. }) = value else {
+        return StatementKind::Return(value);
+    };
+    let block = |arm: Expr| vec![Statement { span: arm.span, kind: crate::deep(|| returning(Some(arm))) }];
+    let (subject, mut blocks) = (args.remove(0), args.into_iter().map(block).collect::<Vec<_>>());
+    match kind {
+        ExprKind::Match(arms) => StatementKind::Match(subject, arms, blocks),
+        _ => StatementKind::If(vec![(subject, blocks.remove(0))], blocks.remove(0)),
     }
 }

@@ -3,6 +3,7 @@
 use ramus_grammar::Span;
 use ramus_grammar::ast::{self, Literal, TestMember};
 use ramus_runtime::abi::status;
+use ramus_runtime::value::Value;
 
 use super::nodes::is_node;
 use super::{Checker, Namespace, Site, decl};
@@ -29,14 +30,7 @@ impl<'a> Checker<'a> {
         if self.program.test_number.is_none() {
             let decl = Decl { name: "the test's number".into(), ..test.decl.clone() };
             self.program.test_number = Some(KeyId(self.program.keys.len() as u32));
-            self.program.keys.push(Key {
-                decl,
-                ty: Ty::INT,
-                board: None,
-                shared: false,
-                external: true,
-                default: [0; 4],
-            });
+            self.program.keys.push(Key::variable(decl, Ty::INT, Value::Int(0)));
         }
 
         let mut first_statement = None;
@@ -84,8 +78,8 @@ impl<'a> Checker<'a> {
     fn test_variable(&mut self, binding: &'a ast::Binding) -> (KeyId, Expr) {
         let value = self.binding(binding);
         let id = KeyId(self.program.keys.len() as u32);
-        let (decl, default) = (decl(&binding.name, binding.span), value.constant().unwrap_or_default());
-        self.program.keys.push(Key { decl, ty: value.ty, board: None, shared: false, external: true, default });
+        let (decl, default) = (decl(&binding.name, binding.span), value.constant().cloned().unwrap_or(Value::None));
+        self.program.keys.push(Key::variable(decl, value.ty, default));
         self.refer(binding.name.span, Symbol::Key(id), Access::Declare);
         self.bind_once(&binding.name, Place::Key(id));
         (id, value)
@@ -109,7 +103,7 @@ impl<'a> Checker<'a> {
             Builtin::Finish => {
                 let target = target();
                 let result = bound.get("result").map(|arg| self.expect(&arg.value, Ty::Result));
-                if let Some(result) = result.as_ref().filter(|result| result.is(status::RUNNING as u64)) {
+                if let Some(result) = result.as_ref().filter(|result| result.is(status::RUNNING)) {
                     self.report(types::bad_return(result.span, "a task", "is finished with `success` or `failure`"));
                 }
                 drive(target, result.into_iter().collect(), Ty::Nothing)

@@ -1,5 +1,6 @@
 //! Every diagnostic after parsing, each code beside its explanation and its messages.
 
+pub mod data;
 pub mod names;
 pub mod shape;
 pub mod types;
@@ -8,7 +9,7 @@ pub use ramus_grammar::diagnostic::{Code, Diagnostic, Edit, Fix, closest, one_of
 
 /// The codes of all errors, in order.
 pub(crate) fn errors() -> impl Iterator<Item = &'static Code> {
-    [ramus_grammar::errors::CODES, names::CODES, types::CODES, shape::CODES].into_iter().flatten().copied()
+    [ramus_grammar::errors::CODES, names::CODES, types::CODES, data::CODES, shape::CODES].into_iter().flatten().copied()
 }
 
 /// "an `int`".

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use ramus_grammar::Span;
 use ramus_grammar::ast::Name;
+use ramus_runtime::state::Source;
 
 use super::{Code, Diagnostic, guess, one_of};
 use crate::hir::{Callable, Program, Ty};
@@ -38,6 +39,7 @@ fn respelling(what: &str, word: &str) -> Option<&'static str> {
         ("type", "string" | "str" | "fname") => "name",
         ("type", "vector" | "vector3" | "fvector") => "vec3",
         ("type", "actor" | "object") => "entity",
+        ("field", "length" | "size" | "count") => "len",
         ("node", "fallback") => "selector",
         ("attachment", "if" | "blackboard" | "condition") => "when",
         ("attachment", "repeat") => "loop",
@@ -198,12 +200,12 @@ pub static CYCLE: Code = Code {
     id: "E0107",
     title: "something that depends on itself",
     explanation: "Trees and functions cannot call themselves, however indirectly; that is why every tick ends and an \
-        agent has a fixed size. Nor can a constant be defined by itself, or a blackboard inherit from itself.",
+        agent has a fixed size. Nor can a constant or a derived key be defined by itself, a struct hold itself, or a blackboard inherit from itself.",
     wrong: "tree Patrol {\n    sequence {\n        wait(1s)\n        Patrol()\n    }\n}",
     right: "tree Patrol {\n    @loop\n    wait(1s)\n}",
 };
 
-/// `names` goes once round the cycle. `verb` is "calls", "is defined by" or "inherits from".
+/// `names` goes once round the cycle. `verb` is "calls", "is defined by", "holds" or "inherits from".
 pub fn cycle(span: Span, names: &[&str], verb: &str) -> Diagnostic {
     let error = CYCLE.at(span, format!("`{}` {verb} itself", names[0]));
     let shown = names.iter().take(8).copied().chain((names.len() > 8).then_some("…")).chain([names[0]]);
@@ -237,7 +239,8 @@ pub fn unmocked(program: &Program, function: &Callable, call: Span) -> Diagnosti
 
 /// Some value of a type, as a mock would spell it.
 pub fn sample(program: &Program, ty: Ty) -> String {
-    program.codec.decode(ty.stored(), [0; 4]).spelt()
+    let zeros = vec![0; ty.stored().size() as usize];
+    Source::new(&zeros[..], 0, &program.codec).value(ty.stored()).spelt()
 }
 
 pub static HOOK: Code = Code {

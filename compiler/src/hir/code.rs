@@ -1,7 +1,9 @@
 //! Statements and expressions.
 
+use std::sync::Arc;
+
 use ramus_grammar::Span;
-use ramus_runtime::value::Bits;
+use ramus_runtime::value::Value;
 
 use super::{CallableId, KeyId, LocalId, MessageId, Ty};
 use crate::builtins::Builtin;
@@ -16,10 +18,89 @@ pub struct Statement {
 pub enum StatementKind {
     Let(LocalId, Expr),
     Assign(Place, Expr),
+    Change(Box<Change>),
     If(Vec<(Expr, Block)>, Block),
+    /// The subject, and the block of each arm.
+    Match(Expr, Arms, Vec<Block>),
+    For(Box<For>),
     Evaluate(Expr),
     Expect(Expr),
     Return(Option<Expr>),
+}
+
+impl StatementKind {
+    /// The key or local that it writes, whole or in part.
+    pub fn written(&self) -> Option<Place> {
+        match self {
+            Self::Assign(place, _) => Some(*place),
+            Self::Change(change) => Some(change.root),
+            Self::Let(..)
+            | Self::If(..)
+            | Self::Match(..)
+            | Self::For(_)
+            | Self::Evaluate(_)
+            | Self::Expect(_)
+            | Self::Return(_) => None,
+        }
+    }
+}
+
+/// The cases of each arm but the last, which takes all others. A case is a variant's number; in an optional it is one
+/// more, and `none` is 0.
+pub type Arms = Arc<[Vec<u32>]>;
+
+pub struct For {
+    pub index: Option<LocalId>,
+    pub element: LocalId,
+    pub list: Expr,
+    pub body: Block,
+}
+
+/// A change inside a struct or a list. If a step leads nowhere, nothing changes.
+pub struct Change {
+    pub root: Place,
+    pub steps: Vec<Step>,
+    /// Of the target, which is where the steps lead.
+    pub ty: Ty,
+    pub span: Span,
+    pub edit: Edit,
+}
+
+pub enum Step {
+    Field(u32),
+    Index(Expr),
+    /// Into an optional.
+    Unwrap,
+}
+
+pub enum Edit {
+    Set(Expr),
+    Push(Expr),
+    Remove(Expr),
+    RemoveAt(Expr),
+    Clear,
+}
+
+/// Makes a struct or a list, or looks into one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataOp {
+    /// Of all fields in order.
+    Struct,
+    List,
+    Field(u32),
+    Index,
+    Len,
+    /// The value, which may be optional where the elements are not; then the list.
+    Contains,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Query {
+    Any,
+    All,
+    Count,
+    /// Its test, which an element must pass first, and then its score.
+    Best,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,7 +120,7 @@ pub struct Expr {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
-    Const(Bits),
+    Const(Value),
     Read(Place),
     /// An `out` argument.
     Out(Place),
@@ -48,6 +129,15 @@ pub enum ExprKind {
     Aborting,
     Now,
     Op(Op),
+    Data(DataOp),
+    /// Over the list that is its first argument. The others see each element as this local.
+    Query(Query, LocalId),
+    /// A condition, and the value for each truth.
+    If,
+    /// The subject, and the value of each arm.
+    Match(Arms),
+    /// What the target of a [`Change`] holds before it.
+    Current,
     And,
     Or,
     Fallback,
@@ -74,27 +164,36 @@ impl Expr {
         Self { kind, args: Vec::new(), ty, span }
     }
 
-    pub fn scalar(bits: u64, ty: Ty, span: Span) -> Self {
-        Self::leaf(ExprKind::Const([bits, 0, 0, 0]), ty, span)
+    pub fn of(value: Value, ty: Ty, span: Span) -> Self {
+        Self::leaf(ExprKind::Const(value), ty, span)
     }
 
     pub fn error(span: Span) -> Self {
         Self::leaf(ExprKind::Error, Ty::Error, span)
     }
 
-    pub fn constant(&self) -> Option<Bits> {
-        if let ExprKind::Const(bits) = self.kind { Some(bits) } else { None }
+    pub fn constant(&self) -> Option<&Value> {
+        if let ExprKind::Const(value) = &self.kind { Some(value) } else { None }
     }
 
-    /// Whether it is the constant with this one scalar.
-    pub fn is(&self, scalar: u64) -> bool {
-        self.constant() == Some([scalar, 0, 0, 0])
+    /// The constant as a number, if it is a truth value, an `int`, a result or a duration.
+    pub fn number(&self) -> Option<i64> {
+        match *self.constant()? {
+            Value::Bool(truth) => Some(truth.into()),
+            Value::Int(number) => Some(number.into()),
+            Value::Duration(nanos) => Some(nanos),
+            _ => None,
+        }
+    }
+
+    pub fn is(&self, number: impl Into<i64>) -> bool {
+        self.number() == Some(number.into())
     }
 }
 
 /// An operation without effects.
 #[rustfmt::skip]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Not, Negate, Add, Sub, Mul, Div, Rem, Eq, Ne, Lt, Le, Gt, Ge,
     /// `T` to `T?`.
@@ -102,6 +201,9 @@ pub enum Op {
     /// `T?` to `T`, where a test against `none` guards it.
     Unwrap,
     IsSet,
+    /// A list to one of a larger capacity.
+    Enlarge,
     Component(u8),
     Min, Max, Abs, Clamp, Floor, Sqrt, Int, Float, Seconds, Vec3, Length, Distance, Dot, Normalize, Entity,
+    Ceil, Round, Pow, Exp, Sin, Cos, Atan2, Cross, Angle, Lerp, Remap,
 }

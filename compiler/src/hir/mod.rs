@@ -9,7 +9,8 @@ pub mod walk;
 use ramus_grammar::Span;
 pub use ramus_grammar::ast::CallableKind;
 use ramus_runtime::schema;
-use ramus_runtime::value::{Bits, Codec};
+use ramus_runtime::value::{Base, Codec, List, Value};
+use rustc_hash::FxHashMap;
 
 pub use self::{code::*, nodes::*, ty::Ty};
 use crate::builtins::Builtin;
@@ -44,6 +45,7 @@ macro_rules! ids {
 
 ids! {
     EnumId: enums -> Enum,
+    StructId: structs -> Struct,
     MessageId: messages -> Decl,
     ConstId: consts -> Const,
     BoardId: boards -> Board,
@@ -57,6 +59,7 @@ ids! {
 pub struct Program {
     pub codec: Codec,
     pub enums: Vec<Enum>,
+    pub structs: Vec<Struct>,
     pub messages: Vec<Decl>,
     pub consts: Vec<Const>,
     pub boards: Vec<Board>,
@@ -65,6 +68,8 @@ pub struct Program {
     pub callables: Vec<Callable>,
     pub trees: Vec<Tree>,
     pub tests: Vec<Test>,
+    /// The derived keys, each after those that it reads.
+    pub derived: Vec<KeyId>,
     /// Which test is running, where several share their code. It lives as a key.
     pub test_number: Option<KeyId>,
     /// Every name that resolved, declarations included.
@@ -84,6 +89,7 @@ pub struct Decl {
 pub enum Symbol {
     Enum(EnumId),
     Variant(EnumId, u32),
+    Struct(StructId),
     Message(MessageId),
     Const(ConstId),
     Board(BoardId),
@@ -116,10 +122,16 @@ pub struct Enum {
     pub variants: Vec<Decl>,
 }
 
+pub struct Struct {
+    pub decl: Decl,
+    pub fields: Vec<LocalId>,
+    pub ty: Ty,
+}
+
 pub struct Const {
     pub decl: Decl,
     pub ty: Ty,
-    pub value: Bits,
+    pub value: Value,
 }
 
 pub struct Board {
@@ -127,6 +139,9 @@ pub struct Board {
     pub parent: Option<BoardId>,
     /// Its own, without those that it inherits.
     pub keys: Vec<KeyId>,
+    pub derived: Vec<KeyId>,
+    /// Other first values for inherited keys.
+    pub defaults: Vec<(KeyId, Value)>,
 }
 
 /// A key of a blackboard, or a variable of a test, which lives as one.
@@ -136,14 +151,28 @@ pub struct Key {
     pub board: Option<BoardId>,
     pub shared: bool,
     pub external: bool,
-    pub default: Bits,
+    pub default: Value,
+    /// What a derived key stands for. Such a key has no value of its own.
+    pub derived: Option<Derived>,
+}
+
+impl Key {
+    /// One of a test.
+    pub fn variable(decl: Decl, ty: Ty, default: Value) -> Self {
+        Self { decl, ty, board: None, shared: false, external: true, default, derived: None }
+    }
+}
+
+pub struct Derived {
+    pub value: Expr,
+    pub polled: bool,
 }
 
 pub struct Local {
     pub decl: Decl,
     pub ty: Ty,
     pub kind: LocalKind,
-    /// A parameter's default.
+    /// The default of a parameter or a field, or the first value of a tree's variable.
     pub default: Option<Expr>,
 }
 
@@ -153,6 +182,12 @@ pub enum LocalKind {
     Out,
     Var,
     Let,
+    /// A variable of a tree, which lives as a key does.
+    TreeVar,
+    /// The element or the index of a loop or a query.
+    Element,
+    /// A field of a struct. It is given as a parameter is.
+    Field,
 }
 
 /// A task, a service or a function.
@@ -197,6 +232,7 @@ pub struct Tree {
     pub decl: Decl,
     pub params: Vec<LocalId>,
     pub board: Option<BoardId>,
+    pub variables: Vec<LocalId>,
     pub run_once: bool,
     pub steps_per_tick: u32,
     pub top: Node,
@@ -255,7 +291,10 @@ impl Test {
             body.expressions(&mut |expr| calls |= expr.any(&|expr| matches!(expr.kind, ExprKind::Call(_))));
             program[*id].kind == CallableKind::Function && !calls
         };
-        self.args.iter().all(|arg| arg.constant().is_some()) && self.mocks.iter().all(is_plain)
+        let is_small = |&(key, _): &(KeyId, Expr)| !program[key].ty.is_aggregate();
+        self.args.iter().all(|arg| arg.constant().is_some())
+            && self.variables.iter().all(is_small)
+            && self.mocks.iter().all(is_plain)
     }
 }
 
@@ -271,6 +310,27 @@ impl Program {
         lineage.iter().rev().flat_map(|&board| self[board].keys.iter().copied()).collect()
     }
 
+    /// The first value of each key that has another in this blackboard than where it is declared.
+    pub fn new_defaults(&self, board: Option<BoardId>) -> FxHashMap<KeyId, &Value> {
+        let lineage: Vec<BoardId> = self.lineage(board).collect();
+        lineage.iter().rev().flat_map(|&board| &self[board].defaults).map(|(key, value)| (*key, value)).collect()
+    }
+
+    /// What a derived key stands for.
+    pub fn derived(&self, place: Place) -> Option<&Derived> {
+        if let Place::Key(id) = place { self[id].derived.as_ref() } else { None }
+    }
+
+    /// The element and the capacity, if the type is a list or an optional one.
+    pub fn list(&self, ty: Ty) -> Option<List> {
+        if let Some(Base::List(id)) = ty.base() { Some(self.codec.types.list(id)) } else { None }
+    }
+
+    /// The struct, if the type is one or an optional one.
+    pub fn structure(&self, ty: Ty) -> Option<StructId> {
+        if let Some(Base::Struct(aggregate)) = ty.base() { Some(StructId(aggregate.id)) } else { None }
+    }
+
     /// A node, then the top nodes of the trees that it comes down to.
     pub fn through_calls<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Node> {
         std::iter::successors(Some(node), |node| match node.kind {
@@ -284,6 +344,7 @@ impl Program {
         Some(match symbol {
             Symbol::Enum(id) => &self[id].decl,
             Symbol::Variant(id, index) => &self[id].variants[index as usize],
+            Symbol::Struct(id) => &self[id].decl,
             Symbol::Message(id) => &self[id],
             Symbol::Const(id) => &self[id].decl,
             Symbol::Board(id) => &self[id].decl,
@@ -325,9 +386,12 @@ impl Program {
         match symbol {
             Symbol::Enum(_) => "an enum",
             Symbol::Variant(..) => "a variant",
+            Symbol::Struct(_) => "a struct",
             Symbol::Message(_) => "a message",
             Symbol::Const(_) => "a constant",
             Symbol::Board(_) => "a blackboard",
+            Symbol::Key(id) if self[id].derived.is_some() => "a derived key",
+            Symbol::Local(id) if self[id].kind == LocalKind::Field => "a field",
             Symbol::Key(id) if self[id].board.is_some() => "a key",
             Symbol::Local(id) if matches!(self[id].kind, LocalKind::Param | LocalKind::Out) => "a parameter",
             Symbol::Key(_) | Symbol::Local(_) => "a variable",

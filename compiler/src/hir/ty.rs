@@ -36,6 +36,10 @@ impl Ty {
         matches!(self, Ty::Value(Type { optional: true, .. }))
     }
 
+    pub fn is_aggregate(self) -> bool {
+        self.stored().is_aggregate()
+    }
+
     /// The type without its `?`.
     pub fn inner(self) -> Ty {
         self.base().map_or(self, Ty::plain)

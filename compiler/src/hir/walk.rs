@@ -30,8 +30,50 @@ impl Expr {
     pub fn is_polled(&self, program: &Program) -> bool {
         self.any(&|expr| match expr.kind {
             ExprKind::Call(id) => program[id].polled,
+            ExprKind::Read(place) => program.derived(place).is_some_and(|derived| derived.polled),
             _ => matches!(expr.kind, ExprKind::Now | ExprKind::Random),
         })
+    }
+}
+
+impl Statement {
+    /// The blocks directly inside it.
+    pub fn blocks(&self) -> Vec<&Block> {
+        match &self.kind {
+            StatementKind::If(arms, otherwise) => arms.iter().map(|(_, block)| block).chain([otherwise]).collect(),
+            StatementKind::Match(.., blocks) => blocks.iter().collect(),
+            StatementKind::For(each) => vec![&each.body],
+            StatementKind::Let(..)
+            | StatementKind::Assign(..)
+            | StatementKind::Change(_)
+            | StatementKind::Evaluate(_)
+            | StatementKind::Expect(_)
+            | StatementKind::Return(_) => Vec::new(),
+        }
+    }
+
+    /// Its outermost expressions, without those of its blocks.
+    pub fn expressions<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match &self.kind {
+            StatementKind::Let(_, expr) | StatementKind::Assign(_, expr) | StatementKind::Match(expr, ..) => {
+                visit(expr)
+            }
+            StatementKind::Evaluate(expr) | StatementKind::Expect(expr) => visit(expr),
+            StatementKind::Return(value) => value.iter().for_each(visit),
+            StatementKind::If(arms, _) => arms.iter().for_each(|(condition, _)| visit(condition)),
+            StatementKind::For(each) => visit(&each.list),
+            StatementKind::Change(change) => {
+                for step in &change.steps {
+                    if let Step::Index(index) = step {
+                        visit(index);
+                    }
+                }
+                match &change.edit {
+                    Edit::Set(value) | Edit::Push(value) | Edit::Remove(value) | Edit::RemoveAt(value) => visit(value),
+                    Edit::Clear => {}
+                }
+            }
+        }
     }
 }
 
@@ -39,29 +81,20 @@ impl Expr {
 pub fn statements<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Statement)) {
     for statement in block {
         visit(statement);
-        if let StatementKind::If(arms, otherwise) = &statement.kind {
-            arms.iter().map(|(_, block)| block).chain([otherwise]).for_each(|block| statements(block, visit));
-        }
+        statement.blocks().into_iter().for_each(|block| statements(block, visit));
     }
 }
 
 /// The outermost expressions of a block.
 pub fn expressions<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Expr)) {
-    statements(block, &mut |statement| match &statement.kind {
-        StatementKind::Let(_, expr) | StatementKind::Assign(_, expr) => visit(expr),
-        StatementKind::Evaluate(expr) | StatementKind::Expect(expr) => visit(expr),
-        StatementKind::Return(value) => value.iter().for_each(&mut *visit),
-        StatementKind::If(arms, _) => arms.iter().for_each(|(condition, _)| visit(condition)),
-    });
+    statements(block, &mut |statement| statement.expressions(visit));
 }
 
 /// Whether every way through a block ends in a `return`.
 pub fn always_returns(block: &Block) -> bool {
     block.iter().any(|statement| match &statement.kind {
         StatementKind::Return(_) => true,
-        StatementKind::If(arms, otherwise) => {
-            arms.iter().all(|(_, block)| always_returns(block)) && always_returns(otherwise)
-        }
+        StatementKind::If(..) | StatementKind::Match(..) => statement.blocks().into_iter().all(always_returns),
         _ => false,
     })
 }

@@ -99,6 +99,7 @@ impl Builder {
         match (a, b) {
             (Operand::Const(ty, a), Operand::Const(_, b)) => Operand::Const(result, op.apply(ty, a, b)),
             (_, Operand::Const(Ty::I32 | Ty::I64, 0)) if matches!(op, BinOp::Add | BinOp::Sub | BinOp::Or) => a,
+            (Operand::Const(Ty::I32, 0), _) if op == BinOp::Or => b,
             _ => self.compute(result, |to| Inst::Binary { to, op, a, b }),
         }
     }
@@ -144,6 +145,14 @@ impl Builder {
 
     pub fn store(&self, to: Place, from: Operand) {
         self.emit(Inst::Store { to, from });
+    }
+
+    pub fn load_through(&self, at: Operand, width: Width) -> Operand {
+        self.compute(width.ty(), |to| Inst::LoadAt { to, at, width })
+    }
+
+    pub fn store_through(&self, at: Operand, width: Width, from: Operand) {
+        self.emit(Inst::StoreAt { at, width, from });
     }
 
     /// `place = place op constant`.
@@ -261,6 +270,17 @@ impl Builder {
         self.at(second);
         otherwise();
         self.fall_into(after);
+    }
+
+    /// Runs `body` for each number from `first` up to, but without, `end`.
+    pub fn count(&self, first: Operand, end: Operand, body: impl FnOnce(Operand)) {
+        let (counter, head, after) = (self.variable(first), self.block(), self.block());
+        self.fall_into(head);
+        self.jump_unless(self.binary(BinOp::Lt, Operand::Reg(counter), end), after);
+        body(Operand::Reg(counter));
+        self.assign(counter, self.with(BinOp::Add, Operand::Reg(counter), 1));
+        self.jump(head);
+        self.at(after);
     }
 
     /// The scalars of one way or of the other.

@@ -67,7 +67,8 @@ fn drop_unused(function: &mut Function) {
     for block in function.blocks.iter_mut().rev() {
         block.insts.reverse();
         block.insts.retain(|inst| {
-            let has_effect = matches!(inst, Inst::Store { .. } | Inst::Call { .. } | Inst::Host { .. });
+            let has_effect =
+                matches!(inst, Inst::Store { .. } | Inst::StoreAt { .. } | Inst::Call { .. } | Inst::Host { .. });
             let needed = has_effect || inst.results().iter().any(|reg| uses[reg.0 as usize] > 0);
             inst.operands().filter_map(index).filter(|_| !needed).for_each(|reg| uses[reg] -= 1);
             needed

@@ -1,5 +1,6 @@
 //! A `@when` on a key that only a service inside its own branch writes.
 
+use ramus_runtime::value::Value;
 use rustc_hash::FxHashMap;
 
 use super::evaluate::evaluate;
@@ -35,8 +36,8 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
         else {
             continue;
         };
-        let known = |key| trapped(key).and(facts.key(key)).map(|key| key.default);
-        if evaluate(facts, condition, tree[guard.node].instance, &known) == Some([0; 4]) {
+        let known = |key| trapped(key).and(facts.first_value(key));
+        if evaluate(facts, condition, tree[guard.node].instance, &known) == Some(Value::Bool(false)) {
             let warning = CODE.at(
                 condition.span,
                 format!(

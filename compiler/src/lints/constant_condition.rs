@@ -30,7 +30,7 @@ pub fn check(node: &Node, found: &mut Vec<Diagnostic>) {
     });
     let own = kinds::of_node(&node.kind).test.map(|test| (test, ["this will always fail", "this will always succeed"]));
     for (condition, effects) in decorators.chain(own) {
-        if let Some([truth, ..]) = condition.constant() {
+        if let Some(truth) = condition.number() {
             found.push(CODE.at(
                 condition.span,
                 format!("this condition is always {}, so {}", truth != 0, effects[truth as usize]),

@@ -2,7 +2,7 @@
 
 use super::kinds;
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{Expr, Node};
+use crate::hir::Node;
 
 pub static CODE: Code = Code {
     id: "W0211",
@@ -15,9 +15,8 @@ pub static CODE: Code = Code {
 
 pub fn check(node: &Node, found: &mut Vec<Diagnostic>) {
     let own = kinds::of_node(&node.kind).delay.map(|[time, deviation]| (time, deviation));
-    let nanos = |expr: &Expr| expr.constant().map(|bits| bits[0] as i64);
     for (time, deviation) in node.services.iter().map(|service| (&service.interval, &service.deviation)).chain(own) {
-        if nanos(time).zip(nanos(deviation)).is_some_and(|(time, deviation)| deviation > time.max(0)) {
+        if time.number().zip(deviation.number()).is_some_and(|(time, deviation)| deviation > time.max(0)) {
             let warning = CODE.at(
                 deviation.span,
                 "this deviation is larger than its interval, so delays will be longer than that on average",

@@ -1,35 +1,40 @@
 //! The value of an expression, if the keys that are known settle it.
 
-use ramus_runtime::value::Bits;
+use ramus_runtime::value::Value;
 
 use super::facts::Facts;
 use crate::hir::{Expr, ExprKind};
-use crate::operations::fold;
+use crate::operations::{fold, fold_data};
 use crate::plan::tree::{InstanceId, KeyIndex};
 
 pub fn evaluate(
     facts: &Facts,
     expr: &Expr,
     instance: InstanceId,
-    known: &impl Fn(KeyIndex) -> Option<Bits>,
-) -> Option<Bits> {
+    known: &impl Fn(KeyIndex) -> Option<Value>,
+) -> Option<Value> {
     let tree = &facts.tree;
     let args = || expr.args.iter().map(|arg| crate::deep(|| evaluate(facts, arg, instance, known))).collect::<Vec<_>>();
     match expr.kind {
-        ExprKind::Const(bits) => Some(bits),
+        ExprKind::Const(ref value) => Some(value.clone()),
         ExprKind::Read(place) | ExprKind::Out(place) => match tree.argument(place, instance) {
             Some((arg, _)) => crate::deep(|| evaluate(facts, arg, tree[instance].caller, known)),
             None => known(tree.key(place, instance)?),
         },
         ExprKind::And | ExprKind::Or => {
-            let (sides, decisive) = (args(), Some([u64::from(expr.kind == ExprKind::Or), 0, 0, 0]));
-            if sides.contains(&decisive) { decisive } else { sides[0].and(sides[1]) }
+            let (sides, decisive) = (args(), Some(Value::Bool(expr.kind == ExprKind::Or)));
+            if sides.contains(&decisive) { decisive } else { sides[0].clone().and(sides[1].clone()) }
         }
         ExprKind::Op(op) => {
             let values = args().into_iter().collect::<Option<Vec<_>>>()?;
-            Some(fold(op, expr.args.iter().map(|arg| arg.ty.stored()).zip(values)))
+            Some(fold(tree.program, op, expr.args.iter().map(|arg| arg.ty).zip(values).collect(), expr.ty))
         }
+        ExprKind::Data(op) => Some(fold_data(tree.program, op, args().into_iter().collect::<Option<_>>()?, expr.ty)),
         ExprKind::Myself
+        | ExprKind::Query(..)
+        | ExprKind::If
+        | ExprKind::Match(_)
+        | ExprKind::Current
         | ExprKind::Dt
         | ExprKind::Aborting
         | ExprKind::Now

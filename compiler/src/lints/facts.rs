@@ -2,6 +2,7 @@
 
 use ramus_grammar::Span;
 use ramus_runtime::abi::status;
+use ramus_runtime::value::Value;
 
 use super::kinds::{self, DecoratorFacts, Order};
 use crate::hir::*;
@@ -77,6 +78,19 @@ impl<'p> Facts<'p> {
         if let Place::Key(id) = self.tree.keys[key as usize] { Some(&self.tree.program[id]) } else { None }
     }
 
+    /// What a key of the blackboard or a variable of a tree starts as.
+    pub fn first_value(&self, key: KeyIndex) -> Option<Value> {
+        let program = self.tree.program;
+        match self.tree.keys[key as usize] {
+            Place::Key(id) => Some(
+                program.new_defaults(program[self.tree.root].board).remove(&id).unwrap_or(&program[id].default).clone(),
+            ),
+            Place::Local(id) => {
+                program[id].default.as_ref().filter(|_| program[id].kind == LocalKind::TreeVar)?.constant().cloned()
+            }
+        }
+    }
+
     pub fn next_sibling(&self, node: NodeId) -> Option<NodeId> {
         let next = NodeId(self.tree[node].last.0 + 1);
         self.tree[node].parent.filter(|&parent| next <= self.tree[parent].last).map(|_| next)
@@ -114,7 +128,7 @@ impl<'p> Facts<'p> {
         match &tree[node].source.kind {
             NodeKind::Task(id, args) => through_arguments(*id, args, None),
             NodeKind::Do(block) => walk::statements(block, &mut |statement| {
-                if let StatementKind::Assign(place, _) = statement.kind {
+                if let Some(place) = statement.kind.written() {
                     note(place, statement.span, None);
                 }
             }),
@@ -184,8 +198,7 @@ impl<'p> Facts<'p> {
                     endings.succeeds &= endings.at_once || *until == Some(status::SUCCESS);
                     endings.fails &= endings.at_once || *until == Some(status::FAILURE);
                 }
-                DecoratorKind::Loop { count: Some(count), condition: None, .. }
-                    if count.constant().is_some_and(|bits| bits[0] as i32 > 0) => {}
+                DecoratorKind::Loop { count: Some(count), condition: None, .. } if count.number() > Some(0) => {}
                 DecoratorKind::Loop { .. } => (endings.succeeds, endings.at_once) = (true, true),
                 DecoratorKind::When { .. }
                 | DecoratorKind::Cooldown { .. }
@@ -246,13 +259,11 @@ fn any_statement(block: &Block, test: impl Fn(&StatementKind) -> bool) -> bool {
 }
 
 fn assigns(body: &Body, param: LocalId) -> bool {
-    body.hooks.iter().any(|hook| {
-        any_statement(&hook.block, |kind| matches!(kind, StatementKind::Assign(Place::Local(id), _) if *id == param))
-    })
+    body.hooks.iter().any(|hook| any_statement(&hook.block, |kind| kind.written() == Some(Place::Local(param))))
 }
 
 fn returns(block: &Block, result: i32) -> bool {
-    any_statement(block, |kind| matches!(kind, StatementKind::Return(Some(value)) if value.is(result as u64)))
+    any_statement(block, |kind| matches!(kind, StatementKind::Return(Some(value)) if value.is(result)))
 }
 
 fn always_gives_a_result(block: &Block) -> bool {

@@ -19,6 +19,7 @@ fn is_rounded(base: Base) -> bool {
         Base::Float => true,
         // A vector is mostly compared with a copy of itself, or with zero.
         Base::Vec3 | Base::Bool | Base::Int | Base::Duration | Base::Name | Base::Entity | Base::Enum(_) => false,
+        Base::Struct(_) | Base::List(_) => false,
     }
 }
 

@@ -1,6 +1,7 @@
 //! A flag that one `do` sets and a later one clears, with a step between that can fail or be aborted.
 
 use ramus_grammar::Span;
+use ramus_runtime::value::Value;
 use rustc_hash::FxHashMap;
 
 use super::evaluate::evaluate;
@@ -68,7 +69,7 @@ fn flags<'a>(facts: &'a Facts, node: NodeId) -> impl Iterator<Item = (KeyIndex, 
     block.into_iter().flatten().filter_map(move |statement| {
         let StatementKind::Assign(place, value) = &statement.kind else { return None };
         let key = facts.tree.key(*place, facts.tree[node].instance).filter(|_| value.ty == Ty::BOOL)?;
-        Some((key, value.constant()? != facts.key(key).map_or([0; 4], |key| key.default), statement.span))
+        Some((key, *value.constant()? != facts.first_value(key).unwrap_or(Value::Bool(false)), statement.span))
     })
 }
 
@@ -76,14 +77,15 @@ fn flags<'a>(facts: &'a Facts, node: NodeId) -> impl Iterator<Item = (KeyIndex, 
 /// and so open the branch again.
 fn aborts_when_set(facts: &Facts, sequence: NodeId, flag: KeyIndex) -> Option<Span> {
     let tree = &facts.tree;
-    let set = [facts.key(flag).map_or(0, |key| key.default[0]) ^ 1, 0, 0, 0];
+    let set = Value::Bool(facts.first_value(flag) != Some(Value::Bool(true)));
     let around = tree.ancestors(Some(sequence)).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]);
     let mut readers = around.filter(|found| found.source.abort.own() && found.uses.keys.contains(&flag));
     let observer = readers.find(|found| {
-        let value =
-            |condition| evaluate(facts, condition, tree[found.node].instance, &|key| (key == flag).then_some(set));
+        let value = |condition| {
+            evaluate(facts, condition, tree[found.node].instance, &|key| (key == flag).then(|| set.clone()))
+        };
         kinds::of_decorator(&found.source.kind).on_value.is_some()
-            || found.source.condition().and_then(value) != Some([1, 0, 0, 0])
+            || found.source.condition().and_then(value) != Some(Value::Bool(true))
     })?;
     Some(observer.source.head.span)
 }

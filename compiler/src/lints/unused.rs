@@ -39,7 +39,8 @@ pub fn locals(program: &Program, found: &mut Vec<Diagnostic>) {
                 format!("the parameter `{}` is never used, so its argument has no effect", decl.name),
                 found,
             ),
-            LocalKind::Var | LocalKind::Let => {
+            LocalKind::Field => {}
+            LocalKind::Var | LocalKind::Let | LocalKind::TreeVar | LocalKind::Element => {
                 report(decl, format!("the variable `{}` is never read, so its value has no effect", decl.name), found)
             }
         }

@@ -4,6 +4,7 @@
 //! rules in `docs/execution.md`.
 
 mod code;
+mod data;
 mod keys;
 mod notes;
 mod observers;
@@ -24,6 +25,7 @@ use ramus_runtime::schema::PartId;
 
 pub use self::code::Request;
 use self::code::TestBody;
+use self::data::Scratch;
 use self::routines::{Routine, Routines};
 use crate::ir::builder::{Builder, int};
 use crate::plan::Plan;
@@ -38,7 +40,7 @@ impl<'p> Plan<'p> {
     fn lower_with(&self, traced: bool, test: Option<&TestBody<'p>>) -> Verified {
         let routines = RefCell::new(Routines::default());
         Entry::ALL.into_iter().for_each(|entry| _ = routines.borrow_mut().id(Routine::Entry(entry as u8)));
-        let mut functions = Vec::new();
+        let (mut functions, scratch) = (Vec::new(), RefCell::new(Scratch::default()));
         while let Some(routine) = { routines.borrow().get(functions.len()) } {
             let builder = Builder::new(self.name(routine), self.results(routine));
             let emitter = Emitter {
@@ -47,16 +49,19 @@ impl<'p> Plan<'p> {
                 tree: &self.tree,
                 layout: &self.layout,
                 routines: &routines,
+                scratch: &scratch,
                 traced,
                 test,
             };
             emitter.define(routine);
             functions.push(emitter.builder.finish());
+            scratch.borrow_mut().end_function();
         }
         let mut module = Module {
             functions,
             state_size: self.layout.state.len() as u32,
             shared_size: self.layout.shared.len() as u32,
+            scratch: scratch.into_inner().finish(),
             hooks: hook::FIRST_EXTERN + self.usage.hooks.len() as u32,
             notes: self.notes(),
         };
@@ -75,6 +80,7 @@ struct Emitter<'a, 'p> {
     tree: &'a Tree<'p>,
     layout: &'a Layout,
     routines: &'a RefCell<Routines>,
+    scratch: &'a RefCell<Scratch>,
     traced: bool,
     /// The test whose statements are being lowered, in the place of the tree.
     test: Option<&'a TestBody<'p>>,

@@ -8,7 +8,7 @@ use crate::plan::Plan;
 
 impl Plan<'_> {
     pub(super) fn notes(&self) -> Vec<(Place, String)> {
-        let Plan { tree, layout, .. } = self;
+        let layout = &self.layout;
         let fixed = [
             (header::ENTITY, "self"),
             (header::RUNS, "runs"),
@@ -26,8 +26,8 @@ impl Plan<'_> {
             .chain(alarm.zip(Some("alarm")))
             .map(|(place, name)| (place, name.to_owned()))
             .collect();
-        for (key, &place) in layout.keys.iter().zip(&tree.keys) {
-            let name = format!("key {}", tree.program.name_of(place));
+        for key in layout.keys.iter().filter(|key| !key.ty.is_aggregate()) {
+            let name = format!("key {}", key.name);
             notes.extend(
                 key.ty
                     .scalars(key.offset)

@@ -2,12 +2,13 @@
 
 use ramus_runtime::abi::Entry;
 use ramus_runtime::ir::{FuncId, Operand, Ty};
-use ramus_runtime::value::Type;
+use ramus_runtime::value::{Aggregate, Base, Type};
 use rustc_hash::FxHashMap;
 
 use super::Emitter;
 use super::code::Request;
-use crate::hir::{self, CallableId, HookKind, LocalId};
+use super::keys::KeyPart;
+use crate::hir::{self, CallableId, HookKind, Op, Place};
 use crate::plan::Plan;
 use crate::plan::tree::{InstanceId, KeyIndex, LaneId, ServiceId};
 
@@ -27,9 +28,18 @@ pub enum Routine {
     TagChanged(u32),
     /// For a hook that serves many nodes, and so is told its `out` keys by number.
     ReadKey(Type),
-    WriteKey(Type),
-    /// A large argument of a called tree.
-    Argument(InstanceId, LocalId),
+    ListChanged(KeyPart),
+    /// For such a hook, or for one key that is a struct or a list.
+    WriteKey(Option<KeyIndex>, KeyPart),
+    /// Of structs or lists.
+    Copy(Base),
+    Equal(Base),
+    Find(Aggregate),
+    RemoveAt(Aggregate),
+    /// A long one.
+    Operation(Op),
+    /// A large argument of a called tree, or a large derived key.
+    Argument(InstanceId, Place),
     /// A function, or a hook of a large task or service.
     Hook(CallableId, HookKind),
     /// The mock of a function in whichever test is running. It answers first whether that has one.
@@ -108,9 +118,14 @@ impl Plan<'_> {
                 | LaneRoutine::Search
                 | LaneRoutine::StepParallel,
             )
+            | Routine::Copy(_)
+            | Routine::Equal(_)
+            | Routine::Find(_)
+            | Routine::RemoveAt(_)
             | Routine::Messages(_) => vec![Ty::I32],
+            Routine::Operation(_) => vec![Ty::F32],
             Routine::ReadKey(ty) => scalar_types(hir::Ty::Value(ty)),
-            Routine::Argument(_, param) => scalar_types(program[param].ty),
+            Routine::Argument(_, place) => scalar_types(program.type_of(place)),
             Routine::Hook(id, _) if program[id].kind == hir::CallableKind::Task => vec![Ty::I32],
             Routine::Hook(id, _) => scalar_types(program[id].result),
             Routine::MockOfTest(id) => [vec![Ty::I32], scalar_types(program[id].result)].concat(),
@@ -128,9 +143,21 @@ impl Plan<'_> {
             Routine::TickService(id) => format!("Tick service {}", self.index(tree[id].part)),
             Routine::KeyChanged(key) => format!("Changed {}", program.name_of(tree.keys[key as usize])),
             Routine::ReadKey(ty) => format!("Read a key of {}", program.codec.spell(ty)),
-            Routine::WriteKey(ty) => format!("Write a key of {}", program.codec.spell(ty)),
+            Routine::WriteKey(Some(key), part) => {
+                format!("Write {} at {}", self.layout.keys[key as usize].name, part.offset)
+            }
+            Routine::WriteKey(None, part) => {
+                format!("Write a key of {} at {}", program.codec.spell(part.key), part.offset)
+            }
+            Routine::ListChanged(part) => {
+                format!("Changed a key of {} at {}", program.codec.spell(part.key), part.offset)
+            }
+            Routine::Copy(base) => format!("Copy {}", program.codec.spell(base.plain())),
+            Routine::Equal(base) => format!("Compare {}", program.codec.spell(base.plain())),
+            Routine::Find(list) => format!("Find in {}", program.codec.spell(Base::List(list).plain())),
+            Routine::RemoveAt(list) => format!("Remove from {}", program.codec.spell(Base::List(list).plain())),
             Routine::Argument(instance, param) => {
-                format!("Argument {} of call {}", program[param].decl.name, instance.0)
+                format!("Argument {} of call {}", program.name_of(param), instance.0)
             }
             Routine::Hook(id, hook) => format!("{hook:?} {}", program[id].decl.name),
             Routine::MockOfTest(id) => format!("Mocks {}", program[id].decl.name),
@@ -171,7 +198,13 @@ impl Emitter<'_, '_> {
             Routine::KeyChanged(key) => self.announce(key, self.param(Ty::I32)),
             Routine::TagChanged(tag) => self.mark(&self.layout.tagged[&tag]),
             Routine::ReadKey(ty) => self.read_any_key(ty),
-            Routine::WriteKey(ty) => self.write_any_key(ty),
+            Routine::ListChanged(list) => self.any_list_changed(list),
+            Routine::WriteKey(key, part) => self.write_part(key, part),
+            Routine::Copy(base) => self.copy(base),
+            Routine::Equal(base) => self.compare(base),
+            Routine::Find(list) => self.find(list),
+            Routine::RemoveAt(list) => self.remove_at(list),
+            Routine::Operation(op) => self.long_operation(op),
             Routine::MockOfTest(id) => self.mock_of_test(id),
             Routine::Argument(instance, param) => self.argument(instance, param),
             Routine::Hook(id, _) | Routine::Messages(id) | Routine::Variables(id) => self.outlined(id, routine),

@@ -1,7 +1,7 @@
 //! Services (rules 6). None has a flag of its own: a service is running while its branch contains its lane's leaf.
 
 use ramus_runtime::abi::{self, Signal};
-use ramus_runtime::ir::{BinOp, Operand, Place, Space, Ty, Width};
+use ramus_runtime::ir::{BinOp, Bytes, Operand, Place, Ty, Width};
 
 use super::Emitter;
 use super::routines::{LaneRoutine, Routine};
@@ -165,6 +165,10 @@ impl Emitter<'_, '_> {
     }
 
     fn service_hook(&self, id: ServiceId, kind: HookKind, dt: Operand) {
+        self.scoped(|| self.call_service(id, kind, dt));
+    }
+
+    fn call_service(&self, id: ServiceId, kind: HookKind, dt: Operand) {
         let (service, layout) = (&self.tree[id], self.service(id));
         let (callable, part) = (service.source.callable, int(service.part.0 as i32));
         let signal = match kind {
@@ -188,9 +192,12 @@ impl Emitter<'_, '_> {
             self.run_hook(&site, kind);
             return;
         }
-        self.store(Place::new(Space::Buffer, abi::service::DT, Width::I64), dt);
-        self.store(Place::new(Space::Buffer, abi::service::PART, Width::I32), part);
-        let length = self.store_arguments(callable, &args, Space::Buffer, abi::service::ARGS);
-        self.call_game(callable, kind.hook(), Space::Buffer, 0..length);
+        let types = service.source.args.iter().map(|arg| arg.ty.stored());
+        let Bytes { space, offset, length } =
+            self.room_for(types, abi::service::ARGS + self.size_of_arguments(callable));
+        self.store(Place::new(space, offset + abi::service::DT, Width::I64), dt);
+        self.store(Place::new(space, offset + abi::service::PART, Width::I32), part);
+        self.store_arguments(callable, &args, space, offset + abi::service::ARGS);
+        self.call_game(callable, kind.hook(), space, offset..offset + length);
     }
 }

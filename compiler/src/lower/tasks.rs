@@ -78,7 +78,7 @@ impl<'p> Emitter<'_, 'p> {
             // 5.4
             let (mut scope, none) = (self.scope_of(node), self.block());
             scope.on_none = Some(none);
-            match &self.tree[node].source.kind {
+            self.scoped(|| match &self.tree[node].source.kind {
                 kind if kind.is_parallel() => {
                     self.start_parallel(node);
                     self.ret(&[]);
@@ -97,7 +97,7 @@ impl<'p> Emitter<'_, 'p> {
                     self.assign(answer, self.start_task(node, &scope));
                     self.jump(started);
                 }
-            }
+            });
             self.at(none);
             self.trace(Signal::Skip, self.tree[node].part);
             self.store(fields.status, int(status::FAILURE));
@@ -280,7 +280,7 @@ impl<'p> Emitter<'_, 'p> {
         self.ret(&[self.has(self.load(self.lane(lane).status), status::ABORTING)]);
     }
 
-    fn size_of_arguments(&self, id: CallableId) -> u32 {
+    pub(super) fn size_of_arguments(&self, id: CallableId) -> u32 {
         let params = self.tree.program[id].params.iter().map(|&param| &self.tree.program[param]);
         params
             .map(|param| {

@@ -86,7 +86,7 @@ pub fn jit(module: &Verified) -> Result<(Code, usize), Error> {
     // SAFETY: `declare` gave the entries this signature, in the platform's C convention.
     let entries = addresses.map(|address| unsafe { std::mem::transmute::<*const u8, NativeEntry>(address) });
     // SAFETY: the code is a translation of this verified module, and `mapping` keeps it in memory.
-    Ok((unsafe { Code::native(entries, Needs::of(module), Box::new(mapping)) }, size))
+    Ok((unsafe { Code::native(entries, Needs::of(module), module.scratch.clone(), Box::new(mapping)) }, size))
 }
 
 /// Cranelift's own form of a module.

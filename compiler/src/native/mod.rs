@@ -1,5 +1,6 @@
 //! IR to machine code, through Cranelift. Nothing here knows about trees.
 
+mod arithmetic;
 mod jit;
 #[cfg(feature = "object")]
 mod object;

@@ -80,10 +80,10 @@ pub fn object(plan: &Plan, files: &Files, symbol: &str, target: Option<&str>) ->
     let builder = ObjectBuilder::new(isa.clone(), symbol, cranelift_module::default_libcall_names());
     let mut module = ObjectModule::new(builder.map_err(failure)?);
     let mut data = DataDescription::new();
-    data.define(object::contents(&schema).into());
+    let builds = [false, true].map(|traced| plan.lower(traced));
+    data.define(object::contents(&schema, builds.each_ref().map(|build| &build.scratch)).into());
     data.set_align(8);
-    let [plain, traced] =
-        [false, true].map(|traced| define(&mut module, compile(&*isa, &plan.lower(traced), |_, _| {})?));
+    let [plain, traced] = builds.map(|build| define(&mut module, compile(&*isa, &build, |_, _| {})?));
     for (index, entry) in plain?.into_iter().chain(traced?).enumerate() {
         let entry = module.declare_func_in_data(entry, &mut data);
         data.write_function_addr((object::ENTRIES + 8 * index) as u32, entry);

@@ -1,6 +1,5 @@
 //! One IR function to Cranelift's IR.
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, MemFlagsData, Value, types};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -8,6 +7,7 @@ use ramus_runtime::abi::input;
 use ramus_runtime::ir::*;
 use rustc_hash::FxHashMap;
 
+use super::arithmetic::{float_binary, int_binary, unary};
 use super::registers::Registers;
 use super::sweep::Sweep;
 use super::{Declared, flags, machine_type};
@@ -100,9 +100,8 @@ impl Translator<'_> {
             Space::State => self.state,
             Space::Frame => self.frame,
             Space::Input => self.context,
-            Space::Shared => {
-                self.b.ins().load(types::I64, MemFlagsData::trusted(), self.context, input::SHARED_POINTER as i32)
-            }
+            Space::Shared => self.in_context(types::I64, self.context, input::SHARED_POINTER),
+            Space::Scratch => self.in_context(types::I64, self.context, input::SCRATCH_POINTER),
             Space::Buffer => self.b.ins().stack_addr(types::I64, self.buffer, 0),
         }
     }
@@ -112,32 +111,71 @@ impl Translator<'_> {
         self.b.ins().iadd(base, offset)
     }
 
+    fn in_context(&mut self, ty: clif::Type, base: Value, offset: u32) -> Value {
+        self.b.ins().load(ty, MemFlagsData::trusted(), base, offset as i32)
+    }
+
+    /// The address behind a reference, moved back as far as it takes for `width` to lie within its space.
+    fn follow(&mut self, at: Value, width: Width) -> Value {
+        let at = self.b.ins().uextend(types::I64, at);
+        let numbers =
+            [reference::OFFSET_BITS, reference::SPACES.len() as u32 - 1, reference::OFFSET_MASK, width.size(), 2, 3];
+        let [bits, last, mask, size, two, three] =
+            numbers.map(|number| self.b.ins().iconst(types::I64, i64::from(number)));
+        let high = self.b.ins().ushr(at, bits);
+        let space = self.b.ins().band(high, last);
+        let [sizes, pointers] = [two, three].map(|shift| {
+            let entry = self.b.ins().ishl(space, shift);
+            self.b.ins().iadd(self.context, entry)
+        });
+        let length = self.b.ins().uload32(MemFlagsData::trusted(), sizes, input::SPACE_SIZES as i32);
+        let (limit, wanted) = (self.b.ins().isub(length, size), self.b.ins().band(at, mask));
+        let (base, offset) =
+            (self.in_context(types::I64, pointers, input::SPACE_POINTERS), self.b.ins().umin(wanted, limit));
+        self.b.ins().iadd(base, offset)
+    }
+
+    fn load(&mut self, width: Width, base: Value, offset: i32) -> Value {
+        match width {
+            Width::U8 => self.b.ins().uload8(types::I32, flags(), base, offset),
+            Width::U16 => self.b.ins().uload16(types::I32, flags(), base, offset),
+            width => self.b.ins().load(machine_type(width.ty()), flags(), base, offset),
+        }
+    }
+
+    fn store(&mut self, width: Width, value: Value, base: Value, offset: i32) {
+        match width {
+            Width::U8 => self.b.ins().istore8(flags(), value, base, offset),
+            Width::U16 => self.b.ins().istore16(flags(), value, base, offset),
+            _ => self.b.ins().store(flags(), value, base, offset),
+        };
+    }
+
     fn inst(&mut self, inst: &Inst) {
         let operands: Vec<Value> = inst.operands().map(|operand| self.get(operand)).collect();
         let value = match *inst {
             Inst::Copy { .. } => operands[0],
-            Inst::Unary { op, a, .. } => self.unary(op, self.function.type_of(a), operands[0]),
+            Inst::Unary { op, a, .. } => unary(&mut self.b, op, self.function.type_of(a), operands[0]),
             Inst::Binary { op, a, .. } if self.function.type_of(a).is_float() => {
-                self.float_binary(op, operands[0], operands[1])
+                float_binary(&mut self.b, op, operands[0], operands[1])
             }
-            Inst::Binary { op, .. } => self.int_binary(op, operands[0], operands[1]),
+            Inst::Binary { op, .. } => int_binary(&mut self.b, op, operands[0], operands[1]),
             Inst::Select { .. } => self.b.ins().select(operands[0], operands[1], operands[2]),
             Inst::Load { from, .. } => {
-                let (base, offset) = (self.base(from.space), from.offset as i32);
-                match from.width {
-                    Width::U8 => self.b.ins().uload8(types::I32, flags(), base, offset),
-                    Width::U16 => self.b.ins().uload16(types::I32, flags(), base, offset),
-                    width => self.b.ins().load(machine_type(width.ty()), flags(), base, offset),
-                }
+                let base = self.base(from.space);
+                self.load(from.width, base, from.offset as i32)
+            }
+            Inst::LoadAt { width, .. } => {
+                let address = self.follow(operands[0], width);
+                self.load(width, address, 0)
             }
             Inst::Store { to, .. } => {
-                let (base, offset) = (self.base(to.space), to.offset as i32);
-                match to.width {
-                    Width::U8 => self.b.ins().istore8(flags(), operands[0], base, offset),
-                    Width::U16 => self.b.ins().istore16(flags(), operands[0], base, offset),
-                    _ => self.b.ins().store(flags(), operands[0], base, offset),
-                };
-                return;
+                let base = self.base(to.space);
+                return self.store(to.width, operands[0], base, to.offset as i32);
+            }
+            Inst::StoreAt { width, .. } => {
+                let address = self.follow(operands[0], width);
+                return self.store(width, operands[1], address, 0);
             }
             Inst::Call { ref to, function, frame, .. } => return self.call(function, frame, operands, to),
             Inst::Host { hook, detail, data, .. } => self.host(hook, detail, data),
@@ -170,95 +208,6 @@ impl Translator<'_> {
         let [length, detail] = [data.length, detail].map(|number| self.b.ins().iconst(types::I32, i64::from(number)));
         let call = self.b.ins().call_indirect(self.hook_signature, callee, &[self.context, address, length, detail]);
         self.b.inst_results(call)[0]
-    }
-
-    fn unary(&mut self, op: UnOp, from: Ty, a: Value) -> Value {
-        let ins = self.b.ins();
-        match op {
-            UnOp::Convert(to) => match (from, to) {
-                (Ty::I32, Ty::I64) => ins.sextend(types::I64, a),
-                (Ty::I64, Ty::I32) => ins.ireduce(types::I32, a),
-                (Ty::F32, Ty::F64) => ins.fpromote(types::F64, a),
-                (Ty::F64, Ty::F32) => ins.fdemote(types::F32, a),
-                _ if to.is_float() => ins.fcvt_from_sint(machine_type(to), a),
-                _ => ins.fcvt_to_sint_sat(machine_type(to), a),
-            },
-            UnOp::Bits => ins.bitcast(types::I32, MemFlagsData::new(), a),
-            UnOp::Neg => ins.fneg(a),
-            UnOp::Abs => ins.fabs(a),
-            UnOp::Sqrt => ins.sqrt(a),
-            UnOp::Floor => ins.floor(a),
-            UnOp::Trunc => ins.trunc(a),
-            UnOp::Round => ins.nearest(a),
-        }
-    }
-
-    fn float_binary(&mut self, op: BinOp, a: Value, b: Value) -> Value {
-        let ins = self.b.ins();
-        let truth = match op {
-            BinOp::Add => return ins.fadd(a, b),
-            BinOp::Sub => return ins.fsub(a, b),
-            BinOp::Mul => return ins.fmul(a, b),
-            BinOp::Div => return ins.fdiv(a, b),
-            BinOp::Eq => ins.fcmp(FloatCC::Equal, a, b),
-            BinOp::Ne => ins.fcmp(FloatCC::NotEqual, a, b),
-            BinOp::Lt => ins.fcmp(FloatCC::LessThan, a, b),
-            BinOp::Le => ins.fcmp(FloatCC::LessThanOrEqual, a, b),
-            _ => unreachable!("the verifier refuses {op:?} on floats"),
-        };
-        self.b.ins().uextend(types::I32, truth)
-    }
-
-    fn int_binary(&mut self, op: BinOp, a: Value, b: Value) -> Value {
-        let ins = self.b.ins();
-        let truth = match op {
-            BinOp::Add => return ins.iadd(a, b),
-            BinOp::Sub => return ins.isub(a, b),
-            BinOp::Mul => return ins.imul(a, b),
-            BinOp::And => return ins.band(a, b),
-            BinOp::Or => return ins.bor(a, b),
-            BinOp::Xor => return ins.bxor(a, b),
-            BinOp::Min => return ins.smin(a, b),
-            BinOp::Max => return ins.smax(a, b),
-            BinOp::Shl => return ins.ishl(a, b),
-            BinOp::Shr => return ins.ushr(a, b),
-            BinOp::MulHigh => return ins.umulhi(a, b),
-            BinOp::Div | BinOp::Rem => return self.divide(op, a, b),
-            BinOp::SaturatingAdd | BinOp::SaturatingSub | BinOp::SaturatingMul => return self.saturating(op, a, b),
-            BinOp::Eq => ins.icmp(IntCC::Equal, a, b),
-            BinOp::Ne => ins.icmp(IntCC::NotEqual, a, b),
-            BinOp::Lt => ins.icmp(IntCC::SignedLessThan, a, b),
-            BinOp::Le => ins.icmp(IntCC::SignedLessThanOrEqual, a, b),
-            BinOp::Below => ins.icmp(IntCC::UnsignedLessThan, a, b),
-        };
-        self.b.ins().uextend(types::I32, truth)
-    }
-
-    /// The machine traps on a divisor of 0, and on `MIN / -1`. For both 0 and -1 the quotient is the product,
-    /// and the remainder is that of a division by 1.
-    fn divide(&mut self, op: BinOp, a: Value, b: Value) -> Value {
-        let ty = self.b.func.dfg.value_type(a);
-        let one = self.b.ins().iconst(ty, 1);
-        let next = self.b.ins().iadd(b, one);
-        let special = self.b.ins().icmp(IntCC::UnsignedLessThanOrEqual, next, one);
-        let divisor = self.b.ins().select(special, one, b);
-        if op == BinOp::Rem {
-            return self.b.ins().srem(a, divisor);
-        }
-        let (quotient, product) = (self.b.ins().sdiv(a, divisor), self.b.ins().imul(a, b));
-        self.b.ins().select(special, product, quotient)
-    }
-
-    fn saturating(&mut self, op: BinOp, a: Value, b: Value) -> Value {
-        let ((wrapped, overflowed), sign) = match op {
-            BinOp::SaturatingAdd => (self.b.ins().sadd_overflow(a, b), a),
-            BinOp::SaturatingSub => (self.b.ins().ssub_overflow(a, b), a),
-            _ => (self.b.ins().smul_overflow(a, b), self.b.ins().bxor(a, b)),
-        };
-        let [shift, largest] = [63, i64::MAX].map(|number| self.b.ins().iconst(types::I64, number));
-        let negative = self.b.ins().sshr(sign, shift);
-        let limit = self.b.ins().bxor(negative, largest);
-        self.b.ins().select(overflowed, limit, wrapped)
     }
 
     /// A small switch with few targets as tests of bits, which are cheaper than an indirect jump.

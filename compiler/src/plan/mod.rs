@@ -6,6 +6,7 @@ mod mocks;
 mod schema;
 pub mod tree;
 mod usage;
+mod uses;
 
 use ramus_grammar::Span;
 

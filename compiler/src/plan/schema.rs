@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ramus_grammar::Span;
 use ramus_runtime::ir::Width;
 use ramus_runtime::schema::{self, ExternKind, PartKind, Schema};
 
@@ -14,17 +15,22 @@ impl Plan<'_> {
     pub fn schema(&self, files: &Files) -> Schema {
         let Plan { tree, layout, usage, .. } = self;
         let program = tree.program;
+        let push = |&(span, capacity): &(Span, u32)| {
+            let (line, _) = files[span.file].position(span.start);
+            schema::Push { list: files.one_line(span), capacity, line }
+        };
         Schema {
             tree: program[tree.root].decl.name.clone(),
             fingerprint: self.fingerprint(files),
             parts: parts(tree, files),
             keys: layout.keys.clone(),
-            enums: program.codec.enums.clone(),
+            types: program.codec.types.clone(),
             names: program.codec.names(),
             messages: program.messages.iter().map(|message| message.name.clone()).collect(),
             externs: usage.externs.iter().map(|&(id, _)| signature(program, id)).collect(),
             hooks: usage.hooks.clone(),
             logs: usage.logs.clone(),
+            pushes: usage.pushes.iter().map(push).collect(),
             lanes: (0..tree.lanes.len()).map(|index| self.lane(index)).collect(),
             fields: layout.fields.clone(),
             state: layout.state.clone(),

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Mocks;
+pub use super::uses::Uses;
 use crate::hir::{self, Abort, DecoratorKind, Expr, ExprKind, NodeKind, Place, Program, TreeId};
 pub use ramus_runtime::schema::PartId;
 
@@ -47,11 +48,15 @@ pub struct Tree<'p> {
     pub instances: Vec<Instance<'p>>,
     /// The nodes of each lane, in order. The first is its top.
     pub lanes: Vec<Vec<NodeId>>,
-    /// The blackboard's keys, then the variables of tests and the root's parameters, which live as keys do.
+    /// The blackboard's keys, then the variables of tests and the root's parameters, then the variables of trees. All live as keys do.
     pub keys: Vec<Place>,
     /// Everything in order of execution index, with that index.
     pub parts: Vec<(String, Part)>,
+    /// For each variable of a tree, that tree and which of its calls this is, from 1.
+    pub owners: FxHashMap<KeyIndex, (TreeId, u32)>,
     key_indices: FxHashMap<Place, KeyIndex>,
+    derived: FxHashMap<hir::KeyId, (&'p Expr, Uses)>,
+    calls: FxHashMap<TreeId, u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -100,14 +105,7 @@ pub struct Service<'p> {
 pub struct Instance<'p> {
     pub caller: InstanceId,
     pub args: FxHashMap<hir::LocalId, (&'p Expr, Uses)>,
-}
-
-/// What an expression depends on, through the arguments of called trees.
-#[derive(Clone, Default)]
-pub struct Uses {
-    /// Sorted.
-    pub keys: Vec<KeyIndex>,
-    pub polled: bool,
+    variables: FxHashMap<Place, KeyIndex>,
 }
 
 impl<'p> Tree<'p> {
@@ -136,8 +134,21 @@ impl<'p> Tree<'p> {
             key_indices: keys.iter().copied().zip(0..).collect(),
             keys,
             parts: Vec::new(),
+            owners: FxHashMap::default(),
+            derived: FxHashMap::default(),
+            calls: FxHashMap::default(),
         };
-        let instance = test.map_or(InstanceId(0), |test| tree.instantiate(root, &test.args, InstanceId(0)));
+        let boards: FxHashSet<_> = program.lineage(program[root].board).collect();
+        for &key in
+            program.derived.iter().filter(|&&key| program[key].board.is_some_and(|board| boards.contains(&board)))
+        {
+            let value = program[key]
+                .derived
+                .iter()
+                .map(|derived| (key, (&derived.value, tree.uses(&derived.value, InstanceId(0)))));
+            tree.derived.extend(value.collect::<Vec<_>>());
+        }
+        let instance = tree.instantiate(root, test.map_or(&[], |test| &test.args), InstanceId(0));
         let top = tree.add(&program[root].top, None, instance, LaneId(0));
         tree.index_decorators(top, &mut None);
         tree.index(top, true, &mut Some(Counter { prefix: String::new(), next: 0 }));
@@ -147,7 +158,15 @@ impl<'p> Tree<'p> {
     fn instantiate(&mut self, callee: TreeId, args: &'p [Expr], caller: InstanceId) -> InstanceId {
         let args =
             self.program[callee].params.iter().zip(args).map(|(&param, arg)| (param, (arg, self.uses(arg, caller))));
-        self.instances.push(Instance { caller, args: args.collect() });
+        let (mut instance, call) =
+            (Instance { caller, args: args.collect(), ..Instance::default() }, self.calls.entry(callee).or_default());
+        *call += 1;
+        for place in self.program[callee].variables.iter().copied().map(Place::Local) {
+            instance.variables.insert(place, self.keys.len() as KeyIndex);
+            self.owners.insert(self.keys.len() as KeyIndex, (callee, *call));
+            self.keys.push(place);
+        }
+        self.instances.push(instance);
         InstanceId(self.instances.len() as u32 - 1)
     }
 
@@ -238,34 +257,20 @@ impl<'p> Tree<'p> {
         PartId(self.parts.len() as u32 - 1)
     }
 
-    pub fn uses(&self, expr: &Expr, instance: InstanceId) -> Uses {
-        let mut uses = Uses { keys: Vec::new(), polled: expr.is_polled(self.program) };
-        expr.walk(&mut |expr| {
-            let (ExprKind::Read(place) | ExprKind::Out(place)) = expr.kind else { return };
-            match self.argument(place, instance) {
-                Some((_, inner)) => {
-                    uses.keys.extend(&inner.keys);
-                    uses.polled |= inner.polled;
-                }
-                None => uses.keys.extend(self.key_indices.get(&place)),
-            }
-        });
-        uses.keys.sort_unstable();
-        uses.keys.dedup();
-        uses
-    }
-
-    /// What a tree's parameter stands for in one call.
+    /// What a tree's parameter stands for in one call, or a derived key anywhere.
     pub fn argument(&self, place: Place, instance: InstanceId) -> Option<&(&'p Expr, Uses)> {
-        if let Place::Local(id) = place { self[instance].args.get(&id) } else { None }
+        match place {
+            Place::Local(id) => self[instance].args.get(&id),
+            Place::Key(id) => self.derived.get(&id),
+        }
     }
 
-    /// The key that a place is: itself, or the one that an `out` parameter of a tree stands for.
+    /// The key that a place is: itself, a variable of this call, or what an `out` parameter of a tree stands for.
     pub fn key(&self, place: Place, instance: InstanceId) -> Option<KeyIndex> {
         match self.argument(place, instance) {
             Some((Expr { kind: ExprKind::Out(_), .. }, uses)) => uses.keys.first().copied(),
             Some(_) => None,
-            None => self.key_indices.get(&place).copied(),
+            None => self[instance].variables.get(&place).or(self.key_indices.get(&place)).copied(),
         }
     }
 

@@ -28,6 +28,9 @@ pub struct Usage<'p> {
     pub hook_indices: FxHashMap<(CallableId, Hook), u32>,
     pub logs: Vec<Vec<Type>>,
     pub log_indices: FxHashMap<Vec<Type>, u32>,
+    /// The target and the capacity of each push.
+    pub pushes: Vec<(Span, u32)>,
+    pub push_indices: FxHashMap<Span, u32>,
     /// The tasks and services whose hooks are functions of their own.
     pub outlined: FxHashSet<CallableId>,
     /// The keys that something in the tree can write.
@@ -35,6 +38,7 @@ pub struct Usage<'p> {
     pub draws: bool,
     sites: FxHashMap<CallableId, usize>,
     calls: Vec<(CallableId, Span)>,
+    derived: FxHashSet<KeyId>,
 }
 
 impl<'p> Usage<'p> {
@@ -62,9 +66,8 @@ impl<'p> Usage<'p> {
                 NodeKind::Do(block) => {
                     walk::expressions(block, &mut |expr| usage.expr(tree, expr, None));
                     walk::statements(block, &mut |statement| {
-                        if let StatementKind::Assign(place, _) = statement.kind {
-                            usage.written.extend(tree.key(place, node.instance));
-                        }
+                        usage.statement(tree, statement);
+                        usage.written.extend(statement.kind.written().and_then(|place| tree.key(place, node.instance)));
                     });
                 }
                 NodeKind::WaitFor(_) | NodeKind::Succeed | NodeKind::Fail | NodeKind::Idle | NodeKind::Check(_) => {}
@@ -111,6 +114,12 @@ impl<'p> Usage<'p> {
                 self.meet(id);
                 self.calls.push((id, expr.span));
             }
+            ExprKind::Read(place @ Place::Key(key))
+                if let Some(derived) = tree.program.derived(place)
+                    && self.derived.insert(key) =>
+            {
+                crate::deep(|| self.expr(tree, &derived.value, None));
+            }
             ExprKind::Random => self.draws = true,
             ExprKind::Out(place) => self.written.extend(instance.and_then(|instance| tree.key(place, instance))),
             ExprKind::Log => {
@@ -125,9 +134,25 @@ impl<'p> Usage<'p> {
         });
     }
 
+    fn statement(&mut self, tree: &Tree, statement: &Statement) {
+        if let StatementKind::Change(change) = &statement.kind
+            && let (Edit::Push(_), Some(list)) = (&change.edit, tree.program.list(change.ty))
+        {
+            self.push_indices.entry(change.span).or_insert_with(|| {
+                self.pushes.push((change.span, list.capacity));
+                self.pushes.len() as u32 - 1
+            });
+        }
+    }
+
     fn body(&mut self, tree: &Tree, id: CallableId, body: &Body) {
         let mut operations = body.hooks.len();
-        body.hooks.iter().for_each(|hook| walk::statements(&hook.block, &mut |_| operations += 1));
+        for hook in &body.hooks {
+            walk::statements(&hook.block, &mut |statement| {
+                operations += 1;
+                self.statement(tree, statement);
+            });
+        }
         body.expressions(&mut |expr| {
             expr.walk(&mut |_| operations += 1);
             self.expr(tree, expr, None);

@@ -1,13 +1,14 @@
 //! The formatter. It writes the file's own tokens and comments in their own order, and chooses only the white
 //! space between them and the separators; so it cannot lose a comment or change a meaning.
 
+mod words;
 mod writer;
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
+use self::words::{Word, words};
 use self::writer::{Gap, Writer};
 use crate::ast::File;
 use crate::outline::Element;
@@ -23,66 +24,11 @@ pub fn format(text: &str, file: &File) -> Option<String> {
     if !file.errors.is_empty() {
         return None;
     }
-    let mut formatter = Formatter { words: words(file), text, file, out: Writer::new(text, &file.comments) };
+    let mut formatter = Formatter { words: words(text, file), text, file, out: Writer::new(text, &file.comments) };
     formatter.lines(0..formatter.words.len(), 0);
     let formatted = formatter.out.finish();
     let crlf = text.find('\n').is_some_and(|end| text[..end].ends_with('\r'));
     Some(if crlf { formatted.replace('\n', "\r\n") } else { formatted })
-}
-
-/// A token that is kept, with what the syntax tree says about it.
-#[derive(Clone, Copy)]
-struct Word {
-    kind: Tok,
-    span: Span,
-    /// What begins here, if it begins a line.
-    begins: Option<Element>,
-    /// For an opening bracket, the index of its closer.
-    closer: usize,
-    /// Whether it opens a list with commas.
-    list: bool,
-    short_block: bool,
-}
-
-fn words(file: &File) -> Vec<Word> {
-    let mut starts = HashMap::new();
-    for (element, span) in file.outline() {
-        starts.entry(span.start).or_insert(element);
-    }
-    let (mut words, mut open): (Vec<Word>, Vec<usize>) = (Vec::new(), Vec::new());
-    for (index, token) in file.tokens.iter().enumerate() {
-        let kind_at = |index: usize| file.tokens.get(index).map(|token| token.kind);
-        let is_last = matches!(kind_at(index + 1), Some(Tok::CloseParen | Tok::CloseBrace));
-        let list = match token.kind {
-            Tok::Comma | Tok::Semicolon if is_last || !open.last().is_some_and(|&opener| words[opener].list) => {
-                continue;
-            }
-            Tok::OpenParen => words.last().is_some_and(|before| before.kind.is_name()),
-            Tok::OpenBrace => {
-                matches!(words[..], [.., Word { kind: Tok::Enum, begins: Some(Element::Item { .. }), .. }, _])
-            }
-            _ => false,
-        };
-        match token.kind {
-            Tok::OpenParen | Tok::OpenBrace => open.push(words.len()),
-            Tok::CloseParen | Tok::CloseBrace => {
-                let closer = words.len();
-                open.pop().into_iter().for_each(|opener| words[opener].closer = closer);
-            }
-            _ => {}
-        }
-        let element = starts.get(&token.span.start).copied();
-        let short_block = element == Some(Element::ShortBlock);
-        words.push(Word {
-            kind: token.kind,
-            span: token.span,
-            begins: element.filter(|_| !short_block),
-            closer: words.len(),
-            list,
-            short_block,
-        });
-    }
-    words
 }
 
 struct Formatter<'a> {
@@ -162,7 +108,9 @@ impl Formatter<'_> {
             return self.flat(range);
         }
         let cuts = BREAKS.iter().map(|kinds| {
-            self.cut(range.clone(), |index| kinds.contains(&self.words[index].kind) && self.ends_value(index - 1))
+            self.cut(range.clone(), |index| {
+                kinds.contains(&self.words[index].kind) && self.words[index - 1].ends_value()
+            })
         });
         if let Some(parts) = cuts.into_iter().find(|parts| parts.len() > 1) {
             for part in parts {
@@ -180,16 +128,20 @@ impl Formatter<'_> {
         }
         let outermost = self.outermost(range.clone());
         for (position, &open) in outermost.iter().enumerate() {
-            let Word { closer, list, .. } = self.words[open];
+            let Word { kind, closer, list, .. } = self.words[open];
             // What follows, up to the next bracket that could break, must fit as well.
             let next = outermost[position + 1..].iter().take(WIDTH).find(|&&index| self.words[index].closer > index);
             let (end, after) = next.map_or((range.end, after), |&next| (next + 1, 0));
             let is_empty = closer <= open + 1 && self.comments(open..closer + 1).is_empty();
-            if is_empty || self.fits(open..end, after) {
+            if is_empty || kind == Tok::Lt || self.fits(open..end, after) {
                 self.flat(open..closer + 1);
                 continue;
             }
             self.flat(open..open + 1);
+            if matches!(kind, Tok::If | Tok::Match) {
+                self.line(open + 1..closer + 1, indent);
+                continue;
+            }
             for entry in self.cut(open + 1..closer, |index| self.words[index - 1].kind == Tok::Comma) {
                 self.out.gap(Gap::Line, indent + 1);
                 let has_comma = self.words[entry.end - 1].kind == Tok::Comma;
@@ -203,12 +155,20 @@ impl Formatter<'_> {
     }
 
     fn flat(&mut self, range: Range<usize>) {
-        for index in range {
+        for index in range.clone() {
+            if index > range.start && self.follows_entry(index) {
+                self.out.comma();
+            }
             match self.words[index].kind {
                 Tok::Comma => self.out.comma(),
                 _ => self.out.word(self.words[index].span, self.has_space_before(index)),
             }
         }
+    }
+
+    /// Whether a comma comes before this word when it does not begin a line.
+    fn follows_entry(&self, index: usize) -> bool {
+        self.words[index].begins == Some(Element::Entry) && self.words[index - 1].kind != Tok::OpenBrace
     }
 
     /// The comments between the first and the last word of a range.
@@ -219,30 +179,29 @@ impl Formatter<'_> {
     }
 
     fn fits(&self, range: Range<usize>, after: usize) -> bool {
-        if range.len() > WIDTH {
+        if range.len() > WIDTH || self.words[range.clone()].iter().any(|word| word.ends_rows) {
             return false;
         }
         let comments = self.comments(range.clone());
         let column = self.out.column_before(self.words[range.start].span, self.has_space_before(range.start));
         let spaces = range.clone().skip(1).filter(|&index| self.has_space_before(index)).count() + 2 * comments.len();
+        let commas = range.clone().skip(1).filter(|&index| self.follows_entry(index)).count();
         let spans = self.words[range].iter().map(|word| &word.span).chain(comments);
         let width: usize = spans.map(|span| self.text[span.range()].width()).sum();
-        column + spaces + width + after <= WIDTH && comments.iter().all(|&comment| self.out.is_inline(comment))
-    }
-
-    fn ends_value(&self, index: usize) -> bool {
-        let kind = self.words[index].kind;
-        kind.starts_value() && !matches!(kind, Tok::Not | Tok::OpenParen)
-            || matches!(kind, Tok::CloseParen | Tok::Success | Tok::Failure | Tok::Running)
+        column + spaces + commas + width + after <= WIDTH && comments.iter().all(|&comment| self.out.is_inline(comment))
     }
 
     fn has_space_before(&self, index: usize) -> bool {
-        let Some(before) = index.checked_sub(1).map(|before| self.words[before].kind) else { return false };
-        match (before, self.words[index].kind) {
-            (_, Tok::Comma | Tok::Colon | Tok::Dot | Tok::Question | Tok::CloseParen) => false,
-            (Tok::OpenParen | Tok::Dot | Tok::At | Tok::Not, _) | (Tok::OpenBrace, Tok::CloseBrace) => false,
-            (Tok::Minus, _) => self.ends_value(index - 2),
-            (_, Tok::OpenParen) => !self.words[index].list,
+        let [.., before, word] = self.words[..=index] else { return false };
+        match (before.kind, word.kind) {
+            (Tok::Lt, _) if before.angle => false,
+            _ if word.angle => false,
+            (_, Tok::Comma | Tok::Colon | Tok::Dot | Tok::Question | Tok::CloseParen | Tok::CloseBracket) => false,
+            (Tok::OpenParen | Tok::OpenBracket | Tok::Dot | Tok::At | Tok::Not, _)
+            | (Tok::OpenBrace, Tok::CloseBrace) => false,
+            (Tok::Minus, _) => self.words[index - 2].ends_value(),
+            (_, Tok::OpenParen) => !word.list,
+            (_, Tok::OpenBracket) => word.list,
             _ => true,
         }
     }

@@ -82,13 +82,13 @@ impl<'a> Writer<'a> {
         self.indent += usize::from(self.pending.is_none());
         self.comments_before(span.start as usize);
         let text = &self.source[span.range()];
-        self.place(span, space || self.done != before && text != ")");
+        self.place(span, space || self.done != before && !matches!(text, ")" | "]"));
         self.indent = indent;
     }
 
     /// Writes a closing bracket on a line of its own. The comments before it are still inside.
     pub fn close(&mut self, span: Span, indent: usize) {
-        self.gap(if self.out.ends_with(['{', '(']) { Gap::Line } else { Gap::LineOrBlank }, indent + 1);
+        self.gap(if self.out.ends_with(['{', '(', '[']) { Gap::Line } else { Gap::LineOrBlank }, indent + 1);
         self.comments_before(span.start as usize);
         self.gap(Gap::Line, indent);
         self.place(span, false);

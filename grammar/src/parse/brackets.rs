@@ -9,11 +9,7 @@ pub(super) fn too_deep(tokens: &[Token]) -> Option<Span> {
     let (mut depth, mut unary) = (0usize, 0);
     let found = tokens.iter().find(|token| {
         unary = if matches!(token.kind, Tok::Not | Tok::Minus) { unary + 1 } else { 0 };
-        match token.kind {
-            Tok::OpenBrace | Tok::OpenParen => depth += 1,
-            Tok::CloseBrace | Tok::CloseParen => depth = depth.saturating_sub(1),
-            _ => {}
-        }
+        depth = (depth + usize::from(token.kind.is_opener())).saturating_sub(usize::from(token.kind.is_closer()));
         // A declaration's own braces and the innermost arguments are no levels of what it declares.
         depth.max(unary) > MAX_NESTING + 1
     });
@@ -29,17 +25,28 @@ pub(super) struct Balanced {
 }
 
 struct Opener {
-    token: Token,
+    span: Span,
+    /// An index into [`PAIRS`].
+    pair: usize,
     /// The indentation of its line.
     indent: usize,
+    /// Whether an `if` or a `match` stands directly inside. Only then can parentheses hold a brace.
+    holds_choice: bool,
 }
+
+/// Each kind of bracket: its tokens, and how they are written.
+const PAIRS: [([Tok; 2], [char; 2]); 3] = [
+    ([Tok::OpenBrace, Tok::CloseBrace], ['{', '}']),
+    ([Tok::OpenParen, Tok::CloseParen], ['(', ')']),
+    ([Tok::OpenBracket, Tok::CloseBracket], ['[', ']']),
+];
+const BRACES: usize = 0;
 
 /// Balances one declaration. Counting tells whether a bracket is missing, and indentation tells which.
 pub(super) fn balance(source: Source) -> Balanced {
-    let surplus = |open, close| -> isize {
+    let mut surplus = PAIRS.map(|([open, close], _)| -> isize {
         source.tokens.iter().map(|token| isize::from(token.kind == open) - isize::from(token.kind == close)).sum()
-    };
-    let (mut braces, mut parens) = (surplus(Tok::OpenBrace, Tok::CloseBrace), surplus(Tok::OpenParen, Tok::CloseParen));
+    });
     let mut out = Balanced::default();
     let mut indent = 0;
     for (index, &token) in source.tokens.iter().enumerate() {
@@ -47,39 +54,32 @@ pub(super) fn balance(source: Source) -> Balanced {
         if line {
             indent = source.indent(index);
         }
-        // Parentheses never hold a brace, and a line that goes on inside them is indented.
-        let ends_parens = |open: &Opener| match token.kind {
-            Tok::OpenBrace | Tok::CloseBrace | Tok::At => true,
-            Tok::CloseParen => false,
+        let is_over = |open: &Opener, depth: usize| match token.kind {
+            kind if open.pair == BRACES => {
+                line && depth > 1 && (indent < open.indent || indent == open.indent && kind != Tok::CloseBrace)
+            }
+            kind if kind.is_closer() => kind != PAIRS[open.pair].0[1],
+            Tok::OpenBrace => !open.holds_choice,
+            Tok::At => true,
+            // A line that goes on inside them is indented.
             _ => line && indent <= open.indent,
         };
-        while parens > 0 && out.top(Tok::OpenParen).is_some_and(ends_parens) {
+        while let Some(open) = out.open.last().filter(|open| surplus[open.pair] > 0 && is_over(open, out.open.len())) {
+            surplus[open.pair] -= 1;
             out.supply();
-            parens -= 1;
         }
-        let ends_braces =
-            |open: &Opener| indent < open.indent || indent == open.indent && token.kind != Tok::CloseBrace;
-        while braces > 0 && line && out.open.len() > 1 && out.top(Tok::OpenBrace).is_some_and(ends_braces) {
-            out.supply();
-            braces -= 1;
-        }
-        match token.kind {
-            Tok::OpenBrace | Tok::OpenParen => out.open.push(Opener { token, indent }),
-            Tok::CloseBrace => {
-                let top = out.top(Tok::OpenBrace);
-                if braces < 0 && top.is_none_or(|open| line && indent > open.indent) {
-                    out.stray.get_or_insert_with(|| errors::stray_closer(token.span, '}'));
-                    braces += 1;
-                    continue;
-                }
-                out.open.pop();
-            }
-            Tok::CloseParen if parens < 0 && out.top(Tok::OpenParen).is_none() => {
-                out.stray.get_or_insert_with(|| errors::stray_closer(token.span, ')'));
+        if let Some(pair) = PAIRS.iter().position(|([open, _], _)| *open == token.kind) {
+            out.open.push(Opener { span: token.span, pair, indent, holds_choice: false });
+        } else if let Some(pair) = PAIRS.iter().position(|([_, close], _)| *close == token.kind) {
+            let top = out.open.last().filter(|open| open.pair == pair);
+            if surplus[pair] < 0 && top.is_none_or(|open| pair == BRACES && line && indent > open.indent) {
+                out.stray.get_or_insert_with(|| errors::stray_closer(token.span, PAIRS[pair].1[1]));
+                surplus[pair] += 1;
                 continue;
             }
-            Tok::CloseParen => _ = out.open.pop(),
-            _ => {}
+            out.open.pop();
+        } else if let Some(open) = out.open.last_mut() {
+            open.holds_choice |= matches!(token.kind, Tok::If | Tok::Match) && source.kind(index + 1) != Tok::Colon;
         }
         out.tokens.push(token);
     }
@@ -90,19 +90,11 @@ pub(super) fn balance(source: Source) -> Balanced {
 }
 
 impl Balanced {
-    fn top(&self, kind: Tok) -> Option<&Opener> {
-        self.open.last().filter(|open| open.token.kind == kind)
-    }
-
     /// Closes the innermost bracket after the last token.
     fn supply(&mut self) {
         let (Some(open), Some(last)) = (self.open.pop(), self.tokens.last()) else { return };
-        let span = last.span.after();
-        let (kind, pair) = match open.token.kind {
-            Tok::OpenBrace => (Tok::CloseBrace, ['{', '}']),
-            _ => (Tok::CloseParen, ['(', ')']),
-        };
-        self.unclosed.get_or_insert_with(|| errors::unclosed_bracket(open.token.span, span, pair));
+        let (span, ([_, kind], written)) = (last.span.after(), PAIRS[open.pair]);
+        self.unclosed.get_or_insert_with(|| errors::unclosed_bracket(open.span, span, written));
         self.tokens.push(Token { kind, span });
     }
 }

@@ -7,19 +7,22 @@ use lalrpop_util::ParseError;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Source, grammar, mistakes};
-use crate::ast::{Block, Expr, ExprKind, Item, Name};
+use crate::ast::{Block, Expr, ExprKind, Item, Name, Type};
 use crate::diagnostic::Diagnostic;
+use crate::lexer::{MAX_ERRORS, report_lookalike};
 use crate::{MAX_NESTING, Span, Tok, errors, literal};
 
 pub struct Context<'a> {
     source: Source<'a>,
     first_error: RefCell<Option<Diagnostic>>,
     error_count: Cell<usize>,
+    /// Errors after which the tree is the one that was meant.
+    pub(super) repaired: RefCell<Vec<Diagnostic>>,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn new(source: Source<'a>) -> Self {
-        Self { source, first_error: RefCell::new(None), error_count: Cell::new(0) }
+        Self { source, first_error: RefCell::new(None), error_count: Cell::new(0), repaired: RefCell::default() }
     }
 
     /// Parses the tokens, and gives up after `patience` errors.
@@ -79,10 +82,30 @@ impl<'a> Context<'a> {
         let mut expr = Expr { kind, span: self.span(start, end), height: 0 };
         expr.height = expr.children().map(|child| child.height + 1).max().unwrap_or(0);
         if usize::from(expr.height) > MAX_NESTING {
-            self.report(|| errors::chain_too_long(expr.span.after(), "operators"));
+            let links = if matches!(expr.kind, ExprKind::If(_)) { "`else if`s" } else { "operators" };
+            self.report(|| errors::chain_too_long(expr.span.after(), links));
             expr = Expr { kind: ExprKind::Error, height: 0, ..expr };
         }
         expr
+    }
+
+    /// Drops the arguments of a type that is too high, as [`Self::expr`] does.
+    pub fn ty(&self, mut ty: Type) -> Type {
+        let mut levels =
+            std::iter::successors(ty.arguments.as_deref(), |(element, _)| element.arguments.as_deref()).zip(1..);
+        if levels.any(|((_, capacity), depth)| depth + usize::from(capacity.height) > MAX_NESTING) {
+            self.report(|| errors::nested_too_deep(ty.name.span));
+            ty.arguments = None;
+        }
+        ty
+    }
+
+    /// Reports a `|` between values, which only the parser can tell from one between cases.
+    pub fn single_bar(&self, span: Span) {
+        let mut repaired = self.repaired.borrow_mut();
+        if repaired.len() < MAX_ERRORS {
+            report_lookalike(&mut repaired, span, "||".into(), self.source.text);
+        }
     }
 
     pub fn else_if(&self, mut arms: Vec<(Expr, Block)>, condition: Expr, block: Block) -> Vec<(Expr, Block)> {

@@ -43,7 +43,7 @@ fn begins(source: Source, index: usize) -> bool {
         Tok::Const => source.indent(index) == 0,
         Tok::Extern | Tok::Mock => matches!(second, Tok::Task | Tok::Service | Tok::Fn) && third != Tok::Colon,
         Tok::Import | Tok::Test => second == Tok::String,
-        Tok::Fn | Tok::Task | Tok::Service | Tok::Tree | Tok::Blackboard | Tok::Enum | Tok::Message => {
+        Tok::Fn | Tok::Task | Tok::Service | Tok::Tree | Tok::Blackboard | Tok::Enum | Tok::Struct | Tok::Message => {
             second.is_name() && !source.starts_line(index + 1)
         }
         _ => false,
@@ -53,7 +53,7 @@ fn begins(source: Source, index: usize) -> bool {
 /// Outside braces, an unindented word after a finished line is meant as a declaration, however it is spelt.
 fn looks_like_a_heading(source: Source, index: usize) -> bool {
     let (kind, previous) = (source.kind(index), source.kind(index.wrapping_sub(1)));
-    let finished = matches!(previous, Tok::CloseBrace | Tok::CloseParen | Tok::String | Tok::Number | Tok::Name);
+    let finished = previous.is_closer() || matches!(previous, Tok::String | Tok::Number | Tok::Name);
     let word = kind.is_name() && kind != Tok::Uses || matches!(kind, Tok::Const | Tok::Extern | Tok::Fn);
     finished && word && source.indent(index) == 0
 }

@@ -27,7 +27,7 @@ pub fn parse(id: FileId, text: &str) -> File {
     let mut file = File { comments: lexed.comments, errors: lexed.repaired, ..File::default() };
     file.incomplete = lexed.unread.is_some();
     let source = Source { file: id, text, tokens: &lexed.tokens };
-    match source.parse_sound().filter(|_| lexed.unclosed.is_empty()) {
+    match lexed.unclosed.is_empty().then(|| source.parse_sound(&mut file.errors)).flatten() {
         Some(items) => file.items = items,
         None => parse_apart(source, lexed.unclosed, &mut file),
     }
@@ -45,7 +45,7 @@ fn parse_apart(source: Source, unclosed: Vec<Diagnostic>, file: &mut File) {
             break;
         }
         let part = Source { tokens: rest.split_off(..length).unwrap_or_default(), ..source };
-        let (mut items, mut error) = part.parse_declaration();
+        let (mut items, mut error) = part.parse_declaration(&mut file.errors);
         let end = rest.first().map_or(u32::MAX, |next| next.span.start);
         let swallowed: Vec<_> = std::iter::from_fn(|| unclosed.next_if(|error| error.span.start < end)).collect();
         // A comment that opens after a whole declaration does it no harm.
@@ -78,15 +78,15 @@ pub(crate) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    fn parse_sound(self) -> Option<Vec<Item>> {
+    fn parse_sound(self, repaired: &mut Vec<Diagnostic>) -> Option<Vec<Item>> {
         if brackets::too_deep(self.tokens).is_some() {
             return None;
         }
         let cx = Context::new(self);
-        cx.run(1).filter(|_| cx.is_sound())
+        cx.run(1).filter(|_| cx.is_sound()).inspect(|_| repaired.extend(cx.repaired.take()))
     }
 
-    fn parse_declaration(self) -> (Vec<Item>, Option<Diagnostic>) {
+    fn parse_declaration(self, repaired: &mut Vec<Diagnostic>) -> (Vec<Item>, Option<Diagnostic>) {
         let balanced = brackets::balance(self);
         let source = Source { tokens: &balanced.tokens, ..self };
         if let Some(span) = brackets::too_deep(source.tokens) {
@@ -94,6 +94,7 @@ impl<'a> Source<'a> {
         }
         let cx = Context::new(source);
         let items = cx.run(20).unwrap_or_default();
+        repaired.extend(cx.repaired.take());
         let error = match (balanced.unclosed, cx.into_error(), balanced.stray) {
             (Some(unclosed), ..) => Some(unclosed),
             // A closer too many may be an opener too few, which the parser meets first.

@@ -9,7 +9,7 @@ use crate::host::{Bindings, Dynamic};
 use crate::ids::AgentId;
 use crate::place::Width;
 use crate::schema::Role;
-use crate::state::{Memory, Read};
+use crate::state::{Memory, Read, Sink};
 use crate::value::{Entity, Value};
 
 impl Crowd<Dynamic> {
@@ -19,10 +19,10 @@ impl Crowd<Dynamic> {
         let schema = self.image.schema();
         let mut given = Vec::new();
         for (name, value) in args {
-            let found = schema.keys.iter().position(|key| key.name == *name && key.role != Role::Key);
+            let found = schema.keys.iter().position(|key| key.name == *name && key.role.is_parameter());
             let unknown = || Error::new(ErrorKind::UnknownName, format!("`{}` has no parameter `{name}`", schema.tree));
             let index = found.ok_or_else(unknown)?;
-            given.push((index, self.codec.accept(name, schema.keys[index].ty, value)?));
+            given.push((schema.keys[index].offset, self.accept(index as u32, value)?, value));
         }
         let required = schema.keys.iter().filter(|key| key.role == Role::Parameter { required: true });
         if let Some(key) = required.into_iter().find(|key| args.iter().all(|(name, _)| *name != key.name)) {
@@ -31,10 +31,8 @@ impl Crowd<Dynamic> {
             return Err(Error::new(ErrorKind::WrongType, message));
         }
         let agent = self.add(entity);
-        for (index, bits) in given {
-            let key = &self.image.schema().keys[index];
-            key.ty.store(self.slots.memory(agent.slot()), key.offset, bits);
-        }
+        let mut sink = Sink::new(self.slots.memory(agent.slot()), &self.codec);
+        given.into_iter().for_each(|(offset, ty, value)| sink.value(offset, ty, value));
         Ok(agent)
     }
 }
@@ -118,7 +116,7 @@ impl<T> Crowd<T> {
         T: Bindings<H>,
     {
         let slot = self.slots.find(agent)?;
-        self.report(agent, || crate::trace::Report::Remove);
+        self.report(agent, |_| crate::trace::Report::Remove);
         if !self.slots.has_flag(slot, FAULTED) {
             self.wind_up(host, [slot].into_iter());
         }

@@ -54,7 +54,8 @@ impl<T> Crowd<T> {
         self.slots.find(agent).is_ok_and(|slot| self.slots.has_flag(slot, FAULTED))
     }
 
-    /// The names and values of the agent's keys, then of its tree's parameters.
+    /// The names and values of the agent's keys, then of its tree's parameters, and of the variables of trees as
+    /// `Patrol.next`.
     pub fn keys(&self, agent: AgentId) -> Result<Vec<(&str, Value)>, Error> {
         self.slots.find(agent)?;
         (0..).zip(&self.schema().keys).map(|(index, key)| Ok((&*key.name, self.get_at(agent, index)?))).collect()

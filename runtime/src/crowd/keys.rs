@@ -5,9 +5,9 @@ use crate::abi::GAME;
 use crate::error::{Error, ErrorKind};
 use crate::ids::AgentId;
 use crate::schema::{Key, Schema};
-use crate::state::{BY_THE_GAME, Blocks, Memory};
+use crate::state::{BY_THE_GAME, Blocks, Memory, Sink, Source};
 use crate::trace::Report;
-use crate::value::{Bits, Value};
+use crate::value::{Bits, Type, Value};
 
 fn shared_key(schema: &Schema, index: u32) -> Result<&Key, Error> {
     let key = &schema.keys[index as usize];
@@ -17,8 +17,8 @@ fn shared_key(schema: &Schema, index: u32) -> Result<&Key, Error> {
 
 /// Writes the key with this index. It is no method, since games can call those.
 pub fn set_at<T>(crowd: &mut Crowd<T>, agent: AgentId, index: u32, value: &Value) -> Result<(), Error> {
-    let key = &crowd.schema().keys[index as usize];
-    crowd.set_bits(agent, index, crowd.codec.accept(&key.name, key.ty, value)?)
+    let ty = crowd.accept(index, value)?;
+    crowd.write(agent, index, ty, |sink, offset| sink.value(offset, ty, value))
 }
 
 impl<T> Crowd<T> {
@@ -35,48 +35,83 @@ impl<T> Crowd<T> {
     /// As [`get_by_name`](Self::get_by_name) for a `shared` key, which needs no agent.
     pub fn get_shared_by_name(&self, key: &str) -> Result<Value, Error> {
         let index = self.schema().find_key(key)?;
-        Ok(self.codec.decode(self.schema().keys[index as usize].ty, self.get_shared_bits(index)?))
+        Ok(self.read_shared(index)?.value(self.type_of(index)))
     }
 
     /// As [`set_by_name`](Self::set_by_name) for a `shared` key, which needs no agent.
     pub fn set_shared_by_name(&mut self, key: &str, value: &Value) -> Result<(), Error> {
         let index = self.schema().find_key(key)?;
-        self.set_shared_bits(index, self.codec.accept(key, self.schema().keys[index as usize].ty, value)?)
+        let ty = self.accept(index, value)?;
+        self.write_shared(index, ty, |sink, offset| sink.value(offset, ty, value))
     }
 
-    pub(super) fn get_shared_bits(&self, index: u32) -> Result<Bits, Error> {
-        shared_key(self.schema(), index).map(|key| key.ty.load(&self.shared[..], key.offset))
+    #[doc(hidden)]
+    pub fn get_at(&self, agent: AgentId, index: u32) -> Result<Value, Error> {
+        Ok(self.read(agent, index)?.value(self.type_of(index)))
     }
 
-    pub(super) fn set_shared_bits(&mut self, index: u32, bits: Bits) -> Result<(), Error> {
-        let (schema, shared) = (self.image.schema(), Memory::new(&mut self.shared));
+    #[doc(hidden)]
+    pub fn get_bits(&self, agent: AgentId, index: u32) -> Result<Bits, Error> {
+        Ok(self.read(agent, index)?.bits(self.simple_type_of(index)?))
+    }
+
+    #[doc(hidden)]
+    pub fn set_bits(&mut self, agent: AgentId, index: u32, bits: Bits) -> Result<(), Error> {
+        let ty = self.simple_type_of(index)?;
+        self.write(agent, index, ty, |sink, offset| sink.bits(offset, ty, bits))
+    }
+
+    pub(super) fn type_of(&self, index: u32) -> Type {
+        self.schema().keys[index as usize].ty
+    }
+
+    fn simple_type_of(&self, index: u32) -> Result<Type, Error> {
+        let ty = Some(self.type_of(index)).filter(|ty| !ty.is_aggregate());
+        ty.ok_or_else(|| Error::new(ErrorKind::WrongType, "a struct or a list is more than four words"))
+    }
+
+    /// The key's type, if the value is of it.
+    pub(super) fn accept(&self, index: u32, value: &Value) -> Result<Type, Error> {
+        let key = &self.schema().keys[index as usize];
+        self.codec.accept(&key.name, key.ty, value).map(|()| key.ty)
+    }
+
+    #[inline]
+    pub(super) fn read(&self, agent: AgentId, index: u32) -> Result<Source<'_, &[u8]>, Error> {
+        let (slot, key) = (self.slots.find(agent)?, &self.schema().keys[index as usize]);
+        Ok(Source::new(if key.shared { &self.shared[..] } else { self.slots.state(slot) }, key.offset, &self.codec))
+    }
+
+    pub(super) fn read_shared(&self, index: u32) -> Result<Source<'_, &[u8]>, Error> {
+        shared_key(self.schema(), index).map(|key| Source::new(&self.shared[..], key.offset, &self.codec))
+    }
+
+    pub(super) fn write_shared(
+        &mut self,
+        index: u32,
+        ty: Type,
+        store: impl FnOnce(&mut Sink, u32),
+    ) -> Result<(), Error> {
+        let (schema, blocks) = (self.image.schema(), Blocks::new(Memory(&[]), Memory::new(&mut self.shared)));
         let key = shared_key(schema, index)?;
-        if Blocks::new(Memory(&[]), shared).write(schema, key, key.ty, bits, BY_THE_GAME) && key.is_observed() {
+        if blocks.write((schema, &self.codec), (key, ty), BY_THE_GAME, store) && key.is_observed() {
             self.unaware = usize::MAX;
         }
         Ok(())
     }
 
-    #[doc(hidden)]
-    pub fn get_at(&self, agent: AgentId, index: u32) -> Result<Value, Error> {
-        Ok(self.codec.decode(self.schema().keys[index as usize].ty, self.get_bits(agent, index)?))
-    }
-
-    #[doc(hidden)]
     #[inline]
-    pub fn get_bits(&self, agent: AgentId, index: u32) -> Result<Bits, Error> {
-        let (slot, key) = (self.slots.find(agent)?, &self.schema().keys[index as usize]);
-        Ok(key.ty.load(if key.shared { &self.shared[..] } else { self.slots.state(slot) }, key.offset))
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn set_bits(&mut self, agent: AgentId, index: u32, bits: Bits) -> Result<(), Error> {
-        let slot = self.slots.find_sound(agent)?;
-        let schema = self.image.schema();
-        let key = &schema.keys[index as usize];
-        let blocks = Blocks::new(self.slots.memory(slot), Memory::new(&mut self.shared));
-        if !blocks.write(schema, key, key.ty, bits, BY_THE_GAME) {
+    pub(super) fn write(
+        &mut self,
+        agent: AgentId,
+        index: u32,
+        ty: Type,
+        store: impl FnOnce(&mut Sink, u32),
+    ) -> Result<(), Error> {
+        let (slot, schema) = (self.slots.find_sound(agent)?, self.image.schema());
+        let (key, blocks) =
+            (&schema.keys[index as usize], Blocks::new(self.slots.memory(slot), Memory::new(&mut self.shared)));
+        if !blocks.write((schema, &self.codec), (key, ty), BY_THE_GAME, store) {
             return Ok(());
         }
         match (key.is_observed(), key.shared) {
@@ -88,7 +123,8 @@ impl<T> Crowd<T> {
                 return Ok(());
             }
         }
-        self.report(agent, || Report::Write { key: index, bits, part: GAME, other: None });
+        let value = |crowd: &Self| crowd.get_at(agent, index).unwrap_or(Value::None);
+        self.report(agent, |crowd| Report::Write { key: index, value: value(crowd), part: GAME, other: None });
         Ok(())
     }
 }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use keys::set_at;
 pub use tick::{Batch, Split};
-pub use typed::{Interface, NeedsNoArguments, Tree, Uses};
+pub use typed::{Arguments, Interface, NeedsNoArguments, Tree, Uses};
 
 use crate::abi::flag::TRACED;
 use crate::engine::image::Image;
@@ -91,7 +91,7 @@ impl<T> Crowd<T> {
         let schema = image.schema();
         Self {
             link,
-            codec: Arc::new(Codec::new(schema.enums.clone(), &schema.names)),
+            codec: Arc::new(Codec::new(schema.types.clone(), &schema.names)),
             slots: slots::Slots::new(schema.state.len()),
             shared: schema.shared.clone(),
             clock: 0,
@@ -128,10 +128,10 @@ impl<T> Crowd<T> {
 
     /// Records something that the game did to an agent, if it is traced.
     #[inline]
-    fn report(&mut self, agent: AgentId, report: impl FnOnce() -> Report) {
+    fn report(&mut self, agent: AgentId, report: impl FnOnce(&Self) -> Report) {
         if self.traced > 0 && self.slots.has_flag(agent.slot(), TRACED) {
-            let raw = StampedReport { agent, tick: self.ticks, time: self.clock, report: report() };
-            self.tracer.take(raw, self.image.schema(), &self.codec);
+            let raw = StampedReport { agent, tick: self.ticks, time: self.clock, report: report(self) };
+            self.tracer.take(raw, self.image.schema());
         }
     }
 }

@@ -18,7 +18,7 @@ impl<T> Crowd<T> {
     ///
     /// If the tree and all that it uses are the same but for comments and layout, agents go on where they were.
     /// Otherwise each aborts its tasks and stops its services with the old code, keeps its id and the keys whose
-    /// name and type are the same, and begins a new pass in the next tick; one that has ended stays ended.
+    /// name and type are the same (a struct field by field, a list as far as it fits), and begins a new pass in the next tick; one that has ended stays ended.
     ///
     /// A program that lacks the tree or does not fit the bindings is an error, and changes nothing.
     ///
@@ -40,7 +40,7 @@ impl<T> Crowd<T> {
             return Ok(Carried::default());
         }
         if !self.is_empty() {
-            let codec = Codec::new(schema.enums.clone(), &[]);
+            let codec = Codec::new(schema.types.clone(), &[]);
             Loader::new(schema, &codec, &Shape::of(self.schema()))?.check_arguments()?;
         }
         let same = self.schema().fingerprint == schema.fingerprint;
@@ -58,7 +58,7 @@ impl<T> Crowd<T> {
     {
         let sound: Vec<_> = self.agents().filter(|agent| !self.slots.has_flag(agent.slot(), FAULTED)).collect();
         let stages: Vec<_> = sound.iter().map(|agent| self.slots.state(agent.slot()).read(header::LIFE)).collect();
-        sound.iter().for_each(|&agent| self.report(agent, || Report::Remove));
+        sound.iter().for_each(|&agent| self.report(agent, |_| Report::Remove));
         self.wind_up(host, sound.iter().map(|agent| agent.slot()));
         // That has ended them all. They live again before the hooks' requests, which may stop some, are obeyed.
         for (agent, stage) in sound.into_iter().zip(stages) {
@@ -70,5 +70,5 @@ impl<T> Crowd<T> {
 /// Whether every byte of an agent means the same under both.
 fn has_same_blocks(old: &Schema, new: &Schema) -> bool {
     (old.fingerprint, &old.keys, &old.fields, &old.state) == (new.fingerprint, &new.keys, &new.fields, &new.state)
-        && (&old.names, &old.enums, &old.messages) == (&new.names, &new.enums, &new.messages)
+        && (&old.names, &old.types, &old.messages) == (&new.names, &new.types, &new.messages)
 }

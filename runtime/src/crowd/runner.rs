@@ -4,10 +4,10 @@ use super::due::{List, SPAN, due};
 use super::slots::PARKED;
 use super::tick::Common;
 use crate::abi::{Entry, NativeEntry, input, shared};
-use crate::engine::image::{Code, CodeKind};
+use crate::engine::image::CodeKind;
 use crate::engine::interp::Machine;
 use crate::host::Context;
-use crate::state::Read;
+use crate::state::{Memory, Read};
 use crate::trace::Report;
 
 pub(super) struct Runner<'r> {
@@ -24,22 +24,14 @@ impl Runner<'_> {
         let Common { crowd, inbox, unaware, any_traced, .. } = *self.common;
         *self.unaware = 0;
         let shares = crowd.schema.seen_epoch.is_some() && (crowd.schema.writes_shared || unaware > self.first);
-        match self.common.image.built(false).map(|code| &code.kind) {
-            Some(CodeKind::Native { entries: [.., sweep], .. }) if !shares && !any_traced && inbox.is_empty() => {
-                self.sweep(*sweep, wakes, &mut [0; _]);
+        match self.common.image.built(false).map(|code| (code, &code.kind)) {
+            Some((code, CodeKind::Native { entries: [.., sweep], .. }))
+                if !shares && !any_traced && inbox.is_empty() =>
+            {
+                let scratch = self.machines[0].get_or_insert_with(|| code.machine()).scratch(&code.scratch);
+                sweep_all(self.cx, (*sweep, scratch), wakes, &mut [0; _]);
             }
             _ => self.tick_carefully(wakes, &mut [0; _]),
-        }
-    }
-
-    /// Native code has a loop of its own for a tick without messages, traces or shared writes.
-    fn sweep(&self, sweep: NativeEntry, wakes: &mut [i64], list: &mut List) {
-        for (start, wakes) in (0..).step_by(SPAN).zip(wakes.chunks_mut(SPAN)) {
-            let mut due = find(self.cx, wakes, start, self.common.crowd.clock, list);
-            while let [faulted, rest @ ..] = &due[self.cx.sweep(sweep, start, due, wakes)..] {
-                self.cx.recover();
-                (wakes[usize::from(*faulted)], due) = (PARKED, rest);
-            }
         }
     }
 
@@ -76,7 +68,7 @@ impl Runner<'_> {
     pub fn run(&mut self, entry: Entry) -> i64 {
         let traced = self.cx.is_traced();
         let code = self.common.image.built(traced).expect("an agent's build is made when it is spawned or traced");
-        self.cx.run(code, machine_for(code, &mut self.machines[usize::from(traced)]), entry)
+        self.cx.run(code, self.machines[usize::from(traced)].get_or_insert_with(|| code.machine()), entry)
     }
 }
 
@@ -91,11 +83,15 @@ fn find<'l>(cx: &Context, wakes: &[i64], start: usize, now: i64, list: &'l mut L
     found
 }
 
-fn machine_for<'m>(code: &Code, machine: &'m mut Option<Machine>) -> &'m mut Machine {
-    machine.get_or_insert_with(|| match &code.kind {
-        CodeKind::Interpreted(bytecode) => bytecode.machine(),
-        CodeKind::Native { .. } => Machine::default(),
-    })
+/// Native code has a loop of its own for a tick without messages, traces or shared writes.
+fn sweep_all(cx: &Context, sweep: (NativeEntry, Memory), wakes: &mut [i64], list: &mut List) {
+    for (start, wakes) in (0..).step_by(SPAN).zip(wakes.chunks_mut(SPAN)) {
+        let mut due = find(cx, wakes, start, cx.crowd.clock, list);
+        while let [faulted, rest @ ..] = &due[cx.sweep(sweep, start, due, wakes)..] {
+            cx.recover();
+            (wakes[usize::from(*faulted)], due) = (PARKED, rest);
+        }
+    }
 }
 
 /// Turns the time that a tick returned into the crowd's.

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::slots::{AT_ONCE, PARKED, Slots};
 use super::{Crowd, Link};
-use crate::abi::NEVER;
 use crate::abi::flag::TRACED;
+use crate::abi::{GAME, NEVER, shared};
 use crate::engine::image::Image;
 use crate::error::Error;
 use crate::ids::AgentId;
 use crate::snapshot::format::{SavedAgent, SavedCrowd, SavedLoneAgent, Shape, damaged};
 use crate::snapshot::{AgentSnapshot, Carried, Loader, Saver, Sealed, Snapshot};
-use crate::state::{Blocks, Memory};
+use crate::state::{Blocks, Memory, Read, Source};
 
 impl<T> Crowd<T> {
     /// Saves the whole crowd: its clock, its shared keys, and every agent with its timers, running tasks and
@@ -48,11 +48,15 @@ impl<T> Crowd<T> {
         let (mut known, mut block) = (self.shared.clone(), self.new_block());
         loader.keys(&saved.shared, Memory::new(&mut known), true)?;
         loader.agent(&saved.agent, Memory::new(&mut block), self.clock)?;
+        // Bringing what it knew up to date marks the observers of what differs.
+        let blocks = Blocks::new(Memory::new(&mut block), Memory::new(&mut known));
         for key in schema.keys.iter().filter(|key| key.shared && key.is_observed()) {
-            if key.ty.load(&known[..], key.offset) != key.ty.load(&self.shared[..], key.offset) {
-                key.mark(&Blocks::new(Memory::new(&mut block), Memory(&[])));
-            }
+            let now = Source::new(&self.shared[..], key.offset, &codec);
+            blocks.write((schema, &codec), (key, key.ty), Some(|| GAME), |sink, offset| sink.copy(offset, key.ty, now));
         }
+        schema
+            .seen_epoch
+            .inspect(|&seen| Memory::new(&mut block).set(seen, self.shared.as_slice().read(shared::EPOCH)));
         let agent = self.slots.insert(&block);
         self.spawned = self.spawned.wrapping_add(1);
         self.admit(agent, &saved.agent);

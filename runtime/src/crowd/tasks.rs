@@ -52,7 +52,7 @@ impl<T> Crowd<T> {
         state.store(offset, Width::U8, if aborting { 0 } else { Status::from(outcome) as u64 });
         state.set_flags(header::BUSY, busy::STEP);
         self.slots.wake(agent.slot());
-        self.report(agent, || Report::Finished { part, outcome: (!aborting).then_some(outcome) });
+        self.report(agent, |_| Report::Finished { part, outcome: (!aborting).then_some(outcome) });
     }
 
     /// Sends a message by name. At the start of the agent's next tick it reaches the running tasks that handle it;

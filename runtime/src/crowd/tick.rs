@@ -13,8 +13,10 @@ use crate::abi::flag::PAUSED;
 use crate::abi::{Entry, NEVER, input, shared};
 use crate::engine::image::Image;
 use crate::engine::interp::Machine;
+use crate::error::Error;
 use crate::host::{Agents, BatchView, Bindings, Command, CrowdView, Outbox, Table};
-use crate::state::{Memory, Read};
+use crate::ids::AgentId;
+use crate::state::{Memory, Read, Source};
 
 /// A batch has a multiple of this many slots, so that threads seldom write to one cache line.
 const GROUP: usize = 64;
@@ -145,7 +147,7 @@ impl<T> Crowd<T> {
 
     fn gather_events(&mut self) {
         for raw in self.workers.iter_mut().flat_map(|worker| worker.outbox.events.drain(..)) {
-            self.tracer.take(raw, self.image.schema(), &self.codec);
+            self.tracer.take(raw, self.image.schema());
         }
     }
 
@@ -159,19 +161,27 @@ impl<T> Crowd<T> {
         }
     }
 
+    fn set_as_asked(&mut self, agent: AgentId, key: u32, start: usize) -> Result<(), Error> {
+        let (values, ty) = (std::mem::take(&mut self.workers[0].outbox.values), self.type_of(key));
+        let written = self
+            .write(agent, key, ty, |sink, offset| sink.copy(offset, ty, Source::new(&values[start..], 0, sink.codec)));
+        self.workers[0].outbox.values = values;
+        written
+    }
+
     /// Does what the hooks asked for, and gives the first panic that was caught.
     pub(super) fn obey<H: ?Sized>(&mut self, host: &mut H) -> Option<Box<dyn Any + Send>>
     where
         T: Bindings<H>,
     {
         let (first, rest) = self.workers.split_first_mut()?;
-        rest.iter_mut().for_each(|worker| first.outbox.commands.append(&mut worker.outbox.commands));
+        rest.iter_mut().for_each(|worker| first.outbox.append_commands(&mut worker.outbox));
         // Removing an agent runs hooks, which may ask for more.
         let mut next = 0;
         while let Some(&command) = self.workers[0].outbox.commands.get(next) {
             next += 1;
             _ = match command {
-                Command::Set(agent, key, bits) => self.set_bits(agent, key, bits),
+                Command::Set(agent, key, start) => self.set_as_asked(agent, key, start),
                 Command::Send(agent, message) => self.post(agent, message),
                 Command::Finish(task, outcome) => self.finish(task, outcome),
                 Command::Stop(agent) => self.stop(agent),
@@ -179,6 +189,7 @@ impl<T> Crowd<T> {
             };
         }
         self.workers[0].outbox.commands.clear();
+        self.workers[0].outbox.values.clear();
         let panics = self.workers.iter_mut().filter_map(|worker| worker.outbox.panic.take());
         panics.reduce(|first, _| first)?.into_inner().ok()
     }

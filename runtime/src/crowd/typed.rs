@@ -7,7 +7,8 @@ use crate::host::{Data, Key, Message};
 use crate::ids::AgentId;
 use crate::link::Expected;
 use crate::schema::Schema;
-use crate::value::{Bits, Codec, Entity};
+use crate::state::Sink;
+use crate::value::Entity;
 
 /// What the bindings know of one tree.
 pub struct Interface {
@@ -23,7 +24,20 @@ pub trait Tree {
     const INTERFACE: fn() -> Interface;
 
     #[doc(hidden)]
-    fn arguments(&self, codec: &Codec, give: &mut dyn FnMut(Bits));
+    fn arguments(&self, arguments: &mut Arguments);
+}
+
+/// Takes the arguments of a new agent, in the order of the bindings' parameters.
+pub struct Arguments<'a> {
+    sink: Sink<'a>,
+    schema: &'a Schema,
+    params: std::slice::Iter<'a, u32>,
+}
+
+impl Arguments<'_> {
+    pub fn give(&mut self, value: &impl Data) {
+        self.params.next().inspect(|&&key| value.store(&mut self.sink, self.schema.keys[key as usize].offset));
+    }
 }
 
 /// A tree whose parameters, if it has any, all have defaults.
@@ -72,14 +86,14 @@ impl<T: Tree> Crowd<T> {
     /// Adds an agent, with arguments for its tree.
     pub fn spawn_with(&mut self, entity: Entity, arguments: T) -> AgentId {
         let agent = self.add(entity);
-        let (state, mut params) = (self.slots.memory(agent.slot()), self.link.params.iter());
-        arguments.arguments(&self.codec, &mut |bits| {
-            params
-                .next()
-                .map(|&index| &self.image.schema().keys[index as usize])
-                .inspect(|key| key.ty.store(state, key.offset, bits));
-        });
+        let sink = Sink::new(self.slots.memory(agent.slot()), &self.codec);
+        arguments.arguments(&mut Arguments { sink, schema: self.image.schema(), params: self.link.params.iter() });
         agent
+    }
+
+    #[inline]
+    fn find<V, Board>(&self, key: Key<V, Board>) -> Result<u32, Error> {
+        key.find(&self.link.keys).ok_or_else(|| foreign("key"))
     }
 
     /// The value of a key.
@@ -88,7 +102,7 @@ impl<T: Tree> Crowd<T> {
     where
         T: Uses<Board>,
     {
-        Ok(V::from_bits(self.get_bits(agent, key.find(&self.link.keys).ok_or_else(|| foreign("key"))?)?, &self.codec))
+        self.read(agent, self.find(key)?).map(V::load)
     }
 
     /// Writes a key. Its observers notice in their next step; for a `shared` key, those of every agent.
@@ -97,7 +111,7 @@ impl<T: Tree> Crowd<T> {
     where
         T: Uses<Board>,
     {
-        self.set_bits(agent, key.find(&self.link.keys).ok_or_else(|| foreign("key"))?, value.to_bits(&self.codec))
+        self.write(agent, self.find(key)?, V::TYPE, |sink, offset| value.store(sink, offset))
     }
 
     /// As [`get`](Self::get) for a `shared` key, which needs no agent.
@@ -105,7 +119,7 @@ impl<T: Tree> Crowd<T> {
     where
         T: Uses<Board>,
     {
-        Ok(V::from_bits(self.get_shared_bits(key.find(&self.link.keys).ok_or_else(|| foreign("key"))?)?, &self.codec))
+        self.read_shared(self.find(key)?).map(V::load)
     }
 
     /// As [`set`](Self::set) for a `shared` key, which needs no agent.
@@ -113,7 +127,7 @@ impl<T: Tree> Crowd<T> {
     where
         T: Uses<Board>,
     {
-        self.set_shared_bits(key.find(&self.link.keys).ok_or_else(|| foreign("key"))?, value.to_bits(&self.codec))
+        self.write_shared(self.find(key)?, V::TYPE, |sink, offset| value.store(sink, offset))
     }
 
     /// Sends a message. At the start of the agent's next tick it reaches the running tasks that handle it; if

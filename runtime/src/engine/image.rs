@@ -4,14 +4,15 @@ use std::any::Any;
 use std::sync::OnceLock;
 
 use crate::abi::{NATIVE_ENTRIES, NativeEntry};
-use crate::engine::interp::Bytecode;
+use crate::engine::interp::{Bytecode, Machine};
 use crate::error::Error;
-use crate::ir::Verified;
+use crate::ir::{Scratch, Verified};
 use crate::schema::Schema;
 
 /// One build of a tree.
 pub struct Code {
     pub(crate) kind: CodeKind,
+    pub(crate) scratch: Scratch,
     needs: Needs,
 }
 
@@ -41,20 +42,32 @@ impl Needs {
 
 impl Code {
     pub fn interpreted(module: &Verified) -> Self {
-        Self { kind: CodeKind::Interpreted(Bytecode::new(module)), needs: Needs::of(module) }
+        Self {
+            kind: CodeKind::Interpreted(Bytecode::new(module)),
+            scratch: module.scratch.clone(),
+            needs: Needs::of(module),
+        }
     }
 
     /// # Safety
     ///
-    /// The entries must be a faithful translation of a verified module with these needs, and must stay callable
+    /// The entries must be a faithful translation of a verified module with these needs and this scratch, and must stay callable
     /// for as long as `memory` lives.
     #[allow(unsafe_code)]
     pub unsafe fn native(
         entries: [NativeEntry; NATIVE_ENTRIES],
         needs: Needs,
+        scratch: Scratch,
         memory: Box<dyn Any + Send + Sync>,
     ) -> Self {
-        Self { kind: CodeKind::Native { entries, _memory: memory }, needs }
+        Self { kind: CodeKind::Native { entries, _memory: memory }, scratch, needs }
+    }
+
+    pub(crate) fn machine(&self) -> Machine {
+        match &self.kind {
+            CodeKind::Interpreted(bytecode) => bytecode.machine(),
+            CodeKind::Native { .. } => Machine::with_scratch(&self.scratch),
+        }
     }
 }
 

@@ -9,13 +9,14 @@ use crate::digest::Digest;
 use crate::engine::image::{Code, Image, Needs};
 use crate::engine::program::{Library, Program};
 use crate::error::{Error, ErrorKind};
+use crate::ir::Scratch;
 use crate::schema::Schema;
 
 /// What an object adds to its symbol for a second one, which holds the address of the first. Nothing else has such a
 /// name, so safe Rust may link to it.
 pub const RUST_SUFFIX: &str = "__ramus_object";
 
-/// The start of the symbol that an object exports. Its schema follows, in postcard's encoding.
+/// The start of the symbol that an object exports. Its schema and each build's scratch follow, in postcard's encoding.
 #[repr(C)]
 pub struct Object {
     /// The only field that is the same in every release.
@@ -39,7 +40,9 @@ fn stamp() -> Stamp {
             include_str!("object.rs"),
             include_str!("../place.rs"),
             include_str!("../schema.rs"),
-            include_str!("../value.rs"),
+            include_str!("../value/types.rs"),
+            include_str!("../value/mod.rs"),
+            include_str!("../ir/mod.rs"),
         ];
         let (mut digest, mut source) = (Digest::EMPTY, 0);
         while source < sources.len() {
@@ -58,8 +61,8 @@ fn stamp() -> Stamp {
 }
 
 /// The bytes of an object's symbol, with zeros for the addresses of its entries.
-pub fn contents(schema: &Schema) -> Vec<u8> {
-    let schema = postcard::to_stdvec(schema).expect("a schema has no part that postcard refuses");
+pub fn contents(schema: &Schema, scratches: [&Scratch; 2]) -> Vec<u8> {
+    let schema = postcard::to_stdvec(&(schema, scratches)).expect("a schema has no part that postcard refuses");
     [&stamp()[..], &[0; 2 * 8 * NATIVE_ENTRIES], &(schema.len() as u64).to_le_bytes(), &schema].concat()
 }
 
@@ -78,11 +81,13 @@ pub unsafe fn image(object: *const Object) -> Result<Arc<Image>, Error> {
     let (entries, schema) = unsafe {
         ((*object).entries, std::slice::from_raw_parts(object.add(1).cast(), (*object).schema_length as usize))
     };
-    let schema: Schema = postcard::from_bytes(schema)
+    let (schema, scratches): (Schema, [Scratch; 2]) = postcard::from_bytes(schema)
         .map_err(|error| Error::new(ErrorKind::Engine, format!("the object is damaged: {error}")))?;
     let needs = Needs::of_schema(&schema);
     // SAFETY: the entries were compiled from the verified modules of this schema, and are never unloaded.
-    let build = move |traced| Ok(unsafe { Code::native(entries[usize::from(traced)], needs, Box::new(())) });
+    let native =
+        move |build: usize| unsafe { Code::native(entries[build], needs, scratches[build].clone(), Box::new(())) };
+    let build = move |traced: bool| Ok(native(traced.into()));
     Ok(Arc::new(Image::new(schema, build)))
 }
 

@@ -13,9 +13,9 @@ use crate::ids::TaskHandle;
 use crate::outcome::Outcome;
 use crate::schema::Schema;
 use crate::state::prefetch;
-use crate::state::{Memory, Read};
+use crate::state::{Memory, Read, Sink, Source};
 use crate::trace::{Report, StampedReport};
-use crate::value::{Bits, Codec, Entity, Type};
+use crate::value::{Codec, Entity, Type};
 
 /// What all threads of a tick see alike.
 #[derive(Clone, Copy)]
@@ -57,7 +57,8 @@ pub(crate) struct BatchView<'a> {
 /// Something that a hook asked for, to be done when the crowd's tick ends.
 #[derive(Clone, Copy)]
 pub(crate) enum Command {
-    Set(AgentId, u32, Bits),
+    /// A key, and where its value lies in [`Outbox::values`].
+    Set(AgentId, u32, usize),
     Send(AgentId, u32),
     Finish(TaskHandle, Outcome),
     Stop(AgentId),
@@ -68,6 +69,7 @@ pub(crate) enum Command {
 #[derive(Default)]
 pub(crate) struct Outbox {
     pub commands: Vec<Command>,
+    pub values: Vec<u8>,
     pub events: Vec<StampedReport>,
     /// The line being logged. It is kept for its capacity.
     pub line: String,
@@ -75,6 +77,18 @@ pub(crate) struct Outbox {
     pub panic: Option<Mutex<Box<dyn Any + Send>>>,
     /// The agent's block and the shared keys as they were when a hook panicked.
     pub at_fault: Option<(Vec<u8>, Vec<u8>)>,
+}
+
+impl Outbox {
+    /// Takes over the commands of another.
+    pub fn append_commands(&mut self, other: &mut Outbox) {
+        let moved = |command| match command {
+            Command::Set(agent, key, start) => Command::Set(agent, key, self.values.len() + start),
+            other => other,
+        };
+        self.commands.extend(other.commands.drain(..).map(moved));
+        self.values.append(&mut other.values);
+    }
 }
 
 /// The agent that a hook is called for.
@@ -87,12 +101,13 @@ pub struct Context<'a> {
     // Native code uses the first six fields, at the offsets in `abi::input`.
     input: [Cell<u8>; input::SIZE as usize],
     pub(super) hooks: Cell<*const RawHook>,
-    shared_pointer: *const Cell<u8>,
-    /// The current agent's block in `agents`. A raw pointer keeps this type covariant, so that a hook's `Out`s mix.
-    state: Cell<*const Cell<u8>>,
     slot: Cell<u32>,
     /// Whether a hook of the current agent has panicked.
     pub(super) muted: Cell<bool>,
+    /// The current agent's block in `agents`, the shared block, and twice the running code's scratch. Raw pointers
+    /// keep this type covariant, so that a hook's `Out`s mix.
+    spaces: [Cell<*const Cell<u8>>; 4],
+    sizes: [Cell<u32>; 4],
     pub(super) agents: Agents<'a>,
     pub(super) host: *mut (),
     pub(super) table: &'a Table,
@@ -104,8 +119,8 @@ pub struct Context<'a> {
 #[cfg(target_pointer_width = "64")]
 const _: () = {
     assert!(std::mem::offset_of!(Context, hooks) == input::HOOKS_POINTER as usize);
-    assert!(std::mem::offset_of!(Context, shared_pointer) == input::SHARED_POINTER as usize);
-    assert!(std::mem::offset_of!(Context, state) == input::STATE_POINTER as usize);
+    assert!(std::mem::offset_of!(Context, spaces) == input::SPACE_POINTERS as usize);
+    assert!(std::mem::offset_of!(Context, sizes) == input::SPACE_SIZES as usize);
     assert!(std::mem::offset_of!(Context, slot) == input::SLOT as usize);
     assert!(std::mem::offset_of!(Context, muted) == input::MUTED as usize);
 };
@@ -116,11 +131,13 @@ impl<'a> Context<'a> {
         host: *mut (),
         BatchView { crowd, agents, shared, outbox }: BatchView<'a>,
     ) -> Self {
+        assert!(agents.stride >= header::SIZE as usize && shared.0.len() >= crate::abi::shared::SIZE as usize);
+        let spaces = [agents.block(0), shared, shared, shared];
         Self {
             input: Default::default(),
             hooks: Cell::new(table.live.as_ptr()),
-            shared_pointer: shared.0.as_ptr(),
-            state: Cell::new(agents.block(0).part(0, header::SIZE).0.as_ptr()),
+            spaces: spaces.map(|space| Cell::new(space.0.as_ptr())),
+            sizes: spaces.map(|space| Cell::new(space.0.len() as u32)),
             slot: Cell::new(0),
             muted: Cell::new(false),
             agents,
@@ -129,6 +146,15 @@ impl<'a> Context<'a> {
             shared,
             crowd,
             outbox,
+        }
+    }
+
+    /// Tells native code of its scratch, until the next call of this.
+    #[inline]
+    pub(super) fn use_scratch(&self, scratch: Memory) {
+        for (pointer, size) in self.spaces.iter().zip(&self.sizes).skip(2) {
+            pointer.set(scratch.0.as_ptr());
+            size.set(scratch.0.len() as u32);
         }
     }
 
@@ -145,7 +171,7 @@ impl<'a> Context<'a> {
         let state = self.agents.block(index);
         let birth = state.read(header::BIRTH) as i64;
         self.slot.set((self.agents.first + index) as u32);
-        self.state.set(state.0.as_ptr());
+        self.spaces[0].set(state.0.as_ptr());
         self.input().set(input::NOW, self.crowd.clock.wrapping_sub(birth) as u64);
         birth
     }
@@ -154,8 +180,8 @@ impl<'a> Context<'a> {
     #[allow(unsafe_code)]
     pub(crate) fn state(&self) -> Memory<'a> {
         // SAFETY: `new`, `turn_to` and a sweep take the pointer from a whole block of `agents`, which lives for `'a`.
-        let state = unsafe { std::slice::from_raw_parts(self.state.get(), self.agents.stride) };
-        // SAFETY: `new` took the header out of such a block. Saying so spares every hook a check.
+        let state = unsafe { std::slice::from_raw_parts(self.spaces[0].get(), self.agents.stride) };
+        // SAFETY: `new` found that such a block holds a header. Saying so spares every hook a check.
         unsafe { std::hint::assert_unchecked(state.len() >= header::SIZE as usize) };
         Memory(state)
     }
@@ -172,7 +198,9 @@ impl<'a> Context<'a> {
 
     #[cold]
     pub(super) fn signal(&self, signal: Signal, first: i32, second: i32) {
-        self.report(|| Report::read(signal, first, second, self.crowd.schema, self.state(), self.shared));
+        self.report(|| {
+            Report::read(signal, first, second, self.crowd.schema, self.crowd.codec, [self.state(), self.shared])
+        });
     }
 
     /// Records a trace event for this agent, if it is traced.
@@ -185,9 +213,18 @@ impl<'a> Context<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn read_key(&self, index: u32, ty: Type) -> Bits {
+    pub(super) fn key(&self, index: u32) -> Source<'a, Memory<'a>> {
         let key = &self.crowd.schema.keys[index as usize];
-        ty.load(if key.shared { self.shared } else { self.state() }, key.offset)
+        Source::new(if key.shared { self.shared } else { self.state() }, key.offset, self.crowd.codec)
+    }
+
+    /// Asks for a key to be set to the value of `ty` that `store` gives.
+    pub(super) fn ask_to_set(&self, agent: AgentId, index: u32, ty: Type, store: impl FnOnce(&mut Sink, u32)) {
+        let Outbox { commands, values, .. } = &mut *self.outbox.borrow_mut();
+        let start = values.len();
+        values.resize(start + ty.size().max(self.crowd.schema.keys[index as usize].ty.size()) as usize, 0);
+        store(&mut Sink::new(Memory::new(&mut values[start..]), self.crowd.codec), 0);
+        commands.push(Command::Set(agent, index, start));
     }
 
     pub(crate) fn ask(&self, command: Command) {
@@ -222,7 +259,7 @@ impl<'a> Context<'a> {
     /// Sets a key of an agent of this crowd when the tick ends. A key that this tree lacks is left alone.
     pub fn set<V: Data, Board>(&self, agent: AgentId, key: Key<V, Board>, value: V) {
         if let Some(index) = key.find(self.crowd.keys) {
-            self.ask(Command::Set(agent, index, value.to_bits(self.crowd.codec)));
+            self.ask_to_set(agent, index, V::TYPE, |sink, offset| value.store(sink, offset));
         }
     }
 

@@ -1,30 +1,46 @@
-//! The Rust types of the language's values, and typed names for keys and messages.
+//! The Rust types of the language's values.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Context;
-use super::table::Writer;
+use crate::place::Width;
+use crate::state::{Memory, Read, Sink, Source};
 use crate::value::{Base, Bits, Codec, Entity, Type, Vec3, float_bits};
 
 /// A `name`: text that is cheap to clone.
 pub type Name = Arc<str>;
 
 /// A Rust type that stands for a type of the language: `bool`, `i32`, `f32`, [`Duration`], [`Vec3`], [`Name`],
-/// [`Entity`], an enum of the bindings, or an `Option` of one of those.
+/// [`Entity`], an enum or a struct of the bindings, a [`List`](super::List), or an `Option` of one of those.
 ///
 /// A negative duration reaches Rust as zero.
 pub trait Data: Sized {
-    /// Only its layout counts, so every enum says `Enum(0)`.
+    /// Only its layout counts, so the id of an enum, a struct or a list is 0.
     #[doc(hidden)]
     const TYPE: Type;
 
+    // A game can make neither a source nor a sink, and so cannot come to depend on these two.
     #[doc(hidden)]
-    fn from_bits(bits: Bits, codec: &Codec) -> Self;
+    fn load(from: Source<impl Read>) -> Self;
 
     #[doc(hidden)]
-    fn to_bits(&self, codec: &Codec) -> Bits;
+    fn store(&self, to: &mut Sink, offset: u32);
+
+    /// Of a simple type.
+    #[doc(hidden)]
+    fn from_bits(bits: Bits, codec: &Codec) -> Self {
+        let mut bytes = [0; size_of::<Bits>()];
+        Sink::new(Memory::new(&mut bytes), codec).bits(0, Self::TYPE, bits);
+        Self::load(Source::new(&bytes[..], 0, codec))
+    }
+
+    /// Of a simple type.
+    #[doc(hidden)]
+    fn to_bits(&self, codec: &Codec) -> Bits {
+        let mut bytes = [0; size_of::<Bits>()];
+        self.store(&mut Sink::new(Memory::new(&mut bytes), codec), 0);
+        Source::new(&bytes[..], 0, codec).bits(Self::TYPE)
+    }
 }
 
 /// A type that is not optional.
@@ -37,15 +53,16 @@ macro_rules! data {
         impl Data for $ty {
             const TYPE: Type = Base::$base.plain();
 
-            #[inline]
-            fn from_bits($bits: Bits, $codec: &Codec) -> Self {
+            #[inline(always)]
+            fn load(from: Source<impl Read>) -> Self {
+                let ($bits, $codec) = (from.bits(Self::TYPE), from.codec);
                 $from
             }
 
-            #[inline]
-            fn to_bits(&self, $codec: &Codec) -> Bits {
-                let $value = self;
-                $to
+            #[inline(always)]
+            fn store(&self, to: &mut Sink, offset: u32) {
+                let ($value, $codec) = (self, to.codec);
+                to.bits(offset, Self::TYPE, $to);
             }
         }
     )*};
@@ -71,81 +88,18 @@ data! {
 impl<V: Plain> Data for Option<V> {
     const TYPE: Type = Type { base: V::TYPE.base, optional: true };
 
-    #[inline]
-    fn from_bits([set, a, b, c]: Bits, codec: &Codec) -> Self {
-        (set != 0).then(|| V::from_bits([a, b, c, 0], codec))
-    }
-
-    #[inline]
-    fn to_bits(&self, codec: &Codec) -> Bits {
-        self.as_ref().map(|value| value.to_bits(codec)).map_or([0; 4], |[a, b, c, _]| [1, a, b, c])
-    }
-}
-
-/// A key that holds a `V` and is declared in `Board`. The bindings have a constant for each.
-pub struct Key<V, Board> {
-    index: u32,
-    types: PhantomData<fn() -> (V, Board)>,
-}
-
-impl<V, Board> Key<V, Board> {
-    #[doc(hidden)]
-    pub const fn new(index: u32) -> Self {
-        Self { index, types: PhantomData }
-    }
-
-    #[inline]
-    pub(crate) fn find(self, keys: &[Option<u32>]) -> Option<u32> {
-        *keys.get(self.index as usize)?
-    }
-}
-
-impl<V, Board> Clone for Key<V, Board> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<V, Board> Copy for Key<V, Board> {}
-
-/// A message of the script. The bindings have a constant for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Message(u32);
-
-impl Message {
-    #[doc(hidden)]
-    pub const fn new(index: u32) -> Self {
-        Self(index)
-    }
-
-    pub(crate) fn find(self, messages: &[Option<u32>]) -> Option<u32> {
-        *messages.get(self.0 as usize)?
-    }
-}
-
-/// An `out` parameter: the key that the script named for it.
-pub struct Out<'a, V> {
-    cx: &'a Context<'a>,
-    writer: Writer,
-    key: u32,
-    value: PhantomData<fn(V) -> V>,
-}
-
-impl<'a, V: Data> Out<'a, V> {
-    #[inline]
-    pub(super) fn new(cx: &'a Context<'a>, writer: Writer, key: u32) -> Self {
-        Self { cx, writer, key, value: PhantomData }
-    }
-
-    /// The key's value.
-    #[inline]
-    pub fn get(&self) -> V {
-        V::from_bits(self.cx.read_key(self.key, V::TYPE), self.cx.crowd.codec)
-    }
-
-    /// Writes the key at once.
     #[inline(always)]
-    pub fn set(&self, value: V) {
-        self.writer.write(self.cx, self.key, V::TYPE, value.to_bits(self.cx.crowd.codec));
+    fn load(from: Source<impl Read>) -> Self {
+        (from.scalar(Width::U8) != 0).then(|| V::load(from.at(1)))
+    }
+
+    #[inline(always)]
+    fn store(&self, to: &mut Sink, offset: u32) {
+        to.scalar(offset, Width::U8, self.is_some().into());
+        match self {
+            Some(value) => value.store(to, offset + 1),
+            None if V::TYPE.is_aggregate() => {}
+            None => to.bits(offset + 1, V::TYPE, [0; 4]),
+        }
     }
 }

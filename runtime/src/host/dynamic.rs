@@ -43,7 +43,7 @@ pub struct Call<'a> {
     frame: Frame<'a>,
     declared: &'a Extern,
     hook: Hook,
-    result: std::cell::Cell<crate::value::Bits>,
+    result: std::cell::Cell<Option<Value>>,
 }
 
 impl<H: DynamicHost + ?Sized> Bindings<H> for Dynamic {
@@ -70,7 +70,11 @@ impl<H: DynamicHost + ?Sized> Bindings<H> for Dynamic {
                 ExternKind::Function => {
                     let call = call(frame);
                     host.function(&call);
-                    declared.result.inspect(|ty| ty.store(frame.data, 0, call.result.get()));
+                    match (declared.result, call.result.take()) {
+                        (Some(ty), Some(value)) => frame.sink().value(0, ty, &value),
+                        (Some(ty), None) => frame.data.part(0, ty.size()).0.iter().for_each(|byte| byte.set(0)),
+                        (None, _) => {}
+                    }
                 }
             }
             0
@@ -103,11 +107,11 @@ impl<'a> Call<'a> {
 
     /// The parameters' names and values, in order. An `out` parameter gives its key's value.
     pub fn args(&self) -> impl Iterator<Item = (&'a str, Value)> {
-        let Frame { cx, data, .. } = self.frame;
+        let frame = self.frame;
         self.params().map(move |(param, at)| {
-            let bits =
-                if param.out { cx.read_key(data.load(at, OUT_KEY) as u32, param.ty) } else { param.ty.load(data, at) };
-            (&*param.name, cx.crowd.codec.decode(param.ty, bits))
+            let source =
+                if param.out { frame.cx.key(frame.data.load(at, OUT_KEY) as u32) } else { frame.source().at(at) };
+            (&*param.name, source.value(param.ty))
         })
     }
 
@@ -121,15 +125,18 @@ impl<'a> Call<'a> {
         let unknown =
             || Error::new(ErrorKind::UnknownName, format!("`{}` has no `out` parameter `{name}`", self.name()));
         let (param, at) = self.params().find(|(param, _)| param.out && param.name == name).ok_or_else(unknown)?;
-        let bits = self.crowd.codec.accept(name, param.ty, value)?;
-        self.frame.writer.write(self, self.frame.data.load(at, OUT_KEY) as u32, param.ty, bits);
+        self.crowd.codec.accept(name, param.ty, value)?;
+        self.frame.writer.write(self, self.frame.data.load(at, OUT_KEY) as u32, param.ty, |sink, offset| {
+            sink.value(offset, param.ty, value)
+        });
         Ok(())
     }
 
     /// Gives a function's result.
     pub fn give(&self, value: &Value) -> Result<(), Error> {
         let nothing = || Error::new(ErrorKind::WrongType, format!("`{}` returns nothing", self.name()));
-        self.result.set(self.crowd.codec.accept(self.name(), self.declared.result.ok_or_else(nothing)?, value)?);
+        self.crowd.codec.accept(self.name(), self.declared.result.ok_or_else(nothing)?, value)?;
+        self.result.set(Some(value.clone()));
         Ok(())
     }
 
@@ -157,8 +164,9 @@ impl Context<'_> {
     /// As [`set`](Self::set), by name.
     pub fn set_by_name(&self, agent: AgentId, key: &str, value: &Value) -> Result<(), Error> {
         let index = self.crowd.schema.find_key(key)?;
-        let bits = self.crowd.codec.accept(key, self.crowd.schema.keys[index as usize].ty, value)?;
-        self.ask(Command::Set(agent, index, bits));
+        let ty = self.crowd.schema.keys[index as usize].ty;
+        self.crowd.codec.accept(key, ty, value)?;
+        self.ask_to_set(agent, index, ty, |sink, offset| sink.value(offset, ty, value));
         Ok(())
     }
 

@@ -3,13 +3,17 @@
 mod context;
 mod data;
 mod dynamic;
+mod handles;
+mod list;
 mod table;
 mod task;
 
 pub use context::Context;
 pub(crate) use context::{Agents, BatchView, Command, CrowdView, Outbox};
-pub use data::{Data, Key, Message, Name, Out, Plain};
+pub use data::{Data, Name, Plain};
 pub use dynamic::{Call, Dynamic, DynamicHost};
+pub use handles::{Key, Message, Out};
+pub use list::List;
 pub(crate) use table::Table;
 pub use table::{Bindings, Frame, Slot};
 pub use task::Task;

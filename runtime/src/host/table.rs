@@ -7,7 +7,7 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::fmt::Write;
+use std::fmt::{self, Write};
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
@@ -18,9 +18,9 @@ use crate::engine::image::{Code, CodeKind};
 use crate::engine::interp::{Environment, Machine};
 use crate::place::Width;
 use crate::schema::{Hook, Lane, LaneNode};
-use crate::state::{Blocks, Memory, Read};
+use crate::state::{Blocks, Memory, Read, Sink, Source};
 use crate::trace::Report;
-use crate::value::{Bits, Type};
+use crate::value::Type;
 
 /// Connects the externs of a script to a host of type `H`. Generated bindings implement it.
 pub trait Bindings<H: ?Sized> {
@@ -110,8 +110,9 @@ impl Context<'_> {
             CodeKind::Interpreted(bytecode) => bytecode.run(machine, entry, &Interpreted(self)),
             CodeKind::Native { entries, .. } => {
                 let state = self.state().0;
+                self.use_scratch(machine.scratch(&code.scratch));
                 // SAFETY: the code is verified to stay within its schema's state, shared block and table. `Table::enter`
-                // checked the sizes of all three. Cells may be written through.
+                // checked the sizes of all three, and the machine that of the scratch. Cells may be written through.
                 unsafe { entries[entry as usize](state.as_ptr().cast_mut().cast(), std::ptr::from_ref(self).cast()) }
             }
         }
@@ -119,7 +120,13 @@ impl Context<'_> {
 
     /// Runs a [sweep](abi::sweep) of such code over the agents in `list`, which is in order and counts from the
     /// batch's agent `start`, as `wakes` does. Gives how many it ticked before a hook panicked.
-    pub(crate) fn sweep(&self, entry: NativeEntry, start: usize, list: &[u16], wakes: &mut [i64]) -> usize {
+    pub(crate) fn sweep(
+        &self,
+        (entry, scratch): (NativeEntry, Memory),
+        start: usize,
+        list: &[u16],
+        wakes: &mut [i64],
+    ) -> usize {
         let Some(&last) = list.last() else { return 0 };
         let (Agents { blocks, stride, first }, range) = (self.agents, list.as_ptr_range());
         let blocks = &blocks.0[start * stride..][..wakes.len() * stride];
@@ -127,6 +134,7 @@ impl Context<'_> {
             usize::from(last) < wakes.len() && stride == abi::stride(self.crowd.schema.state.len() as u32) as usize
         );
         debug_assert!(list.is_sorted());
+        self.use_scratch(scratch);
         let [list, end] = [range.start, range.end].map(|address| address as u64);
         let (blocks, wakes) = (blocks.as_ptr() as u64, wakes.as_mut_ptr() as u64);
         let mut words = [list, end, blocks, wakes, (first + start) as u64, self.crowd.clock as u64];
@@ -209,9 +217,14 @@ impl Writer {
 
     /// Writes one of the agent's keys at once.
     #[inline(always)]
-    pub(super) fn write(self, cx: &Context, index: u32, ty: Type, bits: Bits) {
+    pub(super) fn write(self, cx: &Context, index: u32, ty: Type, store: impl FnOnce(&mut Sink, u32)) {
         let (schema, blocks) = (cx.crowd.schema, Blocks::new(cx.state(), cx.shared));
-        let changed = blocks.write(schema, &schema.keys[index as usize], ty, bits, Some(move || self.part(cx)));
+        let changed = blocks.write(
+            (schema, cx.crowd.codec),
+            (&schema.keys[index as usize], ty),
+            Some(move || self.part(cx)),
+            store,
+        );
         if cx.is_traced() && changed {
             cx.signal(Signal::Write, self.part(cx), index as i32);
         }
@@ -232,6 +245,16 @@ impl<'a> Frame<'a> {
     #[inline]
     pub fn context(&self) -> &'a Context<'a> {
         self.cx
+    }
+
+    #[inline]
+    pub(super) fn source(&self) -> Source<'a, Memory<'a>> {
+        Source::new(self.data, 0, self.cx.crowd.codec)
+    }
+
+    #[inline]
+    pub(super) fn sink(&self) -> Sink<'a> {
+        Sink::new(self.data, self.cx.crowd.codec)
     }
 
     /// Reads the start of a task's frame.
@@ -258,7 +281,7 @@ impl<'a> Frame<'a> {
     #[inline]
     pub fn arg<V: Data>(&mut self) -> V {
         self.at += V::TYPE.size();
-        V::from_bits(V::TYPE.load(self.data, self.at - V::TYPE.size()), self.cx.crowd.codec)
+        V::load(self.source().at(self.at - V::TYPE.size()))
     }
 
     #[inline]
@@ -270,7 +293,7 @@ impl<'a> Frame<'a> {
     /// Gives a function's result, which takes the place of its arguments.
     #[inline]
     pub fn give<V: Data>(&self, value: V) -> i32 {
-        V::TYPE.store(self.data, 0, value.to_bits(self.cx.crowd.codec));
+        value.store(&mut self.sink(), 0);
         0
     }
 
@@ -278,8 +301,8 @@ impl<'a> Frame<'a> {
         let mut line = std::mem::take(&mut self.cx.outbox.borrow_mut().line);
         line.clear();
         let types = self.cx.crowd.schema.logs[self.detail as usize].iter().copied();
-        for (index, value) in self.cx.crowd.codec.read_all(types, self.data).enumerate() {
-            _ = write!(line, "{}{value}", if index == 0 { "" } else { " " });
+        for (index, (ty, value)) in self.source().each(types).enumerate() {
+            _ = write!(line, "{}{}", if index == 0 { "" } else { " " }, fmt::from_fn(|f| value.show(ty, f)));
         }
         self.cx.report(|| Report::Log(line.clone()));
         hand_over(self.cx, &line);

@@ -1,7 +1,7 @@
 //! The IR: functions of blocks that load and store state, compute, branch and call the game.
 //!
-//! It knows nothing of trees. Every address is a constant, no function calls itself and no operation traps,
-//! so a [verified](Module::verify) module is safe to run on any bytes.
+//! It knows nothing of trees. Every address is a constant or a clamped [reference], no function calls itself and no
+//! operation traps, so a [verified](Module::verify) module is safe to run on any bytes.
 
 mod ops;
 mod text;
@@ -10,7 +10,7 @@ mod verify;
 pub use ops::{BinOp, UnOp};
 pub use verify::Verified;
 
-pub use crate::place::{Place, Space, Ty, Width};
+pub use crate::place::{Place, Space, Ty, Width, reference};
 
 /// A register of one function. It may be assigned more than once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,17 @@ pub enum Inst {
     },
     Store {
         to: Place,
+        from: Operand,
+    },
+    /// Through a [reference].
+    LoadAt {
+        to: Reg,
+        at: Operand,
+        width: Width,
+    },
+    StoreAt {
+        at: Operand,
+        width: Width,
         from: Operand,
     },
     /// The callee's [`Space::Frame`] starts at byte `frame` of the state.
@@ -128,10 +139,19 @@ pub struct Module {
     pub functions: Vec<Function>,
     pub state_size: u32,
     pub shared_size: u32,
+    pub scratch: Scratch,
     /// The length of the host's table.
     pub hooks: u32,
     /// Names of places, for the text form.
     pub notes: Vec<(Place, String)>,
+}
+
+/// What [`Space::Scratch`] starts as.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct Scratch {
+    pub size: u32,
+    /// Each at its offset.
+    pub constants: Vec<(u32, Vec<u8>)>,
 }
 
 impl Function {
@@ -181,18 +201,20 @@ impl Inst {
             | Inst::Binary { to, .. }
             | Inst::Select { to, .. }
             | Inst::Load { to, .. }
+            | Inst::LoadAt { to, .. }
             | Inst::Host { to, .. } => std::slice::from_ref(to),
             Inst::Call { to, .. } => to,
-            Inst::Store { .. } => &[],
+            Inst::Store { .. } | Inst::StoreAt { .. } => &[],
         }
     }
 
     pub fn operands(&self) -> impl Iterator<Item = Operand> {
         let (fixed, args): ([Option<Operand>; 3], &[Operand]) = match *self {
-            Inst::Copy { from: a, .. } | Inst::Unary { a, .. } | Inst::Store { from: a, .. } => {
-                ([Some(a), None, None], &[])
-            }
-            Inst::Binary { a, b, .. } => ([Some(a), Some(b), None], &[]),
+            Inst::Copy { from: a, .. }
+            | Inst::Unary { a, .. }
+            | Inst::Store { from: a, .. }
+            | Inst::LoadAt { at: a, .. } => ([Some(a), None, None], &[]),
+            Inst::Binary { a, b, .. } | Inst::StoreAt { at: a, from: b, .. } => ([Some(a), Some(b), None], &[]),
             Inst::Select { condition, a, b, .. } => ([Some(condition), Some(a), Some(b)], &[]),
             Inst::Call { ref args, .. } => ([None; 3], args),
             Inst::Load { .. } | Inst::Host { .. } => ([None; 3], &[]),
@@ -202,15 +224,18 @@ impl Inst {
 
     pub fn for_operands(&mut self, mut change: impl FnMut(&mut Operand)) {
         match self {
-            Inst::Copy { from: a, .. } | Inst::Unary { a, .. } | Inst::Store { from: a, .. } => change(a),
-            Inst::Binary { a, b, .. } => [a, b].into_iter().for_each(change),
+            Inst::Copy { from: a, .. }
+            | Inst::Unary { a, .. }
+            | Inst::Store { from: a, .. }
+            | Inst::LoadAt { at: a, .. } => change(a),
+            Inst::Binary { a, b, .. } | Inst::StoreAt { at: a, from: b, .. } => [a, b].into_iter().for_each(change),
             Inst::Select { condition, a, b, .. } => [condition, a, b].into_iter().for_each(change),
             Inst::Call { args, .. } => args.iter_mut().for_each(change),
             Inst::Load { .. } | Inst::Host { .. } => {}
         }
     }
 
-    /// The memory that it touches.
+    /// The memory that it touches, but for that behind a reference.
     pub fn bytes(&self) -> Option<Bytes> {
         match *self {
             Inst::Load { from: place, .. } | Inst::Store { to: place, .. } => {
@@ -239,9 +264,10 @@ impl Block {
                 | Inst::Binary { to, .. }
                 | Inst::Select { to, .. }
                 | Inst::Load { to, .. }
+                | Inst::LoadAt { to, .. }
                 | Inst::Host { to, .. } => *to = new(*to),
                 Inst::Call { to, .. } => to.iter_mut().for_each(|to| *to = new(*to)),
-                Inst::Store { .. } => {}
+                Inst::Store { .. } | Inst::StoreAt { .. } => {}
             }
         }
     }

@@ -6,7 +6,7 @@ use super::Ty;
 pub enum UnOp {
     /// Between any two types. Integers extend their sign or wrap; floats truncate and saturate, and NaN gives 0.
     Convert(Ty),
-    /// The bits of an `F32`, as an `I32`.
+    /// The same bits as another type: of an `F32` as an `I32`, and of an `F64` as an `I64` or back.
     Bits,
     // Of floats.
     Neg,
@@ -54,7 +54,12 @@ impl UnOp {
     pub fn result(self, ty: Ty) -> Option<Ty> {
         match self {
             UnOp::Convert(to) => (to != ty).then_some(to),
-            UnOp::Bits => (ty == Ty::F32).then_some(Ty::I32),
+            UnOp::Bits => match ty {
+                Ty::F32 => Some(Ty::I32),
+                Ty::F64 => Some(Ty::I64),
+                Ty::I64 => Some(Ty::F64),
+                Ty::I32 => None,
+            },
             _ => ty.is_float().then_some(ty),
         }
     }
@@ -62,6 +67,7 @@ impl UnOp {
     pub fn apply(self, ty: Ty, a: u64) -> u64 {
         let float = widen(ty, a);
         match (self, ty.is_float()) {
+            (UnOp::Bits, _) if ty != Ty::F32 => a,
             (UnOp::Convert(Ty::I32), false) | (UnOp::Bits, _) => a as i32 as u64,
             (UnOp::Convert(Ty::I64), false) => a,
             (UnOp::Convert(Ty::F32), false) => (a as i64 as f32).to_bits().into(),

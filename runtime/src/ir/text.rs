@@ -63,6 +63,8 @@ impl Module {
             Inst::Select { .. } => format!("select {operands}"),
             Inst::Load { from, .. } => from.to_string(),
             Inst::Store { to, .. } => format!("{to} = {operands}"),
+            Inst::LoadAt { width, .. } => format!("[{operands}].{}", word(width)),
+            Inst::StoreAt { at, width, from } => format!("[{at}].{} = {from}", word(width)),
             Inst::Call { function, frame, .. } => {
                 let frame = if *frame == 0 { String::new() } else { format!(" frame {frame}") };
                 format!("call {:?}({operands}){frame}", self.functions[function.0 as usize].name)
@@ -77,7 +79,11 @@ impl Module {
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         writeln!(f, "; Ramus IR. This form is internal, and changes without notice.")?;
-        writeln!(f, "; {} bytes for each agent, {} shared", self.state_size, self.shared_size)?;
+        writeln!(
+            f,
+            "; {} bytes for each agent, {} shared, {} of scratch",
+            self.state_size, self.shared_size, self.scratch.size
+        )?;
         // Nodes that never run together share their bytes, so a place may have several names.
         let mut notes: HashMap<Place, Option<&str>> = HashMap::new();
         for (place, note) in &self.notes {

@@ -15,8 +15,8 @@ impl std::ops::Deref for Verified {
     }
 }
 
-/// Native code holds an offset in an `i32`.
-const MAX_OFFSET: u32 = i32::MAX as u32;
+/// What a reference can hold, which is less than native code can.
+const MAX_OFFSET: u32 = super::reference::OFFSET_MASK;
 
 fn ensure(holds: bool, fault: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(fault.to_owned()) }
@@ -27,7 +27,8 @@ impl Module {
     pub fn verify(self) -> Result<Verified, String> {
         let frames: Vec<u64> = self.functions.iter().map(|function| function.extent(Space::Frame)).collect();
         ensure(self.functions.len() >= Entry::ALL.len(), "an entry is missing")?;
-        let sizes = [self.state_size.into(), self.shared_size.into(), 8 * u64::from(self.hooks)];
+        let sizes =
+            [self.state_size.into(), self.shared_size.into(), self.scratch.size.into(), 8 * u64::from(self.hooks)];
         ensure(
             sizes.into_iter().chain(frames.iter().copied()).all(|size| size <= MAX_OFFSET.into()),
             "a space is too large",
@@ -47,6 +48,7 @@ impl Module {
         let limits = [
             (Space::State, self.state_size),
             (Space::Shared, self.shared_size),
+            (Space::Scratch, self.scratch.size),
             (Space::Input, input::SIZE),
             (Space::Buffer, MAX_OFFSET),
         ];
@@ -91,6 +93,8 @@ impl Module {
             }
             Inst::Load { from, .. } => result == Some(from.width.ty()),
             Inst::Store { to, from } => to.space != Space::Input && to.width.ty() == ty(from),
+            Inst::LoadAt { at, width, .. } => ty(at) == Ty::I32 && result == Some(width.ty()),
+            Inst::StoreAt { at, width, from } => ty(at) == Ty::I32 && width.ty() == ty(from),
             Inst::Host { hook, data, .. } => result == Some(Ty::I32) && hook < self.hooks && data.space != Space::Input,
             Inst::Call { ref to, function: id, ref args, frame } => {
                 self.functions.get(id.0 as usize).is_some_and(|callee| {

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorKind};
-use crate::value::{Entity, Value, Vec3};
 
 pub fn damaged(how: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Snapshot, format!("the snapshot is damaged: {how}"))
@@ -64,7 +63,7 @@ pub struct SavedAgent {
     pub messages: Vec<String>,
 }
 
-/// Values by their place in the [`Shape`], in order.
+/// Values by their place in the [`Shape`], in order. The cells inside a value have the same place.
 pub type Cells = Vec<(u32, Cell)>;
 
 /// A float is kept as its bits, since JSON has no infinities.
@@ -83,40 +82,8 @@ pub enum Cell {
     Name(Arc<str>),
     Entity(u64),
     Variant(Arc<str>),
-}
-
-impl From<Value> for Cell {
-    fn from(value: Value) -> Self {
-        match value {
-            Value::None => Cell::None,
-            Value::Bool(value) => Cell::Bool(value),
-            Value::Int(value) => Cell::Int(value),
-            Value::Float(value) => Cell::Float(value.to_bits()),
-            Value::Duration(nanos) => Cell::Duration(nanos),
-            Value::Vec3(Vec3 { x, y, z }) => Cell::Vec3([x, y, z].map(f32::to_bits)),
-            Value::Name(text) => Cell::Name(text),
-            Value::Entity(Entity(id)) => Cell::Entity(id),
-            Value::Variant(name) => Cell::Variant(name),
-        }
-    }
-}
-
-impl Cell {
-    pub fn value(&self) -> Option<Value> {
-        Some(match self.clone() {
-            Cell::Number(_) | Cell::Key(_) => return None,
-            Cell::None => Value::None,
-            Cell::Bool(value) => Value::Bool(value),
-            Cell::Int(value) => Value::Int(value),
-            Cell::Float(bits) => Value::Float(f32::from_bits(bits)),
-            Cell::Duration(nanos) => Value::Duration(nanos),
-            Cell::Vec3(bits) => {
-                let [x, y, z] = bits.map(f32::from_bits);
-                Value::Vec3(Vec3 { x, y, z })
-            }
-            Cell::Name(text) => Value::Name(text),
-            Cell::Entity(id) => Value::Entity(Entity(id)),
-            Cell::Variant(name) => Value::Variant(name),
-        })
-    }
+    /// Since version 2: the names of its fields, with a space between. The cells of their values follow.
+    Struct(Arc<str>),
+    /// Since version 2: its length. The cells of its elements follow.
+    List(u32),
 }

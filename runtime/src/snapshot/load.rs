@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Carried;
 use super::format::{Cell, Cells, SavedAgent, Shape, damaged};
 use super::save::Scopes;
+use super::{Carried, cells};
 use crate::abi::flag::{FAULTED, PAUSED};
 use crate::abi::{NEVER, OUT_KEY, header, life};
 use crate::error::{Error, ErrorKind};
 use crate::place::Width;
 use crate::schema::{Field, FieldKind, Role, Schema};
-use crate::state::{Memory, Read};
-use crate::value::Codec;
+use crate::state::{Memory, Read, Sink};
+use crate::value::{Codec, Value};
 
 pub(crate) struct Loader<'a> {
     schema: &'a Schema,
@@ -23,6 +23,13 @@ pub(crate) struct Loader<'a> {
     fields: Option<Vec<Option<u32>>>,
     /// Saved keys.
     dropped: BTreeSet<u32>,
+    /// Fields and elements of others.
+    dropped_parts: BTreeSet<String>,
+}
+
+/// A key's declaration without the capacities of its lists, in which alone it may differ and still be the same key.
+fn without_capacities(key: &str) -> String {
+    key.split(", ").map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect()
 }
 
 fn places(names: &[String]) -> HashMap<&str, u32> {
@@ -37,12 +44,13 @@ impl<'a> Loader<'a> {
             return Err(Error::new(ErrorKind::Mismatch, message));
         }
         let shape = Shape::of(schema);
-        let (keys, fields) = (places(&shape.keys), places(&saved.fields));
-        let keys: Vec<_> = saved.keys.iter().map(|key| keys.get(&**key).copied()).collect();
+        let declared: Vec<_> = shape.keys.iter().map(|key| without_capacities(key)).collect();
+        let (keys, fields) = (places(&declared), places(&saved.fields));
+        let keys: Vec<_> = saved.keys.iter().map(|key| keys.get(&*without_capacities(key)).copied()).collect();
         let find = |name: &String| fields.get(&**name).copied();
         let fields = (saved.fingerprint == schema.fingerprint).then(|| shape.fields.iter().map(find).collect());
         let dropped = (0..).zip(&keys).filter(|(_, key)| key.is_none()).map(|(index, _)| index).collect();
-        Ok(Self { schema, codec, saved, keys, fields, dropped })
+        Ok(Self { schema, codec, saved, keys, fields, dropped, dropped_parts: BTreeSet::new() })
     }
 
     /// Fails if the tree has gained a parameter for which saved agents have no argument.
@@ -61,19 +69,25 @@ impl<'a> Loader<'a> {
     }
 
     pub fn report(&self) -> Carried {
-        let dropped = self.dropped.iter().map(|&key| self.saved.keys[key as usize].clone()).collect();
-        Carried { restarted: self.fields.is_none(), dropped }
+        let dropped = self.dropped.iter().map(|&key| self.saved.keys[key as usize].clone());
+        Carried {
+            restarted: self.fields.is_none(),
+            dropped: dropped.chain(self.dropped_parts.iter().cloned()).collect(),
+        }
     }
 
     /// Writes the shared keys, or an agent's own.
     pub fn keys(&mut self, cells: &Cells, memory: Memory, shared: bool) -> Result<(), Error> {
-        for (index, cell) in cells {
-            let found = self.keys.get(*index as usize).ok_or_else(|| damaged("it has a value without a key"))?;
+        for cells in cells.chunk_by(|a, b| a.0 == b.0) {
+            let index = cells[0].0;
+            let found = self.keys.get(index as usize).ok_or_else(|| damaged("it has a value without a key"))?;
             let Some(key) = found.map(|key| &self.schema.keys[key as usize]) else { continue };
-            match cell.value().and_then(|value| self.codec.encode(key.ty, &value)).filter(|_| key.shared == shared) {
-                Some(bits) => key.ty.store(memory, key.offset, bits),
-                None if matches!(cell, Cell::Variant(_)) => _ = self.dropped.insert(*index),
-                None => return Err(damaged(format!("`{}` has a value of another type", key.name))),
+            let misfit = || damaged(format!("`{}` has a value of another type", key.name));
+            let saved = cells::value(cells).filter(|_| key.shared == shared).ok_or_else(misfit)?;
+            match cells::carry(self.codec, key.ty, &saved, &key.name, &mut |part| _ = self.dropped_parts.insert(part)) {
+                Some(value) => Sink::new(memory, self.codec).value(key.offset, key.ty, &value),
+                None if matches!(saved, Value::Variant(_) | Value::Struct(_)) => _ = self.dropped.insert(index),
+                None => return Err(misfit()),
             }
         }
         Ok(())
@@ -99,8 +113,8 @@ impl<'a> Loader<'a> {
         let mut scopes = Scopes::default();
         for (field, place) in self.schema.fields.iter().zip(places) {
             if let (true, Some(place)) = (scopes.has(self.schema, state, field), place) {
-                let found = saved.fields.binary_search_by_key(place, |(index, _)| *index);
-                self.field(field, found.map_or(&Cell::Number(0), |found| &saved.fields[found].1), state).ok_or_else(
+                let cells = &saved.fields[saved.fields.partition_point(|(index, _)| index < place)..];
+                self.field(field, &cells[..cells.partition_point(|(index, _)| index == place)], state).ok_or_else(
                     || damaged(format!("`{}` has a value of another type", self.saved.fields[*place as usize])),
                 )?;
             }
@@ -108,9 +122,12 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    fn field(&self, field: &Field, cell: &Cell, state: Memory) -> Option<()> {
-        match (field.kind, cell) {
-            (FieldKind::Value(ty), _) => ty.store(state, field.offset, self.codec.encode(ty, &cell.value()?)?),
+    fn field(&self, field: &Field, cells: &[(u32, Cell)], state: Memory) -> Option<()> {
+        match (field.kind, cells.first().map_or(&Cell::Number(0), |(_, cell)| cell)) {
+            (FieldKind::Value(ty), _) => {
+                let value = cells::value(cells).filter(|value| self.codec.accept("", ty, value).is_ok())?;
+                Sink::new(state, self.codec).value(field.offset, ty, &value);
+            }
             (FieldKind::Number(width), &Cell::Number(number)) => state.store(field.offset, width, number as u64),
             (FieldKind::Bit(mask), &Cell::Number(on @ (0 | 1))) => {
                 state.store(

@@ -1,5 +1,6 @@
 //! Agents apart from any layout: what a save game stores, and what a reload carries from one program to the next.
 
+mod cells;
 mod envelope;
 pub(crate) mod format;
 mod load;
@@ -49,7 +50,8 @@ impl Carried {
     }
 
     /// The keys whose values were lost, as they were declared: `health: int`. Each is gone, has another type, or
-    /// held a variant that is gone.
+    /// held a variant that is gone. After them come the lost parts of other keys: `target.threat` for a field,
+    /// `route[4…]` for the end of a list that has shrunk, and `moods[…]` for some elements.
     pub fn dropped_keys(&self) -> &[String] {
         &self.dropped
     }

@@ -1,24 +1,24 @@
 //! An agent's block to named cells.
 
+use super::cells;
 use super::format::{Cell, Cells, SavedAgent, Shape};
 use crate::abi::flag::{FAULTED, PAUSED};
 use crate::abi::header;
 use crate::place::Width;
 use crate::schema::{Field, FieldKind, PartId, Role, Schema};
-use crate::state::{Blocks, Memory, Read, learn_shared};
-use crate::value::{Codec, spell};
+use crate::state::{Blocks, Memory, Read, Source, learn_shared};
+use crate::value::Codec;
 
 impl Shape {
     pub fn of(schema: &Schema) -> Self {
         let keys = schema.keys.iter().map(|key| {
-            let kind = if key.shared {
-                "shared "
-            } else if key.role == Role::Key {
-                ""
-            } else {
-                "parameter "
+            let kind = match key.role {
+                Role::Key if key.shared => "shared ",
+                Role::Key => "",
+                Role::Parameter { .. } => "parameter ",
+                Role::Variable => "var ",
             };
-            format!("{kind}{}: {}", key.name, spell(&schema.enums, key.ty))
+            format!("{kind}{}: {}", key.name, schema.types.spell(key.ty))
         });
         let fields = schema.fields.iter().map(|field| match field.part {
             Some(PartId(part)) => format!("#{part} {}", field.name),
@@ -65,17 +65,20 @@ impl Saver<'_> {
     }
 
     fn keys(&self, bytes: &[u8], shared: bool) -> Cells {
-        let keys = (0..).zip(&self.schema.keys).filter(|(_, key)| key.shared == shared);
-        keys.map(|(index, key)| (index, self.codec.decode(key.ty, key.ty.load(bytes, key.offset)).into())).collect()
+        let mut saved = Cells::new();
+        for (index, key) in (0..).zip(&self.schema.keys).filter(|(_, key)| key.shared == shared) {
+            cells::push(&mut saved, index, &Source::new(bytes, key.offset, self.codec).value(key.ty));
+        }
+        saved
     }
 
     /// Without `whole`, it saves only what outlives a change of the tree.
     pub fn agent(&self, state: &[u8], age: i64, messages: Vec<String>, whole: bool) -> SavedAgent {
         let aware = whole.then(|| self.aware_of_shared(state));
         let (state, mut scopes) = (aware.as_deref().unwrap_or(state), Scopes::default());
-        let fields = (0..).zip(if whole { &self.schema.fields[..] } else { &[] });
-        let fields = fields.filter(|(_, field)| scopes.has(self.schema, state, field));
-        let fields = fields.filter_map(|field| self.field(state, field)).collect();
+        let (all, mut fields) = ((0..).zip(if whole { &self.schema.fields[..] } else { &[] }), Cells::new());
+        all.filter(|(_, field)| scopes.has(self.schema, state, field))
+            .for_each(|field| self.field(state, field, &mut fields));
         SavedAgent {
             entity: state.read(header::ENTITY),
             age,
@@ -102,18 +105,21 @@ impl Saver<'_> {
         aware
     }
 
-    fn field(&self, state: &[u8], (index, field): (u32, &Field)) -> Option<(u32, Cell)> {
+    fn field(&self, state: &[u8], (index, field): (u32, &Field), saved: &mut Cells) {
         let cell = match field.kind {
-            FieldKind::Value(ty) => self.codec.decode(ty, ty.load(state, field.offset)).into(),
+            FieldKind::Value(ty) => {
+                return cells::push(saved, index, &Source::new(state, field.offset, self.codec).value(ty));
+            }
             FieldKind::Number(width) => Cell::Number(state.load(field.offset, width) as i64),
             FieldKind::Bit(mask) => Cell::Number((state.load(field.offset, Width::U8) as u8 & mask != 0).into()),
             FieldKind::Key(ty) => {
                 // A task that was skipped never filled its frame, and any key will do for it.
                 let stored = state.load(field.offset, crate::abi::OUT_KEY) as usize;
                 let fits = |&index: &usize| self.schema.keys.get(index).is_some_and(|key| key.ty == ty);
-                Cell::Key(std::iter::once(stored).chain(0..self.schema.keys.len()).find(fits)? as u32)
+                let key = std::iter::once(stored).chain(0..self.schema.keys.len()).find(fits);
+                key.map_or(Cell::Number(0), |key| Cell::Key(key as u32))
             }
         };
-        (cell != Cell::Number(0)).then_some((index, cell))
+        saved.extend((cell != Cell::Number(0)).then_some((index, cell)));
     }
 }

@@ -3,11 +3,11 @@
 //!
 //! The rule is written once, against a [`Machine`]. The compiler's machine emits it as IR; the one here does it.
 
-use super::{Memory, Read};
+use super::{Memory, Read, Sink};
 use crate::abi::{busy, header, shared};
 use crate::place::{Place, Space, Width};
-use crate::schema::{Key, Schema};
-use crate::value::{Bits, Type};
+use crate::schema::{Key, Marks, Schema, Watch};
+use crate::value::{Codec, Type};
 
 /// Reads and writes an agent's block and the shared one.
 pub trait Machine {
@@ -20,17 +20,33 @@ pub trait Machine {
     fn if_less(&self, a: Self::Word, b: Self::Word, then: impl FnOnce());
 }
 
+#[inline(always)]
+fn mark(machine: &impl Machine, marks: &Marks) {
+    if !marks.is_empty() {
+        marks.iter().for_each(|&(word, mask)| machine.set_bits(word, mask));
+        machine.set_bits(header::BUSY, busy::STIRRED as u64);
+    }
+}
+
+impl Watch {
+    /// Records the change of a shared key's field, with the epoch that the key is about to get.
+    fn publish(&self, machine: &impl Machine) {
+        self.written
+            .into_iter()
+            .for_each(|written| machine.put(written, machine.successor(machine.get(shared::EPOCH))));
+    }
+
+    /// All that follows when an agent has changed these bytes. The key itself is announced after it.
+    pub fn announce(&self, machine: &impl Machine) {
+        self.publish(machine);
+        mark(machine, &self.marks);
+    }
+}
+
 impl Key {
     /// A field of the stamp before a shared key's value.
     pub fn stamp(&self, (distance, width): (u32, Width)) -> Place {
         Place::new(Space::Shared, self.offset - distance, width)
-    }
-
-    /// Gives the agent's observers of the key a reason to look.
-    #[inline(always)]
-    pub fn mark(&self, machine: &impl Machine) {
-        self.marks.iter().for_each(|&(word, mask)| machine.set_bits(word, mask));
-        machine.set_bits(header::BUSY, busy::STIRRED as u64);
     }
 
     /// Records that a shared key has changed, and gives the new epoch.
@@ -49,7 +65,7 @@ impl Key {
             machine.put(seen, self.publish(machine, part()));
             machine.put(self.stamp(shared::ENTITY), machine.get(header::ENTITY));
         }
-        self.mark(machine);
+        mark(machine, &self.marks);
     }
 }
 
@@ -59,7 +75,10 @@ pub fn learn_shared<M: Machine>(machine: &M, keys: &[Key], seen_epoch: Place, le
     for (index, key) in (0..).zip(keys).filter(|(_, key)| key.shared && key.is_observed()) {
         machine.if_less(seen, machine.get(key.stamp(shared::WRITTEN)), || {
             learnt(index);
-            key.mark(machine);
+            mark(machine, &key.marks);
+            for (watch, written) in key.watches.iter().filter_map(|watch| Some((watch, watch.written?))) {
+                machine.if_less(seen, machine.get(written), || mark(machine, &watch.marks));
+            }
         });
     }
     machine.put(seen_epoch, machine.get(shared::EPOCH));
@@ -85,16 +104,32 @@ impl<'a> Blocks<'a> {
         if shared { self.shared } else { self.state }
     }
 
-    /// Writes a key, and says whether it changed. `part` is the agent's that writes, or `None` for the game, which
+    /// Writes a key through `store`, which is given its offset, and says whether it changed.
+    /// `part` is the agent's that writes, or `None` for the game, which
     /// needs no agent for a shared key. `ty` is the key's, passed apart so that typed callers give a constant.
     #[inline(always)]
-    pub fn write(self, schema: &Schema, key: &Key, ty: Type, bits: Bits, part: Option<impl FnOnce() -> i32>) -> bool {
-        let changed = ty.replace(self.memory(key.shared), key.offset, bits);
-        match (key.is_observed(), key.shared) {
-            (false, _) => {}
-            (true, false) => key.mark(&Self { enabled: u64::from(changed).wrapping_neg(), ..self }),
-            (true, true) if changed => self.share(schema, key, part.map(|part| part())),
-            (true, true) => {}
+    pub fn write(
+        self,
+        (schema, codec): (&Schema, &Codec),
+        (key, ty): (&Key, Type),
+        part: Option<impl FnOnce() -> i32>,
+        store: impl FnOnce(&mut Sink, u32),
+    ) -> bool {
+        let has_agent = part.is_some() || !key.shared;
+        let watcher = |offset| {
+            let watches = key.watches.iter().filter(|watch| watch.bytes.contains(&offset));
+            watches.for_each(|watch| if has_agent { watch.announce(&self) } else { watch.publish(&self) });
+        };
+        let mut sink = Sink::new(self.memory(key.shared), codec);
+        if ty.is_aggregate() && !key.watches.is_empty() {
+            sink.watcher = Some(&watcher);
+        }
+        store(&mut sink, key.offset);
+        let changed = sink.has_changed();
+        if !key.shared {
+            mark(&Self { enabled: u64::from(changed).wrapping_neg(), ..self }, &key.marks);
+        } else if changed && key.is_observed() {
+            self.share(schema, key, part.map(|part| part()));
         }
         changed
     }

@@ -9,3 +9,4 @@ pub(crate) use keys::{BY_THE_GAME, Blocks};
 pub use keys::{Machine, learn_shared};
 pub(crate) use memory::prefetch;
 pub use memory::{Memory, Read};
+pub use values::{Sink, Source};

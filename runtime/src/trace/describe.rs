@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Change, Occurrence, Reason, Record, Request, RequestKind};
-use crate::schema::{Hook, Part, PartId, Schema, Trigger};
+use crate::schema::{Hook, Part, PartId, Push, Schema, Trigger};
 
 /// A record as one line of a trace: when, what happened, to what, and why.
 pub struct Line {
@@ -61,6 +61,7 @@ impl Occurrence {
             Occurrence::Fruitless(_) => "declined",
             Occurrence::Service(..) => "service",
             Occurrence::Write(_) => "write",
+            Occurrence::Full(_) => "full",
             Occurrence::Message(_) => "message",
             Occurrence::Log(_) => "log",
             Occurrence::PassEnd(_) => "end",
@@ -107,6 +108,11 @@ impl Record {
             Occurrence::Write(change) => {
                 subject = change.assignment(schema);
                 format!("by {}", change.author(schema))
+            }
+            Occurrence::Full(push) => {
+                let Push { list, capacity, line } = &schema.pushes[*push as usize];
+                subject.clone_from(list);
+                format!("the push in line {line} changes nothing: the list holds {capacity} at most")
             }
             Occurrence::Message(message) => {
                 subject.clone_from(&schema.messages[*message as usize]);

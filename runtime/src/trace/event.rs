@@ -63,6 +63,8 @@ pub enum EventKind {
     Remove,
     /// A hook panicked.
     Fault,
+    /// A push on a full list changed nothing.
+    Full,
 }
 
 impl Event {
@@ -99,6 +101,7 @@ impl Event {
             Occurrence::Fruitless(_) => EventKind::Declined,
             Occurrence::Service(..) => EventKind::Service,
             Occurrence::Write(_) => EventKind::Write,
+            Occurrence::Full(_) => EventKind::Full,
             Occurrence::Message(_) => EventKind::Message,
             Occurrence::Log(_) => EventKind::Log,
             Occurrence::PassEnd(_) => EventKind::End,

@@ -60,6 +60,8 @@ pub enum Occurrence {
     Fruitless(Request),
     Service(PartId, Hook),
     Write(Change),
+    /// The push with this index changed nothing.
+    Full(u32),
     Message(u32),
     Log(String),
     PassEnd(Outcome),

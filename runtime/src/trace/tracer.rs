@@ -8,8 +8,8 @@ use crate::ids::AgentId;
 use crate::outcome::Outcome;
 use crate::place::Width;
 use crate::schema::{Hook, PartId, Schema};
-use crate::state::{Memory, Read};
-use crate::value::{Bits, Codec, Entity};
+use crate::state::{Memory, Read, Source};
+use crate::value::{Codec, Entity, Value};
 
 /// A signal, with what had to be read from the state at that moment.
 pub(crate) enum Report {
@@ -18,7 +18,7 @@ pub(crate) enum Report {
     Leave(PartId, Option<(PartId, Outcome)>),
     Write {
         key: u32,
-        bits: Bits,
+        value: Value,
         part: i32,
         other: Option<Entity>,
     },
@@ -41,17 +41,24 @@ pub(crate) struct StampedReport {
 }
 
 impl Report {
-    pub fn read(signal: Signal, first: i32, second: i32, schema: &Schema, state: Memory, shared: Memory) -> Report {
+    pub fn read(
+        signal: Signal,
+        first: i32,
+        second: i32,
+        schema: &Schema,
+        codec: &Codec,
+        [state, shared]: [Memory; 2],
+    ) -> Report {
         match signal {
             Signal::Write | Signal::SharedWrite => {
                 let key = &schema.keys[second as usize];
-                let bits = key.ty.load(if key.shared { shared } else { state }, key.offset);
+                let value = Source::new(if key.shared { shared } else { state }, key.offset, codec).value(key.ty);
                 let (mut part, mut other) = (first, None);
                 if signal == Signal::SharedWrite {
                     part = shared.read(key.stamp(shared::PART)) as i32;
                     other = (part != GAME).then(|| Entity(shared.read(key.stamp(shared::ENTITY))));
                 }
-                Report::Write { key: second as u32, bits, part, other }
+                Report::Write { key: second as u32, value, part, other }
             }
             Signal::Finish | Signal::Abort | Signal::Aborted => {
                 let lane = &schema.lanes[first as usize];
@@ -97,7 +104,7 @@ impl Tracer {
         self.agents.remove(&agent);
     }
 
-    pub fn take(&mut self, StampedReport { agent, tick, time, report }: StampedReport, schema: &Schema, codec: &Codec) {
+    pub fn take(&mut self, StampedReport { agent, tick, time, report }: StampedReport, schema: &Schema) {
         let history = self.agents.entry(agent).or_default();
         let what = match report {
             // Nothing has turned, so the trial only found again what blocked the branch before.
@@ -116,8 +123,7 @@ impl Tracer {
                 let request = Request { overrides, ..history.request(RequestKind::Leave, observer) };
                 Some(history.accept(request))
             }
-            Report::Write { key, bits, part, other } => {
-                let value = codec.decode(schema.keys[key as usize].ty, bits);
+            Report::Write { key, value, part, other } => {
                 let writer = ((part as usize) < schema.parts.len()).then_some(PartId(part as u32));
                 let change = Change { key, value, writer, other };
                 history.count += 1;
@@ -162,6 +168,7 @@ impl History {
             Signal::ServiceEnter => Occurrence::Service(part, Hook::Enter),
             Signal::ServiceTick => Occurrence::Service(part, Hook::Tick),
             Signal::ServiceExit => Occurrence::Service(part, Hook::Exit),
+            Signal::Full => Occurrence::Full(detail as u32),
             Signal::PassEnd => Occurrence::PassEnd(outcome),
             // A stopping agent says so in every step that it waits.
             Signal::Stop => {

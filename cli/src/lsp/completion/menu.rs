@@ -98,7 +98,7 @@ impl<'a> Menu<'a> {
             Symbol::Variant(..) => Item::EnumMember,
             Symbol::Message(_) => Item::Event,
             Symbol::Const(_) => Item::Constant,
-            Symbol::Board(_) => Item::Struct,
+            Symbol::Board(_) | Symbol::Struct(_) => Item::Struct,
             Symbol::Key(id) if self.program[id].board.is_some() => Item::Field,
             Symbol::Key(_) | Symbol::Local(_) => Item::Variable,
             Symbol::Callable(id) => match self.program[id].kind {

@@ -111,6 +111,7 @@ impl Menu<'_> {
                 Kind::Attachment | Kind::TreeOption | Kind::Function | Kind::Driver => false,
             },
             Symbol::Enum(_)
+            | Symbol::Struct(_)
             | Symbol::Variant(..)
             | Symbol::Message(_)
             | Symbol::Const(_)
@@ -126,11 +127,12 @@ impl Menu<'_> {
         let (cursor, program) = (self.cursor, self.program);
         self.symbols(cursor.values().into_iter().filter(|&symbol| match symbol {
             Symbol::Local(id) => match program[id].kind {
-                LocalKind::Out | LocalKind::Var | LocalKind::Let => true,
-                LocalKind::Param => false,
+                LocalKind::Out | LocalKind::Var | LocalKind::Let | LocalKind::TreeVar => true,
+                LocalKind::Param | LocalKind::Element | LocalKind::Field => false,
             },
             Symbol::Key(_) => true,
             Symbol::Enum(_)
+            | Symbol::Struct(_)
             | Symbol::Variant(..)
             | Symbol::Message(_)
             | Symbol::Const(_)

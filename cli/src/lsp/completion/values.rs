@@ -18,7 +18,17 @@ impl Menu<'_> {
         let dot = self.cursor.at - 1;
         let fields: Words = match self.cursor.type_before(dot).and_then(Ty::base) {
             Some(Base::Vec3) => &[("x", ""), ("y", ""), ("z", "")],
-            Some(Base::Bool | Base::Int | Base::Float | Base::Duration | Base::Name | Base::Entity | Base::Enum(_))
+            Some(
+                Base::Bool
+                | Base::Int
+                | Base::Float
+                | Base::Duration
+                | Base::Name
+                | Base::Entity
+                | Base::Enum(_)
+                | Base::Struct(_)
+                | Base::List(_),
+            )
             | None => &[],
         };
         match self.cursor.named_type(self.cursor.text(dot.wrapping_sub(1))) {

@@ -56,14 +56,14 @@ static inline ramus_answer {prefix}_call_log(void *user, ramus_call *call) {{
         let mut bindings = vec![binding("log", "log")];
         for ((&id, stem), hooks) in externs.iter().zip(&stems).zip(all) {
             self.thunk(id, stem, &hooks);
-            bindings.push(binding(&signature(program, id).signature(&program.codec.enums), stem));
+            bindings.push(binding(&signature(program, id).signature(&program.codec.types), stem));
         }
         bindings
     }
 
     fn member(&mut self, id: CallableId, hook: Hook, member: &str) {
         let (program, callable, mut names) = (self.program, &self.program[id], self.parameter_scope());
-        let (declared, name) = (signature(program, id).signature(&program.codec.enums), &callable.decl.name);
+        let (declared, name) = (signature(program, id).signature(&program.codec.types), &callable.decl.name);
         let doc = match (callable.kind, hook) {
             (_, Hook::Start) => format!("`{declared}` starts."),
             (CallableKind::Task, Hook::Tick) => {

@@ -244,7 +244,7 @@ static inline ramus_status {prefix}_later_set_{word}(const ramus_call *call, ram
         let keys = program.keys_of(tree.board).into_iter().map(|key| ("key", &program[key].decl.name, program[key].ty));
         let params = tree.params.iter().map(|&param| ("parameter", &program[param].decl.name, program[param].ty));
         let expected = (keys.chain(params).map(|(what, name, ty)| format!("{what} {name}: {}", program.spell(ty))))
-            .chain(program.codec.enums.iter().map(|declared| declared.declaration()))
+            .chain((0..program.enums.len() as u32).filter_map(|id| program.codec.types.declaration(Base::Enum(id))))
             .chain(program.messages.iter().map(|message| format!("message {}", message.name)))
             .map(|declaration| format!("{{{}, NULL, NULL}}", string(&declaration)));
         let bindings = externs.iter().cloned().chain(expected).collect::<Vec<_>>().join(",\n        ");

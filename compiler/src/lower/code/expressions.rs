@@ -1,78 +1,43 @@
-//! Expressions, and what their names stand for where they are lowered.
+//! Expressions.
 
-use std::cell::{Cell, RefCell};
-
-use ramus_runtime::abi::{header, hook};
-use ramus_runtime::ir::{BinOp, BlockId, Bytes, Operand, Reg, Space, Ty};
+use ramus_runtime::abi::{header, hook, input, status};
+use ramus_runtime::ir::{BinOp, BlockId, Operand, Reg, Ty};
 use ramus_runtime::schema::Hook;
-use rustc_hash::FxHashMap;
 
-use super::Request;
-use crate::hir::{self, Expr, ExprKind, HookKind, LocalId, Op, Place};
+use super::{Request, Scope};
+use crate::hir::{self, Arms, Expr, ExprKind, HookKind, Op, Place};
 use crate::ir::builder::int;
 use crate::lower::Emitter;
-use crate::lower::routines::Routine;
+use crate::lower::routines::{Routine, scalar_types};
 use crate::operations::{self, Scalars};
-use crate::plan::tree::{InstanceId, KeyIndex, NodeId};
-
-/// An argument of a called tree with more operations than this is a function, not a copy.
-const SMALL: usize = 8;
-
-/// What a local stands for.
-#[derive(Clone)]
-pub enum Binding {
-    Value(Scalars),
-    Variable(Vec<Reg>),
-    Memory(Space, u32),
-    Key(KeyIndex),
-    /// The key with this index.
-    AnyKey(Operand),
-    /// A key of the agent, as a test reaches it.
-    Tested(hir::KeyId),
-}
-
-pub struct Scope {
-    pub instance: InstanceId,
-    pub locals: RefCell<FxHashMap<LocalId, Binding>>,
-    /// The part that key writes are put down to.
-    pub writer: Operand,
-    /// A service's `dt`. A task's is the tick's.
-    pub dt: Option<Operand>,
-    /// A task's status.
-    pub status: Option<ramus_runtime::ir::Place>,
-    /// What `running` is for this task: whether it asks for ticks.
-    pub running: i32,
-    /// Where to go if a task's argument turns out to be `none`.
-    pub on_none: Option<BlockId>,
-    /// Whether every value is reported, in case an `expect` fails.
-    pub explains: Cell<bool>,
-}
-
-impl Scope {
-    pub fn new(instance: InstanceId, writer: Operand) -> Self {
-        let (locals, explains) = Default::default();
-        Self { instance, locals, writer, dt: None, status: None, running: 0, on_none: None, explains }
-    }
-}
 
 impl<'p> Emitter<'_, 'p> {
-    /// The scope of what is written at a node.
-    pub(in crate::lower) fn scope_of(&self, node: NodeId) -> Scope {
-        Scope::new(self.tree[node].instance, int(self.tree[node].part.0 as i32))
-    }
-
     pub(in crate::lower) fn scalar(&self, expr: &'p Expr, scope: &Scope) -> Operand {
         self.value(expr, scope)[0]
     }
 
-    fn values(&self, exprs: &'p [Expr], scope: &Scope) -> Vec<Scalars> {
+    pub(super) fn values(&self, exprs: &'p [Expr], scope: &Scope) -> Vec<Scalars> {
         exprs.iter().map(|expr| self.value(expr, scope)).collect()
     }
 
     pub(in crate::lower) fn value(&self, expr: &'p Expr, scope: &Scope) -> Scalars {
-        use ramus_runtime::abi::{input, status};
-        let value = crate::deep(|| match expr.kind {
-            ExprKind::Const(bits) => operations::constant(expr.ty.stored(), bits),
+        let evaluate = || crate::deep(|| self.evaluate_expr(expr, scope));
+        // A struct or a list may lie in a temporary, which must outlive this.
+        let value = if expr.ty.is_aggregate() { evaluate() } else { self.scoped(evaluate) };
+        if scope.explains.get() && expr.ty != hir::Ty::Nothing {
+            self.scoped(|| self.request(Request::Saw(expr), std::slice::from_ref(&value)));
+        }
+        value
+    }
+
+    fn evaluate_expr(&self, expr: &'p Expr, scope: &Scope) -> Scalars {
+        match expr.kind {
+            ExprKind::Const(ref value) => self.constant(expr.ty.stored(), value),
+            // A mock of a function may change a test's variable in the middle of an expression.
+            ExprKind::Read(place @ Place::Key(key)) if self.tree.program[key].board.is_none() => {
+                self.copied(expr.ty.stored(), self.read(place, scope))
+            }
+            ExprKind::Current => self.read_at(expr.ty.stored(), scope.current.get().expect("it stands in a change")),
             ExprKind::Read(place) | ExprKind::Out(place) => self.read(place, scope),
             ExprKind::Myself => vec![self.load(header::ENTITY)],
             ExprKind::Now => vec![self.now()],
@@ -82,7 +47,14 @@ impl<'p> Emitter<'_, 'p> {
                     .status
                     .map_or(int(0), |place| self.with(BinOp::Ne, self.has(self.load(place), status::ABORTING), 0)),
             ],
-            ExprKind::Op(op) => operations::apply(self, op, &self.values(&expr.args, scope)),
+            ExprKind::Op(op) => self.operation(op, expr, scope),
+            ExprKind::Data(op) => self.data(op, expr, scope),
+            ExprKind::Query(query, element) => self.query(query, element, &expr.args, scope),
+            ExprKind::If => {
+                let way = |index: usize| move || self.value(&expr.args[index], scope);
+                self.choose(self.scalar(&expr.args[0], scope), way(1), way(2))
+            }
+            ExprKind::Match(ref arms) => self.match_value(expr, arms, scope),
             ExprKind::And | ExprKind::Or => self.logical(expr, scope),
             ExprKind::Fallback => self.fallback(expr, scope),
             ExprKind::Require => {
@@ -95,11 +67,45 @@ impl<'p> Emitter<'_, 'p> {
             ExprKind::Log if self.test.is_none() => self.log(&expr.args, scope),
             ExprKind::Log | ExprKind::Drive(..) => self.request(Request::Call(expr), &self.values(&expr.args, scope)),
             ExprKind::Error => unreachable!("a program with errors is not lowered"),
-        });
-        if scope.explains.get() && expr.ty != hir::Ty::Nothing {
-            self.request(Request::Saw(expr), std::slice::from_ref(&value));
         }
-        value
+    }
+
+    fn operation(&self, op: Op, expr: &'p Expr, scope: &Scope) -> Scalars {
+        let (args, ty) = (self.values(&expr.args, scope), expr.args[0].ty.stored());
+        match op {
+            Op::Eq if ty.is_aggregate() => vec![self.equal(ty, &args[0], &args[1])],
+            Op::Ne if ty.is_aggregate() => vec![self.not(self.equal(ty, &args[0], &args[1]))],
+            _ if operations::outlined(op).is_some() => self.call(Routine::Operation(op), &args.concat()),
+            _ => operations::apply(self, op, &args),
+        }
+    }
+
+    pub(in crate::lower) fn long_operation(&self, op: Op) {
+        let arg = |&floats: &usize| (0..floats).map(|_| self.param(Ty::F32)).collect();
+        let args: Vec<Scalars> = operations::outlined(op).unwrap_or_default().iter().map(arg).collect();
+        self.ret(&operations::apply(self, op, &args));
+    }
+
+    /// Runs the arm of a `match`, by its position, that the subject fits.
+    pub(super) fn match_arm(&self, subject: &'p Expr, arms: &Arms, scope: &Scope, mut run: impl FnMut(usize)) {
+        let case =
+            self.value(subject, scope).into_iter().fold(int(0), |sum, scalar| self.binary(BinOp::Add, scalar, sum));
+        let (cases, after) =
+            (arms.iter().enumerate().flat_map(|(arm, cases)| cases.iter().map(move |&case| (case, arm))), self.block());
+        self.switch(case, cases, |arm| {
+            run(arm);
+            self.jump(after);
+        });
+        run(arms.len());
+        self.fall_into(after);
+    }
+
+    fn match_value(&self, expr: &'p Expr, arms: &Arms, scope: &Scope) -> Scalars {
+        let result: Vec<Reg> = scalar_types(expr.ty).into_iter().map(|ty| self.unset_variable(ty)).collect();
+        self.match_arm(&expr.args[0], arms, scope, |arm| {
+            result.iter().zip(self.value(&expr.args[1 + arm], scope)).for_each(|(&to, from)| self.assign(to, from));
+        });
+        result.into_iter().map(Operand::Reg).collect()
     }
 
     /// Jumps by a condition, without making a value of it.
@@ -137,81 +143,30 @@ impl<'p> Emitter<'_, 'p> {
         result.into_iter().map(Operand::Reg).collect()
     }
 
-    /// What a place stands for, unless it is a plain parameter of a called tree.
-    pub(in crate::lower) fn binding(&self, place: Place, scope: &Scope) -> Option<Binding> {
-        let local = match place {
-            Place::Local(id) => scope.locals.borrow().get(&id).cloned(),
-            Place::Key(id) => self.test.map(|_| Binding::Tested(id)),
-        };
-        local.or_else(|| self.tree.key(place, scope.instance).map(Binding::Key))
-    }
-
-    fn read(&self, place: Place, scope: &Scope) -> Scalars {
-        let ty = self.tree.program.type_of(place).stored();
-        match (self.binding(place, scope), place) {
-            (Some(Binding::Value(value)), _) => value,
-            // A copy, since the variable may be assigned while this value is still in use.
-            (Some(Binding::Variable(registers)), _) => {
-                registers.iter().map(|&reg| Operand::Reg(self.variable(Operand::Reg(reg)))).collect()
-            }
-            (Some(Binding::Memory(space, offset)), _) => self.load_value(ty, space, offset),
-            (Some(Binding::Key(index)), _) => self.read_key(index),
-            (Some(Binding::AnyKey(index)), _) => self.call(Routine::ReadKey(ty), &[index]),
-            (Some(Binding::Tested(key)), _) => self.request(Request::Read(key), &[]),
-            (None, Place::Local(param)) if self.size(place, scope.instance, SMALL) > SMALL => {
-                self.call(Routine::Argument(scope.instance, param), &[])
-            }
-            (None, _) => self.argument_value(scope.instance, place),
-        }
-    }
-
-    /// A tree's parameters are live: each use evaluates the argument, as the caller wrote it.
-    fn argument_value(&self, instance: InstanceId, param: Place) -> Scalars {
-        let (arg, _) = self.tree.argument(param, instance).expect("a place is a local, a key or a tree's parameter");
-        self.value(arg, &Scope::new(self.tree[instance].caller, int(0)))
-    }
-
-    pub(in crate::lower) fn argument(&self, instance: InstanceId, param: LocalId) {
-        self.ret(&self.argument_value(instance, Place::Local(param)));
-    }
-
-    /// The operations that reading a place expands to. Counting stops a little past `limit`.
-    fn size(&self, place: Place, instance: InstanceId, limit: usize) -> usize {
-        let (mut pending, mut size) =
-            (Vec::from_iter(self.tree.argument(place, instance).map(|(arg, _)| (*arg, self.tree[instance].caller))), 0);
-        while let Some((expr, instance)) = pending.pop().filter(|_| size <= limit) {
-            size += 1;
-            pending.extend(expr.args.iter().map(|arg| (arg, instance)));
-            if let ExprKind::Read(place) = expr.kind {
-                pending.extend(self.tree.argument(place, instance).map(|(arg, _)| (*arg, self.tree[instance].caller)));
-            }
-        }
-        size
-    }
-
     fn function_call(&self, id: hir::CallableId, call: &'p Expr, scope: &Scope) -> Scalars {
         let args = self.values(&call.args, scope);
         if self.test.is_some() || !self.plan.usage.mocks_of_tests.contains_key(&id) {
             return self.call_function_with(id, call, &args);
         }
         let answer = self.call(Routine::MockOfTest(id), &args.concat());
-        self.choose(answer[0], || answer[1..].to_vec(), || self.call_function_with(id, call, &args))
+        self.choose(
+            answer[0],
+            || self.copied(call.ty.stored(), answer[1..].to_vec()),
+            || self.call_function_with(id, call, &args),
+        )
     }
 
     fn call_function_with(&self, id: hir::CallableId, call: &'p Expr, args: &[Scalars]) -> Scalars {
         if self.body(id).is_some() {
-            return self.call(Routine::Hook(id, HookKind::Call), &args.concat());
+            // The result may lie in the function's own temporaries, which its next call uses again.
+            return self.copied(call.ty.stored(), self.call(Routine::Hook(id, HookKind::Call), &args.concat()));
         }
         if self.test.is_some() {
             return self.request(Request::Call(call), args);
         }
-        let (usage, result) = (&self.plan.usage, call.ty.stored());
-        let types: Vec<_> =
-            self.tree.program[id].params.iter().map(|&param| self.tree.program[param].ty.stored()).collect();
-        let length = self.store_values(&types, args, Space::Buffer).max(result.size());
+        let (usage, types) = (&self.plan.usage, call.args.iter().map(|arg| arg.ty.stored()).collect::<Vec<_>>());
         let index = *usage.unmocked_calls.get(&call.span).unwrap_or(&usage.hook_indices[&(id, Hook::Call)]);
-        self.host(hook::FIRST_EXTERN + index, index, Bytes { space: Space::Buffer, offset: 0, length });
-        if call.ty == hir::Ty::Nothing { Vec::new() } else { self.load_value(result, Space::Buffer, 0) }
+        self.exchange([hook::FIRST_EXTERN + index, index], &types, args, call.ty.base().map(|_| call.ty.stored()))
     }
 
     fn random(&self, bounds: &[Scalars]) -> Operand {
@@ -231,8 +186,6 @@ impl<'p> Emitter<'_, 'p> {
 
     fn log(&self, args: &'p [Expr], scope: &Scope) -> Scalars {
         let types: Vec<_> = args.iter().map(|arg| arg.ty.stored()).collect();
-        let length = self.store_values(&types, &self.values(args, scope), Space::Buffer);
-        self.host(hook::LOG, self.plan.usage.log_indices[&types], Bytes { space: Space::Buffer, offset: 0, length });
-        Vec::new()
+        self.exchange([hook::LOG, self.plan.usage.log_indices[&types]], &types, &self.values(args, scope), None)
     }
 }

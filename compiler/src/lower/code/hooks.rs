@@ -9,12 +9,12 @@ use ramus_runtime::abi::{OUT_KEY, hook, input, status};
 use ramus_runtime::ir::{Bytes, Operand, Place, Space, Ty, Width};
 use ramus_runtime::schema::Hook;
 
-use super::expressions::{Binding, Scope};
+use super::places::{Binding, Scope};
 use crate::hir::{self, Body, CallableId, CallableKind, Expr, ExprKind, HookKind, LocalKind, NodeKind};
 use crate::ir::builder::int;
 use crate::lower::Emitter;
+use crate::lower::data::reference_to;
 use crate::lower::routines::{Routine, scalar_types};
-use crate::operations::constant;
 use crate::plan::Mocks;
 use crate::plan::layout::frame_of;
 use crate::plan::tree::{InstanceId, NodeId};
@@ -26,6 +26,8 @@ pub struct Site {
     args: Vec<Option<Binding>>,
     space: Space,
     frame: u32,
+    /// The same as a reference, if it holds a struct or a list.
+    reference: Option<Operand>,
     writer: Operand,
     dt: Option<Operand>,
 }
@@ -40,14 +42,8 @@ impl<'p> Emitter<'_, 'p> {
         args.iter().map(evaluate).collect()
     }
 
-    /// Stores arguments for the game, and gives the offset after them.
-    pub(in crate::lower) fn store_arguments(
-        &self,
-        id: CallableId,
-        args: &[Binding],
-        space: Space,
-        mut offset: u32,
-    ) -> u32 {
+    /// Stores arguments for the game.
+    pub(in crate::lower) fn store_arguments(&self, id: CallableId, args: &[Binding], space: Space, mut offset: u32) {
         for (&param, arg) in self.tree.program[id].params.iter().zip(args) {
             let ty = self.tree.program[param].ty.stored();
             match arg {
@@ -56,7 +52,6 @@ impl<'p> Emitter<'_, 'p> {
             }
             offset += if matches!(arg, Binding::Value(_)) { ty.size() } else { OUT_KEY.size() };
         }
-        offset
     }
 
     pub(in crate::lower) fn call_game(&self, id: CallableId, which: Hook, space: Space, bytes: Range<u32>) -> Operand {
@@ -70,6 +65,12 @@ impl<'p> Emitter<'_, 'p> {
 
     fn scripted(&self, id: CallableId) -> &'p Body {
         self.body(id).expect("only what has a body has a site")
+    }
+
+    fn has_aggregates(&self, id: CallableId) -> bool {
+        frame_of(self.tree.program, id, self.scripted(id))
+            .iter()
+            .any(|&(local, _)| self.tree.program[local].ty.is_aggregate())
     }
 
     /// Stores a scripted task's arguments as it starts.
@@ -87,8 +88,8 @@ impl<'p> Emitter<'_, 'p> {
         let scope = self.scope_of(node);
         let known = |arg: &Expr| match arg.kind {
             ExprKind::Out(place) => self.binding(place, &scope),
-            ExprKind::Const(bits) if !self.plan.usage.outlined.contains(callable) => {
-                Some(Binding::Value(constant(arg.ty.stored(), bits)))
+            ExprKind::Const(ref value) if !self.plan.usage.outlined.contains(callable) => {
+                Some(Binding::Value(self.constant(arg.ty.stored(), value)))
             }
             _ => None,
         };
@@ -98,6 +99,7 @@ impl<'p> Emitter<'_, 'p> {
             args: args.iter().map(known).collect(),
             space: Space::State,
             frame,
+            reference: self.has_aggregates(*callable).then(|| reference_to(Space::State, frame)),
             writer: scope.writer,
             dt: None,
         }
@@ -111,7 +113,15 @@ impl<'p> Emitter<'_, 'p> {
         writer: Operand,
         dt: Operand,
     ) -> Site {
-        Site { callable, args: args.into_iter().map(Some).collect(), space: Space::State, frame, writer, dt: Some(dt) }
+        // The hook may write, through an `out` parameter, the key that another argument lies in.
+        let types = || self.tree.program[callable].params.iter().map(|&param| self.tree.program[param].ty.stored());
+        let is_at_risk = types().zip(&args).any(|(ty, arg)| ty.is_aggregate() && !matches!(arg, Binding::Value(_)));
+        let args = types().zip(args).map(|(ty, arg)| match arg {
+            Binding::Value(value) if is_at_risk => Some(Binding::Value(self.copied(ty, value))),
+            arg => Some(arg),
+        });
+        let reference = self.has_aggregates(callable).then(|| reference_to(Space::State, frame));
+        Site { callable, args: args.collect(), space: Space::State, frame, reference, writer, dt: Some(dt) }
     }
 
     /// Gives a task's answer. A service has none, and gives 0.
@@ -136,8 +146,12 @@ impl<'p> Emitter<'_, 'p> {
         if !self.plan.usage.outlined.contains(&site.callable) {
             return self.expand(site, self.scripted(site.callable), routine);
         }
-        let args: Vec<Operand> =
-            [site.writer].into_iter().chain(site.dt).chain(site.args.iter().flatten().flat_map(scalars)).collect();
+        let args: Vec<Operand> = [site.writer]
+            .into_iter()
+            .chain(site.dt)
+            .chain(site.reference)
+            .chain(site.args.iter().flatten().flat_map(scalars))
+            .collect();
         self.call_at(routine, &args, site.frame)
     }
 
@@ -163,22 +177,25 @@ impl<'p> Emitter<'_, 'p> {
         let (program, kind) = (self.tree.program, self.tree.program[callable].kind);
         let writer = if kind == CallableKind::Function { int(0) } else { self.param(Ty::I32) };
         let dt = (kind == CallableKind::Service).then(|| self.param(Ty::I64));
+        let reference = (kind != CallableKind::Function && self.has_aggregates(callable)).then(|| self.param(Ty::I32));
         let args = program[callable].params.iter().map(|&param| match program[param].kind {
             LocalKind::Out => Some(Binding::AnyKey(self.param(Ty::I32))),
             _ if kind == CallableKind::Task => None,
             _ => Some(Binding::Value(scalar_types(program[param].ty).into_iter().map(|ty| self.param(ty)).collect())),
         });
-        Site { callable, args: args.collect(), space: Space::Frame, frame: 0, writer, dt }
+        Site { callable, args: args.collect(), space: Space::Frame, frame: 0, reference, writer, dt }
     }
 
     fn expand(&self, site: &Site, body: &'p Body, routine: Routine) -> Vec<Operand> {
         let callable = &self.tree.program[site.callable];
         let mut scope = Scope::new(InstanceId(0), site.writer);
         let in_frame = frame_of(self.tree.program, site.callable, body).into_iter();
-        scope
-            .locals
-            .get_mut()
-            .extend(in_frame.map(|(local, offset)| (local, Binding::Memory(site.space, site.frame + offset))));
+        scope.locals.get_mut().extend(in_frame.map(|(local, offset)| match site.reference {
+            Some(frame) if self.tree.program[local].ty.is_aggregate() => {
+                (local, Binding::Stored(self.plus(frame, offset)))
+            }
+            _ => (local, Binding::Memory(site.space, site.frame + offset)),
+        }));
         scope
             .locals
             .get_mut()
@@ -188,9 +205,9 @@ impl<'p> Emitter<'_, 'p> {
         scope.running = if body.hook(HookKind::Tick).is_some() { status::RUNNING } else { status::LIVE };
 
         if matches!(routine, Routine::Variables(_) | Routine::Hook(_, HookKind::Start)) {
-            body.variables
-                .iter()
-                .for_each(|(local, value)| self.write(hir::Place::Local(*local), &self.value(value, &scope), &scope));
+            body.variables.iter().for_each(|(local, value)| {
+                self.scoped(|| self.write(hir::Place::Local(*local), &self.value(value, &scope), &scope))
+            });
         }
         let Routine::Hook(_, kind) = routine else {
             return if let Routine::Messages(_) = routine {
@@ -227,7 +244,7 @@ fn scalars(arg: &Binding) -> Vec<Operand> {
         Binding::Value(value) => value.clone(),
         Binding::Key(index) => vec![int(*index as i32)],
         Binding::AnyKey(index) => vec![*index],
-        Binding::Variable(_) | Binding::Memory(..) | Binding::Tested(_) => {
+        Binding::Variable(_) | Binding::Memory(..) | Binding::Stored(_) | Binding::Tested(_) => {
             unreachable!("an argument is a value or a key")
         }
     }

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 
 use ramus_runtime::abi::Entry;
-use ramus_runtime::ir::{Bytes, Operand, Space, Verified};
+use ramus_runtime::ir::{Operand, Verified};
 use ramus_runtime::value::{Base, Type};
 
 use super::Scope;
@@ -79,11 +79,9 @@ impl<'p> Emitter<'_, 'p> {
 
     pub(in crate::lower) fn request(&self, request: Request<'p>, args: &[Scalars]) -> Vec<Operand> {
         let (program, requests) = (self.tree.program, &self.test.expect("only a test makes requests").requests);
-        let length = self.store_values(&request.params(program), args, Space::Buffer);
-        let length = length.max(request.result(program).map_or(0, Type::size));
-        self.host(0, requests.borrow().len() as u32, Bytes { space: Space::Buffer, offset: 0, length });
         requests.borrow_mut().push(request);
-        request.result(program).map(|ty| self.load_value(ty, Space::Buffer, 0)).unwrap_or_default()
+        let detail = requests.borrow().len() as u32 - 1;
+        self.exchange([0, detail], &request.params(program), args, request.result(program))
     }
 
     pub(super) fn expect(&self, condition: &'p Expr, scope: &Scope) {

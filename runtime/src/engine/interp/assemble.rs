@@ -62,6 +62,7 @@ impl Bytecode {
         }
         let mut code = assembler.code;
         code.resolve(&labels);
+        code.scratch = module.scratch.clone();
         code.buffer_size =
             module.functions.iter().map(|function| function.extent(Space::Buffer)).max().unwrap_or(0) as usize;
         code
@@ -135,6 +136,10 @@ impl Assembler {
             }
             Inst::Load { from, .. } => Op::Load { to, from, frame },
             Inst::Store { to, from } => Op::Store { from: self.operand(window, from), to, frame },
+            Inst::LoadAt { at, width, .. } => Op::LoadAt { to, at: self.operand(window, at), width },
+            Inst::StoreAt { at, width, from } => {
+                Op::StoreAt { from: self.operand(window, from), at: self.operand(window, at), width }
+            }
             Inst::Host { hook, detail, data, .. } => Op::Host { to, hook, detail, data, frame },
             Inst::Call { ref to, function, ref args, frame } => {
                 let callee = self.windows[function.0 as usize];

@@ -7,7 +7,7 @@ mod assemble;
 mod fuse;
 
 use crate::abi::Entry;
-use crate::ir::{BinOp, Bytes, Place, Space, Ty, UnOp, Width};
+use crate::ir::{BinOp, Bytes, Place, Scratch, Space, Ty, UnOp, Width, reference};
 use crate::state::{Memory, Read};
 
 /// An index into the register file.
@@ -26,6 +26,8 @@ enum Op {
     Select { to: R, condition: R, a: R, b: R },
     Load { to: R, from: Place, frame: R },
     Store { from: R, to: Place, frame: R },
+    LoadAt { to: R, at: R, width: Width },
+    StoreAt { from: R, at: R, width: Width },
     Host { to: R, hook: u32, detail: u32, data: Bytes, frame: R },
     Jump(Pc),
     /// Takes `then` if the register and the mask have a bit in common.
@@ -75,29 +77,57 @@ pub struct Bytecode {
     /// The register file as it starts, with the constants in place.
     registers: Vec<u64>,
     buffer_size: usize,
+    scratch: Scratch,
 }
 
-/// What one thread needs to run one [`Bytecode`].
+/// What one thread needs to run one build of a tree.
 #[derive(Default)]
 pub struct Machine {
     registers: Vec<u64>,
     buffer: Vec<u8>,
+    scratch: Vec<u8>,
+}
+
+impl Machine {
+    /// All that native code needs.
+    pub(crate) fn with_scratch(Scratch { size, constants }: &Scratch) -> Self {
+        // Every space holds the widest access.
+        let mut scratch = vec![0; (*size).max(8) as usize];
+        constants.iter().for_each(|(offset, bytes)| scratch[*offset as usize..][..bytes.len()].copy_from_slice(bytes));
+        Self { scratch, ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn scratch(&mut self, needed: &Scratch) -> Memory<'_> {
+        assert!(self.scratch.len() >= needed.size.max(8) as usize, "the machine belongs to other code");
+        Memory::new(&mut self.scratch)
+    }
 }
 
 impl Bytecode {
     pub fn machine(&self) -> Machine {
-        Machine { registers: self.registers.clone(), buffer: vec![0; self.buffer_size] }
+        Machine {
+            registers: self.registers.clone(),
+            buffer: vec![0; self.buffer_size],
+            ..Machine::with_scratch(&self.scratch)
+        }
     }
 
     pub fn run(&self, machine: &mut Machine, entry: Entry, cx: &impl Environment) -> i64 {
         let (ops, registers, state) = (&self.ops[..], &mut machine.registers[..], cx.state());
-        let buffer = Memory::new(&mut machine.buffer);
+        let (buffer, scratch) = (Memory::new(&mut machine.buffer), Memory::new(&mut machine.scratch));
         let memory = |space, frame: u64| match space {
             Space::State => state,
             Space::Frame => state.from(frame as u32),
             Space::Shared => cx.shared(),
             Space::Input => cx.input(),
             Space::Buffer => buffer,
+            Space::Scratch => scratch,
+        };
+        let follow = |at: u64, width: Width| {
+            let (space, offset) = reference::split(at as u32);
+            let memory = memory(reference::SPACES[space], 0);
+            (memory, offset.min(memory.0.len() as u32 - width.size()))
         };
         let wrap = |bits: u64, narrow| if narrow { bits as i32 as u64 } else { bits };
         let mut pc = self.entries[entry as usize];
@@ -121,6 +151,14 @@ impl Bytecode {
                 Op::Select { to, condition, a, b } => r!(to) = r!(if r!(condition) != 0 { a } else { b }),
                 Op::Load { to, from, frame } => r!(to) = memory(from.space, r!(frame)).read(from),
                 Op::Store { from, to, frame } => memory(to.space, r!(frame)).set(to, r!(from)),
+                Op::LoadAt { to, at, width } => {
+                    let (memory, offset) = follow(r!(at), width);
+                    r!(to) = memory.load(offset, width);
+                }
+                Op::StoreAt { from, at, width } => {
+                    let (memory, offset) = follow(r!(at), width);
+                    memory.store(offset, width, r!(from));
+                }
                 Op::Host { to, hook, detail, data, frame } => {
                     let data = memory(data.space, r!(frame)).part(data.offset, data.length);
                     r!(to) = cx.call_hook(hook, detail, data) as u64;

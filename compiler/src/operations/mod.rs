@@ -1,32 +1,33 @@
 //! The language's pure operations, each written once in terms of the IR's. The builder folds constant operands,
-//! so the same definitions serve constants, tests and generated code.
+//! so the same definitions serve constants and generated code.
 //!
 //! A value is a list of scalars, and their IR types tell an `int` from a `duration`, a `float` or a `vec3`.
 
-use ramus_runtime::ir::{BinOp, Operand, Ty, UnOp};
-use ramus_runtime::value::{Bits, NAN, Type};
+mod fold;
+mod maths;
 
+use ramus_runtime::ir::{BinOp, Operand, Ty, UnOp};
+use ramus_runtime::value::{Bits, Type};
+
+pub use self::fold::{fold, fold_data};
 use crate::hir::Op;
 use crate::ir::builder::{Builder, int, long};
 
+/// A struct or a list is one scalar: a reference to it.
 pub(crate) type Scalars = Vec<Operand>;
 
 pub(crate) fn constant(ty: Type, bits: Bits) -> Scalars {
     ty.widths().iter().zip(bits).map(|(width, bits)| Operand::Const(width.ty(), bits)).collect()
 }
 
-/// Applies an operation to known values.
-pub fn fold(op: Op, args: impl Iterator<Item = (Type, Bits)>) -> Bits {
-    let args: Vec<Scalars> = args.map(|(ty, bits)| constant(ty, bits)).collect();
-    let mut bits = [0; 4];
-    for (folded, scalar) in bits.iter_mut().zip(apply(&Builder::default(), op, &args)) {
-        *folded = match scalar {
-            Operand::Const(Ty::F32, float) if f32::from_bits(float as u32).is_nan() => NAN.into(),
-            Operand::Const(_, bits) => bits,
-            Operand::Reg(_) => unreachable!("the builder folds operations on constants"),
-        };
+/// The sizes of its arguments in floats, if an operation is long enough to be a function of its own.
+pub(crate) fn outlined(op: Op) -> Option<&'static [usize]> {
+    match op {
+        Op::Exp | Op::Sin | Op::Cos => Some(&[1]),
+        Op::Pow | Op::Atan2 => Some(&[1, 1]),
+        Op::Angle => Some(&[3, 3]),
+        _ => None,
     }
-    bits
 }
 
 pub(crate) fn apply(b: &Builder, op: Op, args: &[Scalars]) -> Scalars {
@@ -36,6 +37,9 @@ pub(crate) fn apply(b: &Builder, op: Op, args: &[Scalars]) -> Scalars {
     let scalar = match op {
         Op::Wrap => return [int(1)].into_iter().chain(first.iter().copied()).collect(),
         Op::Unwrap => return first[1..].to_vec(),
+        Op::Enlarge => return first.clone(),
+        Op::Cross => return maths::cross(b, first, last),
+        Op::Lerp => return first.iter().zip(&args[1]).map(|(&from, &to)| maths::lerp(b, from, to, y)).collect(),
         Op::Vec3 => return args.concat(),
         Op::Negate => return first.iter().map(|&x| negate(b, x)).collect(),
         Op::Add | Op::Sub | Op::Mul | Op::Div => {
@@ -76,6 +80,15 @@ pub(crate) fn apply(b: &Builder, op: Op, args: &[Scalars]) -> Scalars {
             max(b, x, negated)
         }
         Op::Floor => b.unary(UnOp::Floor, x),
+        Op::Ceil => b.unary(UnOp::Neg, b.unary(UnOp::Floor, b.unary(UnOp::Neg, x))),
+        Op::Round => maths::round(b, x),
+        Op::Pow => maths::pow(b, x, y),
+        Op::Exp => maths::exp(b, x),
+        Op::Sin => maths::sine(b, x, 0),
+        Op::Cos => maths::sine(b, x, 1),
+        Op::Atan2 => maths::atan2(b, x, y),
+        Op::Angle => maths::angle(b, first, last),
+        Op::Remap => maths::remap(b, [0, 1, 2, 3, 4].map(|index| args[index][0])),
         Op::Sqrt => b.unary(UnOp::Sqrt, x),
         Op::Int => b.convert(Ty::I32, x),
         Op::Float => b.convert(Ty::F32, x),

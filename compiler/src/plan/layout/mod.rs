@@ -3,11 +3,15 @@
 //! Nothing is padded. A lane's fields end with its status, and whatever its leaf needs comes next: a task's
 //! frame, or a parallel's lanes. Only one leaf runs at a time, so all leaves of a lane share those bytes.
 
-use ramus_runtime::abi::{self, OUT_KEY, busy, header, life, task};
+mod keys;
+
+use ramus_runtime::abi::{OUT_KEY, busy, header, life, task};
 use ramus_runtime::ir::{Place, Space, Width};
-use ramus_runtime::schema::{Field, FieldKind, Key, PartId, Role};
+use ramus_runtime::schema::{Field, FieldKind, Key, PartId};
+use ramus_runtime::state::{Memory, Sink};
 use rustc_hash::FxHashMap;
 
+pub use self::keys::is_required;
 use super::Mocks;
 use super::usage::Usage;
 use crate::hir::{
@@ -78,11 +82,6 @@ pub fn frame_of(program: &Program, id: CallableId, body: &Body) -> Vec<(LocalId,
     params.chain(body.variables.iter().map(|&(local, _)| local)).map(place).collect()
 }
 
-/// Whether a parameter of an agent's own tree needs an argument. An `out` one is then a key, and starts as one does.
-pub fn is_required(param: &hir::Local) -> bool {
-    param.default.is_none() && (param.kind != LocalKind::Out || param.ty == hir::Ty::ENTITY)
-}
-
 /// Groups bits that are in order by their word, with the mask of each group.
 pub fn by_word(bits: &[u32]) -> impl Iterator<Item = (usize, i64, &[u32])> {
     bits.chunk_by(|a, b| a / 64 == b / 64)
@@ -129,6 +128,7 @@ impl Layout {
         allocator.layout.alarm = alarm.or(allocator.layout.services.first().map(|only| only.deadline));
         allocator.keys();
         allocator.observers();
+        allocator.readers();
         allocator.timers();
         allocator.layout.generator = usage.draws.then(|| allocator.place(Width::I64));
 
@@ -201,38 +201,6 @@ impl Allocator<'_, '_> {
         offset
     }
 
-    fn keys(&mut self) {
-        let program = self.tree.program;
-        for &place in &self.tree.keys {
-            let ty = program.type_of(place).stored();
-            let (shared, role, first) = match place {
-                hir::Place::Key(id) => (program[id].shared, Role::Key, program[id].default),
-                hir::Place::Local(id) => (
-                    false,
-                    Role::Parameter { required: is_required(&program[id]) },
-                    program[id].default.as_ref().and_then(hir::Expr::constant).unwrap_or_default(),
-                ),
-            };
-            let offset = if shared {
-                let offset = (self.layout.shared.len() as u32).max(abi::shared::SIZE) + abi::shared::WRITTEN.0;
-                self.layout.shared.resize((offset + ty.size()) as usize, 0);
-                offset
-            } else {
-                self.take(ty.size())
-            };
-            ty.put(if shared { &mut self.layout.shared } else { &mut self.layout.state }, offset, first);
-            self.layout.keys.push(Key {
-                name: program.name_of(place).into(),
-                ty,
-                shared,
-                role,
-                offset,
-                marks: Vec::new(),
-            });
-        }
-        self.layout.shared.resize(self.layout.shared.len().max(abi::shared::SIZE as usize), 0);
-    }
-
     fn observers(&mut self) {
         let tree = self.tree;
         let count = self.layout.observers.len();
@@ -245,10 +213,8 @@ impl Allocator<'_, '_> {
             self.layout.state[summary.offset as usize..][..8].fill(0xff);
             self.layout.summary = Some(summary);
         }
-        let mut readers = vec![Vec::new(); tree.keys.len()];
         for (bit, observer) in (0..).zip(tree.observers()) {
             let decorator = &tree[observer];
-            decorator.uses.keys.iter().for_each(|&key| readers[key as usize].push(bit));
             if let DecoratorKind::Cooldown { tag: Some(tag), .. } = decorator.source.kind {
                 self.layout.tagged.entry(tag).or_default().push(bit);
             }
@@ -260,9 +226,6 @@ impl Allocator<'_, '_> {
             for (name, first) in sets {
                 self.name(Some(decorator.part), name, first.offset + bit / 8, FieldKind::Bit(1 << (bit % 8)));
             }
-        }
-        for (key, readers) in readers.iter().enumerate() {
-            self.layout.keys[key].marks = self.layout.marks(readers);
         }
     }
 
@@ -309,7 +272,8 @@ impl Allocator<'_, '_> {
         let frame = self.next;
         for (local, value) in variables {
             let offset = self.value(part, *local);
-            value.ty.stored().put(&mut self.layout.state, offset, value.constant().unwrap_or_default());
+            let mut sink = Sink::new(Memory::new(&mut self.layout.state), &self.tree.program.codec);
+            value.constant().into_iter().for_each(|known| sink.value(offset, value.ty.stored(), known));
         }
         self.layout.services.push(ServiceLayout { deadline, since, ready, frame });
     }

@@ -1,18 +1,40 @@
 //! Tells from the place where the parser stumbled what its author meant. Each guess is a method;
 //! the first that fits wins, and the last resort names the one thing that belongs there.
 
+mod control;
+mod data;
+
 use super::Source;
 use crate::diagnostic::{Diagnostic, closest};
 use crate::errors::{self, GRAMMAR, HABIT};
 use crate::{Span, Tok};
 
-const DECLARATIONS: [&str; 12] =
-    ["import", "const", "enum", "message", "blackboard", "extern", "task", "service", "fn", "mock", "tree", "test"];
+const DECLARATIONS: [&str; 13] = [
+    "import",
+    "const",
+    "enum",
+    "struct",
+    "message",
+    "blackboard",
+    "extern",
+    "task",
+    "service",
+    "fn",
+    "mock",
+    "tree",
+    "test",
+];
 
 pub(super) fn diagnose(source: Source, index: usize, expected: &[String]) -> Diagnostic {
     let at = Stumble { source, index, expected };
     let guesses = [
         Stumble::character,
+        Stumble::list_type,
+        Stumble::data,
+        Stumble::variable,
+        Stumble::repetition,
+        Stumble::arm,
+        Stumble::choice,
         Stumble::word_operator,
         Stumble::equals,
         Stumble::number,
@@ -63,13 +85,13 @@ impl Stumble<'_> {
     fn opener(&self) -> Option<usize> {
         let mut depth = 0;
         self.source.tokens[..self.index].iter().rposition(|token| {
-            match token.kind {
-                Tok::CloseBrace | Tok::CloseParen => depth += 1,
-                Tok::OpenBrace | Tok::OpenParen => depth -= 1,
-                _ => {}
-            }
+            depth += i32::from(token.kind.is_closer()) - i32::from(token.kind.is_opener());
             depth < 0
         })
+    }
+
+    fn expects_statement(&self) -> bool {
+        self.expects("expect")
     }
 
     /// Whether this is directly inside a tree's own braces.
@@ -106,6 +128,9 @@ impl Stumble<'_> {
         let span = self.span(0);
         if self.kind(0) == Tok::Eq && self.expects("=") {
             return Some(HABIT.at(span, "`==` compares; it does not assign").help("write `=`").suggest(span, "="));
+        }
+        if self.kind(0) == Tok::FatArrow && self.expects(">=") {
+            return Some(HABIT.at(span, "`=>` belongs in a `match`").help("compare with `>=`").suggest(span, ">="));
         }
         if self.kind(0) != Tok::Assign {
             return None;
@@ -168,6 +193,7 @@ impl Stumble<'_> {
         let meant = match word {
             "def" | "func" | "function" => Some(("fn", true)),
             "let" | "var" => Some(("const", false)),
+            "class" | "record" => Some(("struct", false)),
             "action" => Some(("task", false)),
             "include" | "use" => Some(("import", false)),
             _ => closest(word, DECLARATIONS),
@@ -181,13 +207,14 @@ impl Stumble<'_> {
 
     fn keyword(&self) -> Option<Diagnostic> {
         let (span, word) = (self.span(0), self.text(0));
-        let as_name = matches!(self.kind(1), Tok::Colon | Tok::Assign) || !self.expects("}") && !self.expects("NUMBER");
+        let as_name = matches!(self.kind(1), Tok::Colon | Tok::Assign)
+            || !["}", "NUMBER", "do"].iter().any(|token| self.expects(token));
         let error = match self.kind(0) {
             kind if kind.is_reserved() && self.expects("NAME") && as_name => errors::reserved_word(span, word),
-            Tok::While | Tok::For if self.expects("let") => HABIT
-                .at(span, "a script has no loops, so that every hook ends")
-                .help("repeat a node with `@loop`, or spread the work over `on tick`"),
-            Tok::Var if self.expects("let") => HABIT
+            Tok::Colon | Tok::Assign if matches!(self.kind(-1), Tok::For | Tok::In | Tok::Match) => {
+                errors::reserved_word(self.span(-1), self.text(-1))
+            }
+            Tok::Var if self.expects_statement() => HABIT
                 .at(span, "inside a block, a variable is declared with `let`")
                 .help("write `let`; a `var` stands beside the hooks, and keeps its value between them")
                 .suggest(span, "let"),
@@ -240,12 +267,12 @@ impl Stumble<'_> {
         let span = self.span(0);
         if self.expects("do") {
             return match self.kind(0) {
-                Tok::If => Some(
+                Tok::If | Tok::Match => Some(
                     HABIT
-                        .at(span, "a tree has no `if`")
+                        .at(span, format!("a tree has no `{}`", self.text(0)))
                         .help("guard a branch with `@when(condition)`, in a `selector` to choose between branches"),
                 ),
-                Tok::CloseBrace if self.kind(-1) == Tok::OpenBrace => Some(
+                Tok::CloseBrace if self.expects("var") => Some(
                     GRAMMAR.at(self.span(-1).to(span), "this tree has no node").help("give it one, such as `idle()`"),
                 ),
                 Tok::CloseBrace | Tok::Comma | Tok::Semicolon if !self.expects("}") => Some(
@@ -267,17 +294,14 @@ impl Stumble<'_> {
 
     fn expression(&self) -> Option<Diagnostic> {
         let span = self.span(0);
-        let in_parens = self.opener().is_some_and(|index| self.source.kind(index) == Tok::OpenParen);
+        let in_list = self.opener().is_some_and(|index| self.source.kind(index) != Tok::OpenBrace);
         let error = match self.kind(0) {
-            kind if kind.is_comparison() && self.expects("&&") => {
+            kind if (kind.is_comparison() || kind == Tok::In) && self.expects("&&") => {
                 HABIT.at(span, "comparisons cannot be chained").help("write `a < b && b < c`")
-            }
-            Tok::If if self.expects("NUMBER") => {
-                HABIT.at(span, "`if` is a statement, and has no value").help("return or assign in each of its blocks")
             }
             Tok::Question if self.expects("&&") => HABIT
                 .at(span, "there is no `?` operator")
-                .help("choose with `if`, or give an optional a fallback with `??`"),
+                .help("choose with `if c { a } else { b }`, or give an optional a fallback with `??`"),
             Tok::Plus | Tok::Minus if self.kind(1) == self.kind(0) && self.expects("+=") => {
                 let (both, meant) = (span.to(self.span(1)), format!(" {}= 1", self.text(0)));
                 HABIT
@@ -289,12 +313,9 @@ impl Stumble<'_> {
                 let both = span.to(self.span(1));
                 HABIT.at(both, "a variant follows its enum after `.`").help("write `.`").fix(both, ".")
             }
-            Tok::Dot if self.expects("+=") => HABIT
-                .at(span, "only a whole key or variable can be assigned")
-                .help("for one part of a vector, write `v = vec3(x, v.y, v.z)`"),
             kind if (kind.starts_value() || kind == Tok::Out)
                 && self.expects(",")
-                && (in_parens || self.source.kind(0) == Tok::Enum) =>
+                && (in_list || self.source.kind(0) == Tok::Enum) =>
             {
                 let gap = self.span(-1).after();
                 GRAMMAR.at(gap, "a `,` is missing here").help("put `,` between the entries of a list").suggest(gap, ",")
@@ -324,7 +345,13 @@ impl Stumble<'_> {
             let certain = self.on_new_line() || matches!(self.kind(0), Tok::OpenBrace | Tok::Arrow);
             return Some(errors::missing_parentheses(self.span(-1), name, certain));
         }
-        if only(":") {
+        if only(":")
+            || self.expected.len() == 2
+                && self.expects(":")
+                && self.expects("=")
+                && self.kind(-2) != Tok::Let
+                && self.source.kind(0) == Tok::Blackboard
+        {
             let error = GRAMMAR.at(self.span(-1), format!("`{name}` needs a `:` and a type after it"));
             return Some(error.help("the name comes first, as in `health: int`"));
         }
@@ -353,17 +380,20 @@ impl Stumble<'_> {
     fn last_resort(&self) -> Diagnostic {
         let wanted = [
             ("NUMBER", "a value"),
-            ("let", "a statement"),
+            ("expect", "a statement"),
             ("on", "a hook such as `on tick { … }`, or a `var`"),
             ("do", "a node"),
             ("+=", "`=` or `(`"),
             ("for", "`for` and a tree's name"),
+            ("=>", "`=>`"),
             ("{", "`{`"),
             ("extern", "a key such as `health: int`"),
-            ("NAME", if matches!(self.kind(-1), Tok::Colon | Tok::Arrow) { "a type" } else { "a name" }),
+            ("NAME", if matches!(self.kind(-1), Tok::Colon | Tok::Arrow | Tok::Lt) { "a type" } else { "a name" }),
             (")", "`)`"),
+            ("]", "`]`"),
             ("=", "`=` and a value"),
             ("}", "`}`"),
+            (">", "`>`"),
             ("task", "`task`, `service` or `fn`"),
         ];
         let wanted = wanted.iter().find(|(token, _)| self.expects(token)).map_or("something else", |(_, words)| words);

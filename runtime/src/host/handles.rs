@@ -1,0 +1,74 @@
+//! Typed names for keys and messages, and `out` parameters.
+
+use std::marker::PhantomData;
+
+use super::table::Writer;
+use super::{Context, Data};
+
+/// A key that holds a `V` and is declared in `Board`. The bindings have a constant for each.
+pub struct Key<V, Board> {
+    index: u32,
+    types: PhantomData<fn() -> (V, Board)>,
+}
+
+impl<V, Board> Key<V, Board> {
+    #[doc(hidden)]
+    pub const fn new(index: u32) -> Self {
+        Self { index, types: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn find(self, keys: &[Option<u32>]) -> Option<u32> {
+        *keys.get(self.index as usize)?
+    }
+}
+
+impl<V, Board> Clone for Key<V, Board> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<V, Board> Copy for Key<V, Board> {}
+
+/// A message of the script. The bindings have a constant for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Message(u32);
+
+impl Message {
+    #[doc(hidden)]
+    pub const fn new(index: u32) -> Self {
+        Self(index)
+    }
+
+    pub(crate) fn find(self, messages: &[Option<u32>]) -> Option<u32> {
+        *messages.get(self.0 as usize)?
+    }
+}
+
+/// An `out` parameter: the key that the script named for it.
+pub struct Out<'a, V> {
+    cx: &'a Context<'a>,
+    writer: Writer,
+    key: u32,
+    value: PhantomData<fn(V) -> V>,
+}
+
+impl<'a, V: Data> Out<'a, V> {
+    #[inline]
+    pub(super) fn new(cx: &'a Context<'a>, writer: Writer, key: u32) -> Self {
+        Self { cx, writer, key, value: PhantomData }
+    }
+
+    /// The key's value.
+    #[inline]
+    pub fn get(&self) -> V {
+        V::load(self.cx.key(self.key))
+    }
+
+    /// Writes the key at once.
+    #[inline(always)]
+    pub fn set(&self, value: V) {
+        self.writer.write(self.cx, self.key, V::TYPE, |sink, offset| value.store(sink, offset));
+    }
+}
