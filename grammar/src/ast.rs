@@ -372,8 +372,8 @@ impl BinaryOp {
 impl Expr {
     /// The expressions directly inside this one.
     pub fn children(&self) -> impl Iterator<Item = &Expr> {
-        let (mut first, mut rest, mut args, mut arms): ([Option<&Expr>; 2], &[Expr], &[Arg], &[Arm<Expr>]) =
-            Default::default();
+        let mut first: [Option<&Expr>; 2] = [None; 2];
+        let (mut rest, mut args, mut arms): (&[Expr], &[Arg], &[Arm<Expr>]) = Default::default();
         match &self.kind {
             ExprKind::Call(call) => args = &call.1.list,
             ExprKind::Method(call) => (first[0], args) = (Some(&call.0), &call.2.list),

@@ -167,6 +167,11 @@ pub fn word_operator(span: Span, word: &str, symbol: &str, certain: bool) -> Dia
         .edit(span, symbol, certain)
 }
 
+/// For `_` or `default` as a case. `meant` takes the place of the span.
+pub fn other_cases(span: Span, meant: &str) -> Diagnostic {
+    HABIT.at(span, "the arm for all other cases is `else`").help("write `else =>`").fix(span, meant)
+}
+
 pub(crate) fn hash_comment(span: Span) -> Diagnostic {
     HABIT.at(span, "a comment begins with `//`, not `#`").help("write `//`").fix(span, "//")
 }
@@ -218,7 +223,9 @@ pub static LIMIT: Code = Code {
     title: "past a limit",
     explanation: "The limits are: 16 MiB for a file; 256 levels of nesting, where a chain of operators, `else if`s, \
         constants, blackboards or calls counts one for each link; 65,535 nodes and attachments and 1,000,000 \
-        operations in a tree once its calls are expanded; 4,096 keys; 256 lanes at once; 1,024 steps a tick.",
+        operations in a tree once its calls are expanded; 4,096 keys, and as many variables of trees; 256 lanes at \
+        once; 1,024 steps a tick; 65,536 bytes for one value, with 32 structs and lists inside each other; 16 MiB for \
+        an agent. A loop or a query counts its operations once for each place in its list.",
     wrong: "@steps_per_tick(5000)\ntree Main {\n    idle()\n}",
     right: "@steps_per_tick(8)\ntree Main {\n    idle()\n}",
 };

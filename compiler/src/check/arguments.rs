@@ -3,7 +3,7 @@
 use ramus_grammar::{Span, ast};
 use ramus_runtime::value::Value;
 
-use super::Checker;
+use super::{Checker, Namespace};
 use crate::builtins::{Accepts, Builtin};
 use crate::diagnostics::{names, types};
 use crate::hir::*;
@@ -61,7 +61,10 @@ impl<'a> Checker<'a> {
                 None => {
                     error = Some(match (&arg.name, named) {
                         (Some(name), _) => {
-                            names::unknown_member(name, callee, "parameter", params.iter().map(|(param, _)| *param))
+                            let is_struct = self.lookup(Namespace::Callable, callee).is_none()
+                                && matches!(self.lookup(Namespace::Type, callee), Some(Symbol::Struct(_)));
+                            let what = if is_struct { "field" } else { "parameter" };
+                            names::unknown_member(name, callee, what, params.iter().map(|(param, _)| *param))
                         }
                         (None, Some(named)) => types::late_positional(arg.span, named),
                         (None, None) => {

@@ -93,6 +93,11 @@ impl<'a> Checker<'a> {
         };
         let value = match variant {
             Some(variant) => self.read(variant, case.span),
+            None if let word @ ("_" | "default") = self.files.text(case.span)
+                && self.lookup_value(word).is_none() =>
+            {
+                return self.refuse(ramus_grammar::errors::other_cases(case.span, "else"));
+            }
             None => self.infer(case, Some(ty)),
         };
         let value = Some(self.coerce(value, ty)).filter(|value| value.ty != Ty::Error)?;

@@ -208,10 +208,12 @@ impl<'a> Checker<'a> {
                 Expr { ty, ..value }
             }
             _ if self.scope.in_task_arguments => Expr { kind: ExprKind::Require, args: vec![value], ty, span },
-            ExprKind::Data(DataOp::Index) => {
-                self.fail(data::element_may_be_none(span, &self.quote(span), &self.spell(value.ty)))
+            _ => {
+                let (text, ty) = (self.quote(span), self.spell(value.ty));
+                let is_element = value.kind == ExprKind::Data(DataOp::Index);
+                let error = if is_element { data::element_may_be_none } else { types::may_be_none }(span, &text, &ty);
+                self.fail(if Path::of(&value).is_some() { error } else { error.help(types::UNTESTABLE) })
             }
-            _ => self.fail(types::may_be_none(span, &self.quote(span), &self.spell(value.ty))),
         }
     }
 

@@ -157,7 +157,7 @@ pub fn missing_cases(head: Span, missing: &[&str]) -> Diagnostic {
 }
 
 pub fn repeated_case(span: Span, first: Span) -> Diagnostic {
-    CASES.at(span, "this case already has an arm").related(first, "here")
+    CASES.at(span, "this case already has an arm").related(first, "first here")
 }
 
 pub fn after_else(span: Span, otherwise: Span) -> Diagnostic {

@@ -208,6 +208,8 @@ pub static CYCLE: Code = Code {
 /// `names` goes once round the cycle. `verb` is "calls", "is defined by", "holds" or "inherits from".
 pub fn cycle(span: Span, names: &[&str], verb: &str) -> Diagnostic {
     let error = CYCLE.at(span, format!("`{}` {verb} itself", names[0]));
+    let fixed_size = "a value has a fixed size; refer to the other by its `entity`, or by its index in a list";
+    let error = if verb == "holds" { error.help(fixed_size) } else { error };
     let shown = names.iter().take(8).copied().chain((names.len() > 8).then_some("…")).chain([names[0]]);
     if names.len() > 1 { error.label(shown.collect::<Vec<_>>().join(" → ")) } else { error }
 }

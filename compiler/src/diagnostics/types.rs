@@ -68,6 +68,9 @@ pub static OPTIONAL: Code = Code {
     right: "blackboard Guard { extern target: entity? }\n\ntree Main uses Guard {\n    @when(target != none)\n    idle()\n}",
 };
 
+/// The help for an optional that a test against `none` cannot guard.
+pub const UNTESTABLE: &str = "name it with `let` and test that against `none`, or give it a fallback with `??`";
+
 pub fn may_be_none(span: Span, text: &str, ty: &str) -> Diagnostic {
     let error = OPTIONAL.at(span, format!("`{text}` may be `none` here")).label(format!("this is {}", article(ty)));
     error.help(format!("test `{text} != none` first, or give it a fallback: `{text} ?? …`"))

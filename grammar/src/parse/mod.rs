@@ -96,6 +96,10 @@ impl<'a> Source<'a> {
         let items = cx.run(20).unwrap_or_default();
         repaired.extend(cx.repaired.take());
         let error = match (balanced.unclosed, cx.into_error(), balanced.stray) {
+            // A terminal's colour code begins with an invisible character and a `[`.
+            (Some(unclosed), Some(error), _) if error.code.id == errors::CHARACTER.id && error.span < unclosed.span => {
+                Some(error)
+            }
             (Some(unclosed), ..) => Some(unclosed),
             // A closer too many may be an opener too few, which the parser meets first.
             (None, Some(error), Some(stray)) if stray.span < error.span => Some(stray),

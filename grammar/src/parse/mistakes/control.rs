@@ -3,7 +3,7 @@
 use super::Stumble;
 use crate::Tok;
 use crate::diagnostic::Diagnostic;
-use crate::errors::{GRAMMAR, HABIT};
+use crate::errors::{GRAMMAR, HABIT, other_cases};
 
 impl Stumble<'_> {
     pub(super) fn repetition(&self) -> Option<Diagnostic> {
@@ -52,8 +52,7 @@ impl Stumble<'_> {
                 .help("write `Variant => …`")
                 .suggest(self.span(-1).to(span.before()), ""),
             Tok::Colon | Tok::Arrow if after_case && matches!(self.text(-1), "default" | "_") => {
-                let both = self.span(-1).to(span);
-                HABIT.at(both, "the arm for all other cases is `else`").help("write `else =>`").fix(both, "else =>")
+                other_cases(self.span(-1).to(span), "else =>")
             }
             Tok::Colon | Tok::Arrow | Tok::Assign if after_case => HABIT
                 .at(span, format!("an arm's cases are followed by `=>`, not `{}`", self.text(0)))
@@ -92,6 +91,11 @@ impl Stumble<'_> {
         if self.expected.len() == 1 && self.expects("else") {
             let error = GRAMMAR.at(self.span(-1), "an `if` that gives a value needs an `else`");
             return Some(error.help("add `else { … }` with the value for when the condition is false"));
+        }
+        let is_last_value = self.kind(0).starts_value() && self.kind(1) == Tok::CloseBrace && self.expects_statement();
+        if is_last_value && self.kind(-1) == Tok::OpenBrace && self.source.kind(0) == Tok::Fn {
+            let error = HABIT.at(self.span(0), "a block does not give its last value");
+            return Some(error.help("write `return` before it").suggest(self.span(0).before(), "return "));
         }
         let is_statement = matches!(self.kind(0), Tok::Let | Tok::Return | Tok::For);
         (is_statement && self.kind(-1) == Tok::OpenBrace && self.expects("NUMBER")).then(|| {

@@ -258,6 +258,8 @@ impl Stumble<'_> {
                 HABIT
                     .at(span, "a tree holds nodes, not statements")
                     .help(format!("put it in a `do` block: `do {{ {name} = … }}`"))
+            } else if matches!(self.kind(0), Tok::Dot | Tok::OpenBracket) && self.span(0).start == span.end {
+                HABIT.at(span, "a tree holds nodes, not statements").help("put it in a `do { … }` block")
             } else {
                 let certain =
                     self.on_new_line() || matches!(self.kind(0), Tok::CloseBrace | Tok::Comma | Tok::Semicolon);
