@@ -4,7 +4,8 @@ use ramus_runtime::value::Value;
 use rustc_hash::FxHashMap;
 
 use super::evaluate::evaluate;
-use super::facts::{Facts, Write};
+use super::facts::Facts;
+use super::writes::Write;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::plan::tree::KeyIndex;
 
@@ -28,8 +29,8 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
     for guard in &tree.decorators {
         let trapped = |key| {
             let [first, last] = (*writers.get(&key)?)?;
-            (guard.node <= first.node && last.node <= tree[guard.node].last && !facts.key(key)?.external)
-                .then_some(first)
+            let is_private = tree.owners.contains_key(&key) || !facts.key(key)?.external;
+            (guard.node <= first.node && last.node <= tree[guard.node].last && is_private).then_some(first)
         };
         let Some((condition, write)) =
             guard.source.condition().zip(guard.uses.keys.iter().find_map(|&key| trapped(key)))

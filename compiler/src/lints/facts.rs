@@ -5,6 +5,7 @@ use ramus_runtime::abi::status;
 use ramus_runtime::value::Value;
 
 use super::kinds::{self, DecoratorFacts, Order};
+use super::writes::{self, Write};
 use crate::hir::*;
 use crate::plan::tree::{DecoratorId, KeyIndex, NodeId, Tree};
 use crate::source::Files;
@@ -15,14 +16,6 @@ pub struct Facts<'p> {
     /// In the order of their nodes.
     pub writes: Vec<Write>,
     endings: Vec<Endings>,
-}
-
-pub struct Write {
-    pub key: KeyIndex,
-    pub node: NodeId,
-    pub span: Span,
-    /// `None` for a task; for a service, whether it is a top service.
-    pub service: Option<bool>,
 }
 
 /// The results that a branch may give. It may give fewer, never more.
@@ -36,8 +29,8 @@ pub struct Endings {
 
 impl<'p> Facts<'p> {
     pub fn new(tree: Tree<'p>, files: &'p Files) -> Self {
-        let mut facts = Self { endings: vec![Endings::default(); tree.nodes.len()], tree, files, writes: Vec::new() };
-        facts.nodes().for_each(|node| facts.find_writes(node));
+        let (writes, endings) = (writes::of(&tree), vec![Endings::default(); tree.nodes.len()]);
+        let mut facts = Self { tree, files, writes, endings };
         for node in facts.nodes().rev() {
             facts.endings[node.0 as usize] = facts.decorated(node, facts.own_endings(node));
         }
@@ -108,46 +101,6 @@ impl<'p> Facts<'p> {
         std::iter::successors(Some(node), callee).flat_map(|node| self.tree.decorators_of(node))
     }
 
-    fn find_writes(&mut self, node: NodeId) {
-        let (tree, program) = (&self.tree, self.tree.program);
-        let mut note = |place, span, service| {
-            self.writes.extend(tree.key(place, tree[node].instance).map(|key| Write { key, node, span, service }))
-        };
-        let mut through_arguments = |id: CallableId, args: &[Expr], service| {
-            for (&param, arg) in program[id].params.iter().zip(args) {
-                if let ExprKind::Out(place) = arg.kind
-                    && program[id].body.as_ref().is_none_or(|body| assigns(body, param))
-                {
-                    note(place, arg.span, service);
-                }
-            }
-        };
-        tree.services_of(node)
-            .map(|id| &tree[id])
-            .for_each(|service| through_arguments(service.source.callable, &service.source.args, Some(service.top)));
-        match &tree[node].source.kind {
-            NodeKind::Task(id, args) => through_arguments(*id, args, None),
-            NodeKind::Do(block) => walk::statements(block, &mut |statement| {
-                if let Some(place) = statement.kind.written() {
-                    note(place, statement.span, None);
-                }
-            }),
-            // The `out` parameters of a called tree are written by its own nodes.
-            NodeKind::Call(..)
-            | NodeKind::Sequence { .. }
-            | NodeKind::Selector { .. }
-            | NodeKind::SimpleParallel { .. }
-            | NodeKind::Parallel { .. }
-            | NodeKind::Wait(_)
-            | NodeKind::WaitFor(_)
-            | NodeKind::Succeed
-            | NodeKind::Fail
-            | NodeKind::Idle
-            | NodeKind::Check(_)
-            | NodeKind::Error => {}
-        }
-    }
-
     fn own_endings(&self, node: NodeId) -> Endings {
         let children = || self.tree[node].children.iter().map(|&child| self.endings(child));
         let (all, any) =
@@ -156,10 +109,10 @@ impl<'p> Facts<'p> {
         let reached = |goes_on: fn(Endings) -> bool| {
             children().take(children().position(|child| !goes_on(child)).map_or(usize::MAX, |last| last + 1))
         };
+        if self.kind(node).is_composite() && children().next().is_none() {
+            return Endings { succeeds: false, fails: true, at_once: true };
+        }
         let (succeeds, fails) = match self.kind(node) {
-            kind if kind.is_composite() && children().next().is_none() => {
-                return Endings { succeeds: false, fails: true, at_once: true };
-            }
             NodeKind::Sequence { .. } => {
                 (all(|child| child.succeeds), reached(|child| child.succeeds).any(|child| child.fails))
             }
@@ -256,10 +209,6 @@ fn any_statement(block: &Block, test: impl Fn(&StatementKind) -> bool) -> bool {
     let mut found = false;
     walk::statements(block, &mut |statement| found |= test(&statement.kind));
     found
-}
-
-fn assigns(body: &Body, param: LocalId) -> bool {
-    body.hooks.iter().any(|hook| any_statement(&hook.block, |kind| kind.written() == Some(Place::Local(param))))
 }
 
 fn returns(block: &Block, result: i32) -> bool {

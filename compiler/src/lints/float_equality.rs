@@ -26,10 +26,13 @@ fn is_rounded(base: Base) -> bool {
 pub fn check(program: &Program, found: &mut Vec<Diagnostic>) {
     let mut visit = |expr: &Expr| {
         expr.walk(&mut |expr| {
-            if let ExprKind::Op(op @ (Op::Eq | Op::Ne)) = expr.kind
+            if matches!(expr.kind, ExprKind::Op(Op::Eq | Op::Ne) | ExprKind::Data(DataOp::Contains))
                 && expr.args[0].ty.base().is_some_and(is_rounded)
             {
-                let warning = CODE.at(expr.span, format!("the least rounding error will make this {}", op == Op::Ne));
+                let warning = CODE.at(
+                    expr.span,
+                    format!("the least rounding error will make this {}", expr.kind == ExprKind::Op(Op::Ne)),
+                );
                 found.push(
                     warning.label("these are floats").help("compare with `<=` or `>=`, or write `abs(a - b) < 0.001`"),
                 );
@@ -37,5 +40,6 @@ pub fn check(program: &Program, found: &mut Vec<Diagnostic>) {
         });
     };
     program.callables.iter().flat_map(|callable| &callable.body).for_each(|body| body.expressions(&mut visit));
+    program.keys.iter().flat_map(|key| &key.derived).for_each(|derived| visit(&derived.value));
     program.trees.iter().for_each(|tree| tree.top.walk(&mut |node| node.expressions(&mut visit)));
 }

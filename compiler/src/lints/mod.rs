@@ -22,6 +22,7 @@ mod unreachable;
 mod unused;
 mod unwritten;
 mod value_loop;
+mod writes;
 
 use ramus_grammar::FileId;
 

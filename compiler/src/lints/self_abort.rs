@@ -21,7 +21,10 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
             tree.ancestors(tree[step].parent).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]);
         let observer = guards.find(|guard| {
             let plain = kinds::of_decorator(&guard.source.kind).on_value.is_none();
-            plain && guard.source.abort.own() && guard.uses.keys.binary_search(&write.key).is_ok()
+            plain
+                && guard.source.abort.own()
+                && guard.uses.keys.binary_search(&write.key).is_ok()
+                && write.touches(guard.uses.decisive(write.key))
         });
         if let Some(observer) = observer {
             let warning = CODE.at(

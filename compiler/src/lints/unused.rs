@@ -39,8 +39,11 @@ pub fn locals(program: &Program, found: &mut Vec<Diagnostic>) {
                 format!("the parameter `{}` is never used, so its argument has no effect", decl.name),
                 found,
             ),
-            LocalKind::Field => {}
-            LocalKind::Var | LocalKind::Let | LocalKind::TreeVar | LocalKind::Element => {
+            // The game may read a field, and a loop or a query cannot do without its names.
+            LocalKind::Field | LocalKind::Element => {}
+            // What it is passed to as `out` may read it.
+            LocalKind::TreeVar if written.contains(&Symbol::Local(id)) => {}
+            LocalKind::Var | LocalKind::Let | LocalKind::TreeVar => {
                 report(decl, format!("the variable `{}` is never read, so its value has no effect", decl.name), found)
             }
         }

@@ -36,17 +36,20 @@ pub fn writers(program: &Program) -> FxHashMap<KeyId, FxHashSet<FileId>> {
 
 pub fn check(facts: &Facts, is_written: impl Fn(KeyId) -> bool, found: &mut Vec<Diagnostic>) {
     let (tree, program) = (&facts.tree, facts.tree.program);
-    let mut reported = FxHashSet::default();
+    let (mut reported, new_defaults) = (FxHashSet::default(), program.new_defaults(program[tree.root].board));
+    let is_setting = |id: KeyId| {
+        let fields = program.structure(program[id].ty).filter(|_| !program[id].ty.is_optional());
+        facts.files.text(program[id].decl.whole).contains('=')
+            || new_defaults.contains_key(&id)
+            || fields.is_some_and(|fields| program[fields].fields.iter().any(|&field| program[field].default.is_some()))
+    };
     for guard in tree.observers().map(|id| &tree[id]) {
         let still = guard.uses.keys.iter().filter_map(|&key| match tree.keys[key as usize] {
             Place::Key(id) if !program[id].external && !is_written(id) => Some(id),
             Place::Key(_) | Place::Local(_) => None,
         });
         let alone = still.clone().count() == guard.uses.keys.len() && !guard.uses.polled;
-        for id in still
-            .filter(|&id| alone || !facts.files.text(program[id].decl.whole).contains('='))
-            .filter(|&id| reported.insert(id))
-        {
+        for id in still.filter(|&id| alone || !is_setting(id)).filter(|&id| reported.insert(id)) {
             let decl = &program[id].decl;
             let warning = CODE.at(
                 guard.source.head.subject,

@@ -21,6 +21,7 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
             if let Some(option) = kinds::of_decorator(&guard.source.kind).on_value
                 && guard.source.abort.own()
                 && guard.uses.keys.binary_search(&write.key).is_ok()
+                && write.touches(guard.uses.watched(write.key))
             {
                 let key = facts.key_name(write.key);
                 let mend = if guard.source.abort.lower() {

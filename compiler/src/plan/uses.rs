@@ -43,6 +43,12 @@ impl Uses {
             .filter(move |(_, part)| !(part.unless_guarding && guards(part)))
             .map(|(_, part)| part.start..part.end)
     }
+
+    /// The bytes of a struct key on which a condition's result depends.
+    pub fn decisive(&self, key: KeyIndex) -> impl Iterator<Item = Range<u32>> {
+        let parts = self.parts.iter().filter(move |(other, part)| *other == key && !part.unless_guarding);
+        parts.map(|(_, part)| part.start..part.end)
+    }
 }
 
 impl Tree<'_> {
