@@ -45,11 +45,13 @@ fn of_symbol(program: &Program, symbol: Symbol) -> (&'static str, u32) {
         Symbol::Message(_) => ("event", 0),
         Symbol::Const(_) => ("variable", READONLY),
         Symbol::Board(_) | Symbol::Struct(_) => ("struct", 0),
+        Symbol::Key(id) if program[id].derived.is_some() => ("property", READONLY),
         Symbol::Key(id) if program[id].board.is_some() => ("property", 0),
         Symbol::Key(_) => ("variable", 0),
         Symbol::Local(id) => match program[id].kind {
             LocalKind::Param | LocalKind::Out => ("parameter", 0),
-            LocalKind::Var | LocalKind::Let | LocalKind::TreeVar | LocalKind::Element => ("variable", 0),
+            LocalKind::Var | LocalKind::Let | LocalKind::TreeVar => ("variable", 0),
+            LocalKind::Element => ("variable", READONLY),
             LocalKind::Field => ("property", 0),
         },
         Symbol::Callable(id) => match program[id].kind {
@@ -77,6 +79,7 @@ fn of_token([previous, kind, next]: [Tok; 3], text: &str) -> Option<&'static str
         _ if !super::cursor::is_word(kind) => return None,
         _ if next == Tok::Colon => "parameter",
         Tok::Name if previous == Tok::On => "keyword",
+        Tok::Name if previous == Tok::Dot && next == Tok::OpenParen => "method",
         Tok::Name if previous == Tok::Dot => "property",
         Tok::Name if matches!(text, "dt" | "aborting") => "variable",
         Tok::Name if words::meaning(&[words::TYPES], text).is_some() => "type",

@@ -1,9 +1,13 @@
 //! Where a cursor stands. It is read off the tokens, since the syntax tree drops the very line that is being typed.
 
+use ramus_compiler::builtins::Builtin;
 use ramus_compiler::hir::CallableKind;
 use ramus_grammar::{Span, Tok, Token};
 
 use super::script::{MAIN, Script};
+
+/// The first parameter of a query.
+pub const EACH: &str = "each";
 
 pub struct Cursor<'a> {
     pub script: &'a Script,
@@ -16,6 +20,18 @@ pub struct Cursor<'a> {
     pub declaration: Option<usize>,
     /// The brackets that are open, innermost last.
     pub frames: Vec<Frame>,
+    /// Each `if`, `for` and `match` whose `{` has not come yet.
+    heads: Vec<Head>,
+    /// The index of the last closer, and what it closed.
+    closed: Option<(usize, Within)>,
+}
+
+struct Head {
+    /// The index of the word.
+    word: usize,
+    /// How many brackets are open there.
+    depth: usize,
+    gives_value: bool,
 }
 
 pub struct Frame {
@@ -24,15 +40,30 @@ pub struct Frame {
     pub open: usize,
     /// The names of the `let`s and `var`s so far.
     pub locals: Vec<Span>,
+    /// The names that its loop or query gives.
+    pub elements: Vec<Element>,
+}
+
+/// Both are indices of tokens.
+#[derive(Clone, Copy)]
+pub struct Element {
+    pub name: usize,
+    /// What follows the list. `None` for a loop's index.
+    pub after_list: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Within {
     Arguments,
     Parameters,
-    /// Parentheses around an expression.
+    /// Any other brackets that hold values.
     Group,
+    /// The `<…>` of a list's type.
+    TypeArguments,
+    /// Those of a `match`, and whether they are values.
+    Arms(bool),
     Keys,
+    Fields,
     Variants,
     Hooks(CallableKind),
     /// The index of the composite's name, or `None` directly inside a tree.
@@ -45,9 +76,14 @@ pub fn is_word(kind: Tok) -> bool {
     kind.is_name() || kind.is_reserved()
 }
 
+pub fn precedes_value(kind: Tok) -> bool {
+    let operators = Tok::Fallback as u8..=Tok::SlashAssign as u8;
+    operators.contains(&(kind as u8)) || matches!(kind, Tok::If | Tok::In | Tok::Match | Tok::Expect | Tok::Return)
+}
+
 fn declares(kind: Tok) -> bool {
     use Tok::*;
-    matches!(kind, Import | Const | Enum | Message | Blackboard | Task | Service | Fn | Tree | Test)
+    matches!(kind, Import | Const | Enum | Struct | Message | Blackboard | Task | Service | Fn | Tree | Test)
 }
 
 impl<'a> Cursor<'a> {
@@ -58,7 +94,8 @@ impl<'a> Cursor<'a> {
         let typed = begun.filter(|token| is_word(token.kind) && offset <= token.span.end);
         let word = Span::new(MAIN, typed.map_or(offset, |token| token.span.start), offset);
         let at = tokens.partition_point(|token| token.span.end <= word.start);
-        let mut cursor = Self { script, tokens, word, at, declaration: None, frames: Vec::new() };
+        let mut cursor =
+            Self { script, tokens, word, at, declaration: None, frames: Vec::new(), heads: Vec::new(), closed: None };
         // The parser knows best where a declaration begins after one whose brackets do not match.
         let from = syntax.items.iter().map(|item| item.span.start).rfind(|&start| start <= word.start).unwrap_or(0);
         (tokens.partition_point(|token| token.span.start < from)..at).for_each(|index| cursor.pass(index));
@@ -83,6 +120,20 @@ impl<'a> Cursor<'a> {
         self.frames.last().map(|frame| frame.within)
     }
 
+    /// Whether the token before the word needs a value after it.
+    pub fn follows_operator(&self) -> bool {
+        self.is_operator(self.at.wrapping_sub(1))
+    }
+
+    fn is_operator(&self, index: usize) -> bool {
+        precedes_value(self.kind(index)) && self.closed != Some((index, Within::TypeArguments))
+    }
+
+    /// Whether the word stands where the case of an arm belongs.
+    pub fn is_case(&self) -> bool {
+        matches!(self.within(), Some(Within::Arms(_))) && !self.follows_operator() && self.before() != [Tok::FatArrow]
+    }
+
     pub fn in_declaration(&self, keyword: Tok) -> bool {
         self.declaration.is_some_and(|index| self.kind(index) == keyword)
     }
@@ -94,18 +145,23 @@ impl<'a> Cursor<'a> {
 
     fn pass(&mut self, index: usize) {
         let (kind, previous) = (self.kind(index), self.kind(index.wrapping_sub(1)));
-        if matches!(kind, Tok::OpenBrace | Tok::CloseBrace | Tok::At) {
-            while self.close_parenthesis().is_some() {}
-        }
         let within = match kind {
-            Tok::OpenBrace => self.block(index),
+            Tok::OpenBrace => return self.open_brace(index),
+            Tok::OpenBracket => Within::Group,
             Tok::OpenParen if !previous.is_name() => Within::Group,
             Tok::OpenParen if self.frames.is_empty() && self.declaration == index.checked_sub(2) && index >= 2 => {
                 Within::Parameters
             }
             Tok::OpenParen => Within::Arguments,
-            Tok::CloseParen => return drop(self.close_parenthesis()),
-            Tok::CloseBrace => return drop(self.frames.pop()),
+            Tok::Lt if self.ends_list_name(index) => Within::TypeArguments,
+            Tok::Gt | Tok::Ge if self.within() == Some(Within::TypeArguments) => return self.close(index, Tok::Lt),
+            Tok::CloseParen => return self.close(index, Tok::OpenParen),
+            Tok::CloseBracket => return self.close(index, Tok::OpenBracket),
+            Tok::CloseBrace => return self.close(index, Tok::OpenBrace),
+            Tok::At => return self.leave_to(Tok::OpenBrace),
+            Tok::If | Tok::Match if self.kind(index + 1) != Tok::Colon => return self.head(index),
+            Tok::For if !self.frames.is_empty() => return self.head(index),
+            Tok::Comma => return self.bind_query(index),
             _ => {
                 let is_a_name = declares(previous) || matches!(previous, Tok::Uses | Tok::For | Tok::Colon | Tok::At);
                 match self.frames.last_mut() {
@@ -118,14 +174,87 @@ impl<'a> Cursor<'a> {
                 return;
             }
         };
-        self.frames.push(Frame { within, open: index, locals: Vec::new() });
+        self.frames.push(Frame { within, open: index, locals: Vec::new(), elements: Vec::new() });
     }
 
-    fn close_parenthesis(&mut self) -> Option<Frame> {
-        self.frames.pop_if(|frame| self.tokens[frame.open].kind == Tok::OpenParen)
+    /// Whether the type `list` stands before this token.
+    fn ends_list_name(&self, index: usize) -> bool {
+        let is_type = match self.kind(index.wrapping_sub(2)) {
+            Tok::Colon | Tok::Arrow => self.within() != Some(Within::Arguments),
+            Tok::Lt => self.within() == Some(Within::TypeArguments),
+            _ => false,
+        };
+        is_type && self.text(index - 1) == "list"
     }
 
-    /// What the brace at `open` holds.
+    /// Leaves the brackets that were never closed, as far as a brace or the one that is wanted.
+    fn leave_to(&mut self, opener: Tok) {
+        let is_other = |frame: &mut Frame| ![opener, Tok::OpenBrace].contains(&self.tokens[frame.open].kind);
+        while self.frames.pop_if(is_other).is_some() {}
+        while self.heads.pop_if(|head| head.depth > self.frames.len()).is_some() {}
+    }
+
+    fn close(&mut self, index: usize, opener: Tok) {
+        self.leave_to(opener);
+        let frame = self.frames.pop_if(|frame| self.tokens[frame.open].kind == opener);
+        self.closed = frame.map(|frame| (index, frame.within));
+        while self.heads.pop_if(|head| head.depth > self.frames.len()).is_some() {}
+    }
+
+    /// Whether the token before this one is the `else` of an `if` that gives a value.
+    fn goes_on_choosing(&self, index: usize) -> bool {
+        self.kind(index.wrapping_sub(1)) == Tok::Else && self.closed == Some((index.wrapping_sub(2), Within::Group))
+    }
+
+    fn head(&mut self, word: usize) {
+        let among_statements = matches!(self.within(), Some(Within::Statements | Within::Test));
+        let gives_value = !among_statements || self.is_operator(word - 1) || self.goes_on_choosing(word);
+        self.heads.push(Head { word, depth: self.frames.len(), gives_value });
+    }
+
+    fn open_brace(&mut self, open: usize) {
+        let mut elements = Vec::new();
+        let within = if self.goes_on_choosing(open) {
+            Within::Group
+        } else {
+            if self.heads.last().is_none_or(|head| head.depth < self.frames.len()) {
+                self.leave_to(Tok::OpenBrace);
+            }
+            match self.heads.pop_if(|head| head.depth == self.frames.len()) {
+                Some(Head { word, .. }) if self.kind(word) == Tok::For => {
+                    let has_index = self.kind(word + 2) == Tok::Comma;
+                    elements.extend(has_index.then_some(Element { name: word + 1, after_list: None }));
+                    elements.push(Element { name: word + if has_index { 3 } else { 1 }, after_list: Some(open) });
+                    elements.retain(|element| self.kind(element.name).is_name());
+                    Within::Statements
+                }
+                Some(Head { word, gives_value, .. }) if self.kind(word) == Tok::Match => Within::Arms(gives_value),
+                Some(Head { gives_value: true, .. }) => Within::Group,
+                Some(_) => Within::Statements,
+                None => self.block(open),
+            }
+        };
+        self.frames.push(Frame { within, open, locals: Vec::new(), elements });
+    }
+
+    /// The first comma of a query ends its list.
+    fn bind_query(&mut self, comma: usize) {
+        let Some(frame) = self.frames.last().filter(|frame| frame.elements.is_empty()) else { return };
+        if frame.within == Within::Arguments && self.is_query(frame.open) {
+            let element = Element { name: frame.open + 1, after_list: Some(comma) };
+            self.frames.last_mut().into_iter().for_each(|frame| frame.elements.push(element));
+        }
+    }
+
+    /// Whether the arguments at `open` are those of a query, and begin with a name and `in`.
+    pub fn is_query(&self, open: usize) -> bool {
+        let takes_each = |builtin: Builtin| builtin.info().params.first().is_some_and(|param| param.name == EACH);
+        self.kind(open + 1).is_name()
+            && self.kind(open + 2) == Tok::In
+            && Builtin::callable(self.text(open.wrapping_sub(1))).is_some_and(takes_each)
+    }
+
+    /// What the brace at `open` holds, if it is not that of an `if`, a `for` or a `match`.
     fn block(&self, open: usize) -> Within {
         let keyword = match self.within() {
             None => self.declaration.map_or(Tok::Unknown, |index| self.kind(index)),
@@ -139,6 +268,7 @@ impl<'a> Cursor<'a> {
         match keyword {
             Tok::Blackboard => Within::Keys,
             Tok::Enum => Within::Variants,
+            Tok::Struct => Within::Fields,
             Tok::Task => Within::Hooks(CallableKind::Task),
             Tok::Service => Within::Hooks(CallableKind::Service),
             Tok::Tree => Within::Nodes(None),

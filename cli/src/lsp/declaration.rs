@@ -16,14 +16,24 @@ pub fn declaration(script: &Script, symbol: Symbol) -> String {
             let value = program[id].value.spelt();
             format!("const {name}: {} = {value}", program.codec.spell(ty))
         }
+        Symbol::Struct(id) => {
+            let fields = program[id].fields.iter().map(|&field| declaration(script, Symbol::Local(field)));
+            format!("struct {name} {{ {} }}", fields.collect::<Vec<_>>().join(", "))
+        }
+        Symbol::Key(id) if let Some(derived) = &program[id].derived => {
+            format!("let {name}: {} = {}", program.spell(program[id].ty), script.files.one_line(derived.value.span))
+        }
         Symbol::Board(id) => {
             let parent = program[id].parent.map(|parent| format!(": {}", program[parent].decl.name));
             format!("blackboard {name}{}", parent.unwrap_or_default())
         }
         Symbol::Key(id) if program[id].board.is_none() => format!("var {name}: {}", program.spell(program[id].ty)),
-        Symbol::Local(id) if let kind @ (LocalKind::Var | LocalKind::Let) = program[id].kind => {
-            format!("{} {name}: {}", if kind == LocalKind::Var { "var" } else { "let" }, program.spell(program[id].ty))
-        }
+        Symbol::Local(id) => match program[id].kind {
+            LocalKind::Var | LocalKind::TreeVar => format!("var {name}: {}", program.spell(program[id].ty)),
+            LocalKind::Let => format!("let {name}: {}", program.spell(program[id].ty)),
+            LocalKind::Element => format!("{name}: {}", program.spell(program[id].ty)),
+            LocalKind::Param | LocalKind::Out | LocalKind::Field => script.files.one_line(program[id].decl.whole),
+        },
         Symbol::Callable(id) => {
             let external = if program[id].body.is_none() { "extern " } else { "" };
             format!("{external}{} {}", keyword(program[id].kind), signature())
@@ -32,11 +42,8 @@ pub fn declaration(script: &Script, symbol: Symbol) -> String {
             let uses = program[id].board.map(|board| format!(" uses {}", program[board].decl.name));
             format!("tree {}{}", signature().trim_end_matches("()"), uses.unwrap_or_default())
         }
-        Symbol::Enum(_)
-        | Symbol::Struct(_)
-        | Symbol::Message(_)
-        | Symbol::Const(_)
-        | Symbol::Key(_)
-        | Symbol::Local(_) => program.decl(symbol).map(|decl| script.files.one_line(decl.whole)).unwrap_or_default(),
+        Symbol::Enum(_) | Symbol::Message(_) | Symbol::Const(_) | Symbol::Key(_) => {
+            program.decl(symbol).map(|decl| script.files.one_line(decl.whole)).unwrap_or_default()
+        }
     }
 }

@@ -20,14 +20,15 @@ pub fn ranges(script: &Script) -> Vec<FoldingRange> {
         let opener = match token.kind {
             Tok::CloseBrace => Tok::OpenBrace,
             Tok::CloseParen => Tok::OpenParen,
-            Tok::OpenBrace | Tok::OpenParen => {
+            Tok::CloseBracket => Tok::OpenBracket,
+            kind if kind.is_opener() => {
                 open.push(*token);
                 continue;
             }
             _ => continue,
         };
         // A parenthesis that is still being typed does not take its block's brace.
-        while opener == Tok::OpenBrace && open.pop_if(|last| last.kind == Tok::OpenParen).is_some() {}
+        while opener == Tok::OpenBrace && open.pop_if(|last| last.kind != Tok::OpenBrace).is_some() {}
         if let Some(first) = open.pop_if(|last| last.kind == opener) {
             // The line of the closer stays in sight.
             let range = script.range(first.span.to(token.span));

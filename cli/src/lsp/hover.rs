@@ -14,7 +14,7 @@ use super::cursor::{Cursor, Within, is_word};
 use super::declaration::declaration;
 use super::markdown::{self, code};
 use super::script::{Script, touches};
-use super::signature::Wants;
+use super::signature::{Signature, Wants};
 use super::workspace::Workspace;
 use super::{describe, words};
 
@@ -37,6 +37,13 @@ fn of_symbol(workspace: &Workspace, script: &Rc<Script>, symbol: Symbol) -> Vec<
     let mut paragraphs = vec![markdown::block(&declaration(script, symbol)), describe::doc(script, symbol)];
     let program = &script.program;
     match symbol {
+        Symbol::Key(id) if let Some(board) = program[id].board.filter(|_| program[id].derived.is_some()) => {
+            let board = code(&program[board].decl.name);
+            paragraphs.push(format!("A derived key of {board}. An observer of it watches the keys that it reads."));
+        }
+        Symbol::Local(id) if let Some(owner) = program.structs.iter().find(|owner| owner.fields.contains(&id)) => {
+            paragraphs.push(format!("A field of {}.", code(&owner.decl.name)));
+        }
         Symbol::Key(id) if let Some(board) = program[id].board => {
             let shared = if program[id].shared { " All agents of a crowd share its value." } else { "" };
             paragraphs.push(format!("A key of {}.{shared}", code(&program[board].decl.name)));
@@ -44,7 +51,7 @@ fn of_symbol(workspace: &Workspace, script: &Rc<Script>, symbol: Symbol) -> Vec<
         }
         Symbol::Board(id) => {
             let key = |&key: &KeyId| code(&declaration(script, Symbol::Key(key)));
-            paragraphs.push(markdown::list("Keys:", &program.keys_of(Some(id)).iter().map(key).collect::<Vec<_>>()));
+            paragraphs.push(markdown::list("Keys:", &script.keys(Some(id)).iter().map(key).collect::<Vec<_>>()));
         }
         Symbol::Key(_)
         | Symbol::Enum(_)
@@ -99,7 +106,14 @@ fn of_word(cursor: &Cursor) -> Option<Vec<String>> {
         && let Some(param) = call.active.map(|index| &call.signature.params[index])
         && (call.is_named && call.start == cursor.at || matches!(param.wants, Wants::Mode(_)))
     {
-        return Some(vec![markdown::block(&param.text), describe::doc(cursor.script, call.signature.symbol)]);
+        return Some(vec![markdown::block(&param.text), call.signature.doc]);
+    }
+    if cursor.before() == [Tok::Dot] {
+        let owner = cursor.type_before(cursor.at - 1).filter(|&ty| cursor.script.program.list(ty).is_some())?;
+        return Some(match Signature::of_method(cursor.script, owner, word) {
+            Some(method) => vec![markdown::block(&method.label()), method.doc],
+            None => vec![markdown::block("len: int"), words::meaning(&[words::LIST_FIELDS], word)?.into()],
+        });
     }
     let tables: &[_] = match (cursor.within(), cursor.before()) {
         (Some(Within::Hooks(CallableKind::Task)), [Tok::On]) => &[words::TASK_HOOKS],

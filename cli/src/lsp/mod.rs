@@ -25,6 +25,7 @@ mod scope;
 mod script;
 mod signature;
 mod symbols;
+mod typing;
 mod words;
 mod workspace;
 

@@ -3,17 +3,19 @@
 use ramus_compiler::builtins::Builtin;
 use ramus_compiler::hir::*;
 use ramus_grammar::Tok;
-use ramus_runtime::value::Base;
 
-use super::cursor::{Cursor, Within};
+use super::cursor::{Cursor, Element, Within};
 use super::placement::{self, Placement};
 
 impl Cursor<'_> {
-    /// The trees, tasks, services, functions and messages, then the built-ins that none of them hides.
+    /// The trees, tasks, services, functions, structs and messages, then the built-ins that none of them hides.
     pub fn callables(&self) -> Vec<Symbol> {
         let program = &self.script.program;
         let trees = TreeId::all(program).map(Symbol::Tree);
-        let declared = CallableId::all(program).map(Symbol::Callable).chain(trees);
+        let declared = CallableId::all(program)
+            .map(Symbol::Callable)
+            .chain(trees)
+            .chain(StructId::all(program).map(Symbol::Struct));
         let builtins = Builtin::of_kind(|kind| !kind.is_attached()).map(Symbol::Builtin);
         self.unhidden(declared.chain(MessageId::all(program).map(Symbol::Message)).chain(builtins))
     }
@@ -29,12 +31,14 @@ impl Cursor<'_> {
 
     pub fn functions(&self) -> Vec<Symbol> {
         let (in_test, in_mock) = (self.in_declaration(Tok::Test), self.mock().is_some());
-        let constant = !self.frames.iter().any(|frame| {
-            matches!(frame.within, Within::Hooks(_) | Within::Nodes(_) | Within::Statements | Within::Test)
-        });
+        let constant = !self.in_derived_key()
+            && !self.frames.iter().any(|frame| {
+                matches!(frame.within, Within::Hooks(_) | Within::Nodes(_) | Within::Statements | Within::Test)
+            });
         let mut found = self.callables();
         found.retain(|&symbol| match symbol {
             Symbol::Callable(id) => self.script.program[id].kind == CallableKind::Function && !constant,
+            Symbol::Struct(_) => true,
             Symbol::Builtin(builtin) => match placement::of(builtin) {
                 Placement::Anywhere => true,
                 Placement::InCode => !constant,
@@ -43,7 +47,6 @@ impl Cursor<'_> {
                 Placement::Composite(_) | Placement::Task | Placement::Attached => false,
             },
             Symbol::Enum(_)
-            | Symbol::Struct(_)
             | Symbol::Variant(..)
             | Symbol::Message(_)
             | Symbol::Const(_)
@@ -53,6 +56,13 @@ impl Cursor<'_> {
             | Symbol::Tree(_) => false,
         });
         found
+    }
+
+    /// Whether the last `=` of a blackboard is that of a `let`.
+    fn in_derived_key(&self) -> bool {
+        let Some(keys) = self.frames.first().filter(|frame| frame.within == Within::Keys) else { return false };
+        let kinds = self.tokens[keys.open..self.at].iter().rev().map(|token| token.kind);
+        kinds.filter(|kind| matches!(kind, Tok::Let | Tok::Assign)).take(2).eq([Tok::Assign, Tok::Let])
     }
 
     /// The index of the name of the mock that the cursor is in.
@@ -80,26 +90,39 @@ impl Cursor<'_> {
         (open.saturating_sub(3)..open).find(|&index| self.kind(index) == Tok::On).map(|on| self.text(on + 1))
     }
 
+    pub fn named_board(&self, name: &str) -> Option<BoardId> {
+        BoardId::all(&self.script.program).find(|&id| self.script.program[id].decl.name == name)
+    }
+
     pub fn board(&self) -> Option<BoardId> {
         let program = &self.script.program;
+        if self.in_derived_key() {
+            return self.named_board(self.text(self.declaration? + 1));
+        }
         if !self.in_declaration(Tok::Tree) {
             return program[self.subject().filter(|_| self.mock().is_none())?].board;
         }
         let body = self.frames.first().filter(|frame| self.kind(frame.open.wrapping_sub(2)) == Tok::Uses)?;
-        BoardId::all(program).find(|&id| program[id].decl.name == self.text(body.open - 1))
+        self.named_board(self.text(body.open - 1))
+    }
+
+    /// The names that the loops and queries around the cursor give, nearest first. The checker may not have seen them.
+    pub fn elements(&self) -> impl Iterator<Item = Element> {
+        self.frames.iter().flat_map(|frame| &frame.elements).rev().copied()
     }
 
     /// The locals, keys and constants, nearest first, without those that are hidden.
     pub fn values(&self) -> Vec<Symbol> {
         let program = &self.script.program;
-        let names = self.frames.iter().flat_map(|frame| &frame.locals).rev();
+        let names =
+            self.frames.iter().filter(|frame| frame.within != Within::Keys).flat_map(|frame| &frame.locals).rev();
         let locals = names.filter_map(|&name| self.script.symbol(name));
         let params = match self.owner() {
             Some(Symbol::Callable(id)) => &program[id].params[..],
             Some(Symbol::Tree(id)) => &program[id].params,
             _ => &[],
         };
-        let keys = program.keys_of(self.board()).into_iter().map(Symbol::Key);
+        let keys = self.script.keys(self.board()).into_iter().map(Symbol::Key);
         let constants = ConstId::all(program).map(Symbol::Const);
         self.unhidden(locals.chain(params.iter().copied().map(Symbol::Local)).chain(keys).chain(constants))
     }
@@ -109,43 +132,12 @@ impl Cursor<'_> {
         let word = self.text(self.at);
         self.script.symbol(self.tokens.get(self.at)?.span).or_else(|| match (self.before(), self.kind(self.at + 1)) {
             ([Tok::At], _) => Builtin::attachment(word).map(Symbol::Builtin),
+            ([Tok::Dot], _) => self.field(self.type_before(self.at - 1)?, word).map(Symbol::Local),
             (_, Tok::OpenParen) => self.callable(word),
-            ([Tok::Dot], _) | (_, Tok::Colon) => None,
+            (_, Tok::Colon) => None,
+            _ if self.elements().any(|element| self.text(element.name) == word) => None,
             _ if self.script.main().syntax.errors.is_empty() => None,
             _ => self.values().into_iter().find(|&symbol| self.script.name(symbol) == word),
         })
-    }
-
-    /// Of a value, or of a function's result.
-    pub fn type_of(&self, symbol: Symbol) -> Ty {
-        let program = &self.script.program;
-        match symbol {
-            Symbol::Const(id) => program[id].ty,
-            Symbol::Key(id) => program[id].ty,
-            Symbol::Local(id) => program[id].ty,
-            Symbol::Callable(id) => program[id].result,
-            Symbol::Builtin(builtin) => match builtin.info().result {
-                "" => Ty::Nothing,
-                "result" => Ty::Result,
-                word => self.named_type(word).unwrap_or(Ty::Error),
-            },
-            Symbol::Variant(id, _) => Ty::plain(Base::Enum(id.0)),
-            Symbol::Struct(id) => program[id].ty,
-            Symbol::Enum(_) | Symbol::Message(_) | Symbol::Board(_) | Symbol::Tree(_) => Ty::Error,
-        }
-    }
-
-    pub fn named_type(&self, name: &str) -> Option<Ty> {
-        let declared = self.script.program.enums.iter().position(|declared| declared.decl.name == name);
-        let builtin = ramus_compiler::BASES.into_iter().find(|base| base.keyword() == Some(name));
-        declared.map(|index| Base::Enum(index as u32)).or(builtin).map(Ty::plain)
-    }
-
-    /// The type of the name or call that ends before the token at `end`.
-    pub fn type_before(&self, end: usize) -> Option<Ty> {
-        let index = self.name_before(end);
-        let candidates = if index + 1 == end { self.values() } else { self.functions() };
-        let found = candidates.into_iter().find(|&symbol| self.script.name(symbol) == self.text(index));
-        found.map(|symbol| self.type_of(symbol))
     }
 }

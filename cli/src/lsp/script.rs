@@ -8,7 +8,7 @@ use gen_lsp_types::{Location, Position, Range, TextEdit, Uri, WorkspaceEdit};
 use ramus::Sources;
 use ramus_compiler::Analysis;
 use ramus_compiler::diagnostics::Edit;
-use ramus_compiler::hir::{Node, Reference, Symbol, TreeId};
+use ramus_compiler::hir::{BoardId, KeyId, Node, Reference, Symbol, TreeId};
 use ramus_compiler::source::SourceFile;
 use ramus_grammar::{FileId, Span};
 
@@ -106,6 +106,12 @@ impl Script {
             Symbol::Builtin(builtin) => builtin.info().name,
             _ => self.program.decl(symbol).map_or("", |decl| &decl.name),
         }
+    }
+
+    /// All keys that a blackboard can name, the derived ones last.
+    pub fn keys(&self, board: Option<BoardId>) -> Vec<KeyId> {
+        let derived = self.program.lineage(board).flat_map(|board| self.program[board].derived.iter().copied());
+        self.program.keys_of(board).into_iter().chain(derived).collect()
     }
 
     pub fn tree_around(&self, span: Span) -> Option<TreeId> {

@@ -5,12 +5,16 @@ use ramus_compiler::builtins::{Accepts, Builtin, Form};
 use ramus_compiler::hir::{CallableKind, LocalKind, Symbol, Ty};
 use ramus_grammar::Tok;
 
-use super::cursor::{Cursor, Within};
+use super::cursor::{Cursor, EACH, Within};
 use super::script::Script;
-use super::{describe, markdown};
+use super::{describe, markdown, words};
+
+/// The name of a parameter that has none.
+pub const NAMELESS: &str = "…";
 
 pub struct Signature<'a> {
-    pub symbol: Symbol,
+    /// In Markdown.
+    pub doc: String,
     name: String,
     pub params: Vec<Parameter<'a>>,
     /// With its arrow.
@@ -33,6 +37,8 @@ pub enum Wants {
     Value(Ty),
     Out(Ty),
     Mode(&'static [&'static str]),
+    /// A new name, `in` and a list.
+    Each,
     Message,
     Service,
     /// In a test: a task, a label, and perhaps a tree.
@@ -60,8 +66,8 @@ impl<'a> Signature<'a> {
             Symbol::Builtin(builtin) => return Some(Self::of_builtin(builtin)),
             Symbol::Callable(id) => (&program[id].params, program[id].result),
             Symbol::Tree(id) => (&program[id].params, Ty::Nothing),
+            Symbol::Struct(id) => (&program[id].fields, Ty::Nothing),
             Symbol::Enum(_)
-            | Symbol::Struct(_)
             | Symbol::Variant(..)
             | Symbol::Message(_)
             | Symbol::Const(_)
@@ -76,7 +82,12 @@ impl<'a> Signature<'a> {
             wants: if program[id].kind == LocalKind::Out { Wants::Out } else { Wants::Value }(program[id].ty),
         });
         let result = if result == Ty::Nothing { String::new() } else { format!(" -> {}", program.spell(result)) };
-        Some(Self { symbol, name: script.name(symbol).into(), params: params.collect(), result })
+        Some(Self {
+            doc: describe::doc(script, symbol),
+            name: script.name(symbol).into(),
+            params: params.collect(),
+            result,
+        })
     }
 
     fn of_builtin(builtin: Builtin) -> Self {
@@ -93,11 +104,29 @@ impl<'a> Signature<'a> {
                 Accepts::Special(_, Form::Task) => Wants::Node { trees: false },
                 Accepts::Special(_, Form::TaskOrTree) => Wants::Node { trees: true },
                 Accepts::Special(_, Form::Outcome) => Wants::Value(Ty::Result),
+                Accepts::Special(_, Form::Values) if param.name == EACH => Wants::Each,
                 Accepts::Special(_, Form::Values) => Wants::Value(Ty::Error),
             },
         });
         let result = if info.result.is_empty() { String::new() } else { format!(" -> {}", info.result) };
-        Self { symbol: Symbol::Builtin(builtin), name: info.spelling(), params: params.collect(), result }
+        Self { doc: info.doc.into(), name: info.spelling(), params: params.collect(), result }
+    }
+
+    pub fn of_method(script: &Script, owner: Ty, name: &str) -> Option<Self> {
+        let (doc, list) = (words::meaning(&[words::LIST_METHODS], name)?, script.program.list(owner)?);
+        let param = match name {
+            "clear" => None,
+            "remove_at" => Some(("index", Ty::INT)),
+            _ => Some(("value", Ty::Value(list.element))),
+        };
+        // Its name cannot be written in a call.
+        let params = param.map(|(word, ty)| Parameter {
+            name: NAMELESS,
+            text: format!("{word}: {}", script.program.spell(ty)),
+            doc: String::new(),
+            wants: Wants::Value(ty),
+        });
+        Some(Self { doc: doc.into(), name: name.into(), params: params.into_iter().collect(), result: String::new() })
     }
 
     pub fn label(&self) -> String {
@@ -110,17 +139,18 @@ impl<'a> Cursor<'a> {
     /// The innermost call around the cursor, if what it calls is known.
     pub fn call(&self) -> Option<Call<'a>> {
         let open = self.frames.iter().rfind(|frame| frame.within == Within::Arguments)?.open;
-        let symbol = match self.kind(open.wrapping_sub(2)) {
-            Tok::At => Symbol::Builtin(Builtin::attachment(self.text(open - 1))?),
-            _ => self.callable(self.text(open - 1))?,
+        let name = self.text(open - 1);
+        let signature = match self.kind(open.wrapping_sub(2)) {
+            Tok::At => Signature::of_builtin(Builtin::attachment(name)?),
+            Tok::Dot => Signature::of_method(self.script, self.type_before(open - 2)?, name)?,
+            _ => Signature::of(self.script, self.callable(name)?)?,
         };
-        let signature = Signature::of(self.script, symbol)?;
         let starts = self.argument_starts(open);
         let is_named = |start: usize| self.kind(start + 1) == Tok::Colon;
         let parameter = |position: usize| match starts[position] {
             start if is_named(start) => signature.params.iter().position(|param| param.name == self.text(start)),
             _ if starts[..position].iter().copied().any(is_named) => None,
-            _ if signature.params.first().is_some_and(|param| param.name == "…") => Some(0),
+            _ if signature.params.first().is_some_and(|param| param.name == NAMELESS) => Some(0),
             _ => Some(position).filter(|&position| position < signature.params.len()),
         };
         let own = starts.partition_point(|&start| start <= self.at) - 1;
@@ -141,6 +171,7 @@ impl<'a> Cursor<'a> {
                 }
                 _ => Some(Ty::Result),
             },
+            [.., Tok::Comma] if self.within() == Some(Within::Group) => None,
             [.., Tok::OpenParen | Tok::Comma | Tok::Colon] => self.call().and_then(|call| {
                 if let Wants::Value(ty) = call.signature.params[call.active?].wants { Some(ty) } else { None }
             }),
@@ -150,14 +181,16 @@ impl<'a> Cursor<'a> {
     }
 
     /// The index of the first token of each argument after the parenthesis at `open`, which may never be closed.
-    fn argument_starts(&self, open: usize) -> Vec<usize> {
-        let (mut starts, mut depth) = (vec![open + 1], 0);
+    pub fn argument_starts(&self, open: usize) -> Vec<usize> {
+        let (mut starts, mut depth, mut chooses) = (vec![open + 1], 0, false);
         for index in open + 1.. {
             match self.kind(index) {
                 Tok::Comma if depth == 0 => starts.push(index + 1),
-                Tok::OpenParen => depth += 1,
-                Tok::CloseParen if depth > 0 => depth -= 1,
-                Tok::CloseParen | Tok::OpenBrace | Tok::CloseBrace | Tok::At => break,
+                Tok::If | Tok::Match => chooses |= self.kind(index + 1) != Tok::Colon,
+                Tok::OpenBrace | Tok::CloseBrace if !chooses => break,
+                kind if kind.is_opener() => depth += 1,
+                kind if kind.is_closer() && depth > 0 => depth -= 1,
+                kind if kind.is_closer() || kind == Tok::At => break,
                 _ if index >= self.tokens.len() => break,
                 _ => {}
             }
@@ -176,7 +209,7 @@ pub fn help(script: &Script, offset: u32) -> Option<SignatureHelp> {
         let documentation = (!param.doc.is_empty()).then(|| markdown::page([param.doc.clone()]).into());
         ParameterInformation { label: label.into(), documentation }
     });
-    let doc = describe::doc(script, signature.symbol);
+    let doc = signature.doc.clone();
     let information = SignatureInformation {
         label: signature.label(),
         documentation: (!doc.is_empty()).then(|| markdown::page([doc]).into()),

@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{BaseSymbolInformation, DocumentSymbol, Location, SymbolInformation, SymbolKind};
 use ramus_grammar::Span;
-use ramus_grammar::ast::{Body, CallableKind, ItemKind, Member, Name, Node, NodeBody};
+use ramus_grammar::ast::{Body, CallableKind, ItemKind, Member, Name, Node, NodeBody, Type};
 
 use super::describe;
 use super::script::{MAIN, Script};
@@ -30,6 +30,7 @@ fn detailed(detail: &str, symbol: DocumentSymbol) -> DocumentSymbol {
 
 pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
     let leaf = |name, kind, whole| entry(script, name, kind, whole, Vec::new());
+    let field = |name, ty: &Type, whole| detailed(script.files.text(ty.span), leaf(name, SymbolKind::Field, whole));
     let kind_of = |kind| match kind {
         CallableKind::Task | CallableKind::Service => SymbolKind::Method,
         CallableKind::Function => SymbolKind::Function,
@@ -44,14 +45,16 @@ pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
                 (&declared.name, SymbolKind::Enum, "enum", variants.collect())
             }
             ItemKind::Struct(declared) => {
-                let fields = declared.fields.iter().map(|field| leaf(&field.name, SymbolKind::Field, field.span));
+                let fields = declared.fields.iter().map(|param| field(&param.name, &param.ty, param.span));
                 (&declared.name, SymbolKind::Struct, "struct", fields.collect())
             }
             ItemKind::Blackboard(board) => {
-                let keys = board.keys.iter();
-                let keys = keys
-                    .map(|key| detailed(script.files.text(key.ty.span), leaf(&key.name, SymbolKind::Field, key.span)));
-                (&board.name, SymbolKind::Struct, "blackboard", keys.collect())
+                let derived =
+                    board.derived.iter().map(|key| detailed("let", leaf(&key.name, SymbolKind::Field, key.span)));
+                let mut keys: Vec<_> =
+                    board.keys.iter().map(|key| field(&key.name, &key.ty, key.span)).chain(derived).collect();
+                keys.sort_by_key(|key| (key.range.start.line, key.range.start.character));
+                (&board.name, SymbolKind::Struct, "blackboard", keys)
             }
             ItemKind::Callable(callable) => {
                 let members = if let Some(Body::Hooks(members)) = &callable.body { &members[..] } else { &[] };
@@ -67,7 +70,10 @@ pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
             }
             ItemKind::Mock(mock) => (&mock.name, kind_of(mock.kind), "mock", Vec::new()),
             ItemKind::Tree(tree) => {
-                (&tree.name, SymbolKind::Class, "tree", tree.top.iter().flat_map(|top| labelled(script, top)).collect())
+                let variables =
+                    tree.variables.iter().map(|variable| leaf(&variable.name, SymbolKind::Variable, variable.span));
+                let members = variables.chain(tree.top.iter().flat_map(|top| labelled(script, top)));
+                (&tree.name, SymbolKind::Class, "tree", members.collect())
             }
             ItemKind::Test(test) => (&test.title, SymbolKind::Function, "test", Vec::new()),
         };
@@ -89,7 +95,7 @@ fn labelled(script: &Script, node: &Node) -> Vec<DocumentSymbol> {
     }
 }
 
-/// The declarations, keys and variants whose names have the letters of the query in its order, whatever their case.
+/// The declarations, keys, fields and variants whose names have the letters of the query in its order, whatever their case.
 pub fn search(workspace: &Workspace, query: &str) -> Vec<SymbolInformation> {
     let matches = |name: &str| {
         let mut letters = name.chars().flat_map(char::to_lowercase);

@@ -11,6 +11,7 @@ pub const DECLARATIONS: Words = &[
     ("fn", "A function. It sees its parameters and constants, never the blackboard."),
     ("const", "A value that is known when the script is compiled."),
     ("enum", "A type with a fixed list of values."),
+    ("struct", "A type with named fields. Calling its name makes a value."),
     ("message", "A signal that the game sends to an agent's running tasks."),
     ("import", "Makes the declarations of another script visible. The path starts at this file's folder."),
     ("test", "Drives one agent in game time. `ramus test` runs it."),
@@ -25,6 +26,16 @@ pub const TYPES: Words = &[
     ("vec3", "Three floats: `.x`, `.y` and `.z`."),
     ("name", "An interned string."),
     ("entity", "The game's handle for something in its world. A key needs `entity?`."),
+    ("list", "`list<T, N>` holds up to N values of type `T`. N is a constant from 1 to 256."),
+];
+
+pub const LIST_FIELDS: Words = &[("len", "How many values the list holds.")];
+
+pub const LIST_METHODS: Words = &[
+    ("push", "Adds a value to the end. On a full list it changes nothing."),
+    ("remove", "Takes out the first element that equals the value, if there is one."),
+    ("remove_at", "Takes out the element at an index, if there is one."),
+    ("clear", "Empties the list."),
 ];
 
 pub const TASK_HOOKS: Words = &[
@@ -61,7 +72,10 @@ pub const OTHERS: Words = &[
     ("shared", "The key has one value for all agents of a crowd."),
     ("out", "The parameter stands for a key, which is read and written at once."),
     ("uses", "The blackboard whose keys the tree sees."),
-    ("var", "A variable that keeps its value between hooks, or for the whole of a test."),
+    ("var", "A variable that keeps its value between hooks, between the runs of a tree, or for the whole of a test."),
+    ("let", "In a block, a variable. In a blackboard, a derived key, which stands for its expression."),
+    ("in", "`x in xs` is true if an element equals `x`. In a `for` or a query it names each element."),
+    ("match", "Chooses by the variant of an enum. It must cover every case."),
     ("expect", "Fails the test unless the condition is true."),
 ];
 

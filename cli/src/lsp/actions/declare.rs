@@ -26,7 +26,11 @@ pub fn propose(workspace: &Workspace, script: &Script, name: Span) -> Option<Pro
     let is_value = cursor.kind(cursor.at).is_name()
         && !matches!(cursor.before(), [Tok::Dot | Tok::At])
         && !matches!(cursor.kind(cursor.at + 1), Tok::OpenParen | Tok::Colon)
-        && !matches!(cursor.within(), None | Some(Within::Nodes(_) | Within::Parameters));
+        && !matches!(
+            cursor.within(),
+            None | Some(Within::Nodes(_) | Within::Parameters | Within::Fields | Within::TypeArguments)
+        )
+        && !cursor.is_case();
     is_value.then(|| guesser.key(&cursor, item)).flatten()
 }
 
@@ -55,13 +59,18 @@ struct Guesser<'a> {
 impl Guesser<'_> {
     /// The first of the types with the fewest errors.
     fn best_type(&self, edits: impl Fn(&str) -> Vec<Edit>) -> String {
-        let enums = self.script.program.enums.iter().map(|declared| &*declared.decl.name);
+        let program = &self.script.program;
+        let enums = program.enums.iter().map(|declared| &*declared.decl.name);
         let mut plain: Vec<&str> =
             BASES.iter().filter(|&&base| base != Base::Entity).flat_map(|base| base.keyword()).collect();
-        plain.extend(enums);
+        plain.extend(enums.chain(program.structs.iter().map(|declared| &*declared.decl.name)));
         let optional = plain.iter().map(|ty| format!("{ty}?"));
+        // The lists that the script has come first, as their capacities are likely to be the right ones.
+        let known = program.codec.types.lists.iter().take(16);
+        let known = known.map(|list| format!("list<{}, {}>", program.codec.spell(list.element), list.capacity));
+        let lists = known.chain(plain.iter().chain(&["entity"]).map(|ty| format!("list<{ty}, 8>")));
         let mut best = (String::new(), usize::MAX);
-        for ty in plain.iter().copied().chain(["entity", "entity?"]).map(String::from).chain(optional) {
+        for ty in plain.iter().copied().chain(["entity", "entity?"]).map(String::from).chain(optional).chain(lists) {
             let count = self.script.after(self.workspace, &edits(&ty)).map_or(usize::MAX, |after| errors(&after));
             if count < best.1 {
                 best = (ty, count);
@@ -111,6 +120,7 @@ impl Guesser<'_> {
             (None, ItemKind::Tree(tree)) if tree.uses.is_none() => {
                 let types = script.program.boards.iter().map(|board| &board.decl);
                 let types = types.chain(script.program.enums.iter().map(|declared| &declared.decl));
+                let types = types.chain(script.program.structs.iter().map(|declared| &declared.decl));
                 fresh(&format!("{}Keys", tree.name.text), |name| types.clone().any(|decl| decl.name == name))
             }
             _ => return None,

@@ -1,6 +1,6 @@
 //! Moving a branch, attachments included, into a tree of its own, which changes nothing about how it runs.
 
-use ramus_compiler::hir::{LocalId, LocalKind, Symbol};
+use ramus_compiler::hir::{Access, LocalId, LocalKind, Symbol};
 use ramus_grammar::Span;
 
 use super::proposal::{Proposal, above, below, fresh};
@@ -27,18 +27,15 @@ pub fn propose(workspace: &Workspace, script: &Script, selection: Span) -> Optio
     let cursor = Cursor::new(script, span.start);
     let name = fresh(if is_name(&label) { &label } else { "Branch" }, |name| cursor.callable(name).is_some());
 
-    let is_used =
-        |&&id: &&LocalId| script.references(Symbol::Local(id)).iter().any(|found| node.span.contains(found.span));
-    let (params, args): (Vec<String>, Vec<String>) = tree
-        .params
-        .iter()
-        .filter(is_used)
-        .map(|&id| {
-            let arg =
-                format!("{}{}", if program[id].kind == LocalKind::Out { "out " } else { "" }, program[id].decl.name);
-            (format!("{arg}: {}", program.spell(program[id].ty)), arg)
-        })
-        .unzip();
+    let parameter = |&id: &LocalId| {
+        let mut uses = script.references(Symbol::Local(id));
+        uses.retain(|found| node.span.contains(found.span));
+        let is_out = program[id].kind == LocalKind::Out || uses.iter().any(|found| found.access == Access::Write);
+        let arg = format!("{}{}", if is_out { "out " } else { "" }, program[id].decl.name);
+        (!uses.is_empty()).then(|| (format!("{arg}: {}", program.spell(program[id].ty)), arg))
+    };
+    let (params, args): (Vec<String>, Vec<String>) =
+        tree.params.iter().chain(&tree.variables).filter_map(parameter).unzip();
     let params = if params.is_empty() { String::new() } else { format!("({})", params.join(", ")) };
     let uses = tree.board.map(|board| format!(" uses {}", program[board].decl.name)).unwrap_or_default();
 

@@ -8,7 +8,7 @@ use ramus_grammar::{Span, Tok};
 use super::menu::Menu;
 use crate::lsp::cursor::Within;
 use crate::lsp::placement::{self, Placement};
-use crate::lsp::signature::Wants;
+use crate::lsp::signature::{NAMELESS, Wants};
 use crate::lsp::words;
 use crate::lsp::workspace::Workspace;
 
@@ -29,8 +29,9 @@ impl Menu<'_> {
             _ => {}
         }
         let params = call.signature.params.iter().enumerate();
-        for (_, param) in params.filter(|(index, param)| at_start && !call.given.contains(index) && param.name != "…")
-        {
+        let params = params.filter(|(_, param)| param.name != NAMELESS && param.wants != Wants::Each);
+        let names_element = active.is_some_and(|param| param.wants == Wants::Each);
+        for (_, param) in params.filter(|(index, _)| at_start && !names_element && !call.given.contains(index)) {
             let label = format!("{}:", param.name);
             let insert = if call.is_named { param.name.into() } else { format!("{label} ") };
             let item = self.add(&label, &insert, Item::Property, &param.doc);
@@ -45,6 +46,7 @@ impl Menu<'_> {
         match wants {
             Wants::Value(ty) => self.values(ty),
             Wants::Out(ty) => self.keys(ty),
+            Wants::Each => {}
             Wants::Message => self.messages(),
             Wants::Service => self.calls(callables.filter(|&symbol| is(symbol, CallableKind::Service))),
             Wants::Node { trees } => self.symbols(callables.filter(|&symbol| match symbol {
@@ -66,8 +68,8 @@ impl Menu<'_> {
     fn keys(&mut self, ty: Ty) {
         let (cursor, program) = (self.cursor, self.program);
         for symbol in cursor.values() {
-            let is_key = matches!(symbol, Symbol::Key(_))
-                || matches!(symbol, Symbol::Local(id) if program[id].kind == LocalKind::Out);
+            let is_key = matches!(symbol, Symbol::Key(id) if program[id].derived.is_none())
+                || matches!(symbol, Symbol::Local(id) if matches!(program[id].kind, LocalKind::Out | LocalKind::TreeVar));
             if is_key && (ty == Ty::Error || ty == cursor.type_of(symbol)) {
                 let name = cursor.script.name(symbol);
                 let label = if cursor.before() == [Tok::Out] { name.into() } else { format!("out {name}") };

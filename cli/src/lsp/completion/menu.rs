@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{CompletionItem, CompletionItemKind as Item, InsertTextFormat, TextEdit};
 use ramus_compiler::builtins::Kind;
-use ramus_compiler::hir::{CallableKind, Program, Symbol};
+use ramus_compiler::hir::{CallableKind, LocalKind, Program, Symbol};
 use ramus_grammar::{Span, Tok};
 
 use crate::lsp::cursor::Cursor;
@@ -99,6 +99,7 @@ impl<'a> Menu<'a> {
             Symbol::Message(_) => Item::Event,
             Symbol::Const(_) => Item::Constant,
             Symbol::Board(_) | Symbol::Struct(_) => Item::Struct,
+            Symbol::Local(id) if self.program[id].kind == LocalKind::Field => Item::Field,
             Symbol::Key(id) if self.program[id].board.is_some() => Item::Field,
             Symbol::Key(_) | Symbol::Local(_) => Item::Variable,
             Symbol::Callable(id) => match self.program[id].kind {

@@ -42,11 +42,6 @@ pub fn complete(
     menu.items
 }
 
-fn precedes_value(kind: Tok) -> bool {
-    let operators = Tok::Fallback as u8..=Tok::SlashAssign as u8;
-    operators.contains(&(kind as u8)) || matches!(kind, Tok::If | Tok::Expect | Tok::Return)
-}
-
 impl Menu<'_> {
     fn word(&mut self) {
         let (cursor, program) = (self.cursor, self.program);
@@ -55,16 +50,26 @@ impl Menu<'_> {
             (None, [_, Tok::At]) => self.builtins(Kind::TreeOption),
             (Some(Within::Nodes(_)), [_, Tok::At]) => self.builtins(Kind::Attachment),
             (_, [_, Tok::At | Tok::Let | Tok::Var]) | (Some(Within::Variants), _) => {}
+            (Some(_), [_, Tok::For]) => {}
+            (Some(_), [Tok::For, last]) => self.keywords(if last.is_name() { &["in"] } else { &[] }),
+            (Some(Within::Statements | Within::Test), [_, Tok::Comma])
+                if matches!(cursor.before(), [Tok::For, _, _]) => {}
             (_, [_, Tok::Dot]) => self.members(),
-            (Some(Within::Arguments), [_, last]) if !precedes_value(last) => self.argument(),
-            (Some(Within::Nodes(_)), _) => self.nodes(),
-            (Some(Within::Group), _) => self.values(cursor.expected()),
-            (_, [_, last]) if precedes_value(last) => self.values(cursor.expected()),
+            (Some(Within::TypeArguments), [_, Tok::Lt]) => self.types(),
+            (Some(Within::TypeArguments), _) => {
+                self.symbols(ConstId::all(program).filter(|&id| program[id].ty == Ty::INT).map(Symbol::Const))
+            }
+            _ if cursor.follows_operator() => self.values(cursor.expected()),
+            _ if cursor.is_case() => self.cases(),
+            (Some(Within::Arguments), _) => self.argument(),
+            (Some(Within::Group | Within::Arms(true)), _) => self.values(cursor.expected()),
+            (Some(Within::Arms(false)), _) => {}
             (None, [_, Tok::Uses]) => self.symbols(boards),
             (None, [_, Tok::Colon]) if cursor.in_declaration(Tok::Blackboard) => self.symbols(boards),
-            (_, [_, Tok::Colon | Tok::Arrow]) => {
-                self.symbols(EnumId::all(program).map(Symbol::Enum));
-                self.words(words::TYPES, Item::Struct);
+            (_, [_, Tok::Colon | Tok::Arrow]) => self.types(),
+            (Some(Within::Nodes(parent)), _) => {
+                self.nodes();
+                self.keywords(if parent.is_none() { &["var"] } else { &[] });
             }
             (None, [_, Tok::For]) => self.symbols(TreeId::all(program).map(Symbol::Tree)),
             (None, [_, Tok::Extern]) | (None | Some(Within::Test), [_, Tok::Mock]) => {
@@ -84,8 +89,13 @@ impl Menu<'_> {
                 _ => {}
             },
             (Some(Within::Keys), [_, Tok::Extern]) | (Some(Within::Parameters), [_, Tok::Out]) => {}
+            (Some(Within::Fields), _) => {}
             (Some(Within::Keys), [_, Tok::Shared]) => self.keywords(&["extern"]),
-            (Some(Within::Keys), _) => self.keywords(&["extern", "shared"]),
+            (Some(Within::Keys), _) => {
+                self.keywords(&["extern", "shared", "let"]);
+                let own = cursor.declaration.and_then(|keyword| cursor.named_board(cursor.text(keyword + 1)));
+                self.symbols(program.keys_of(own.and_then(|own| program[own].parent)).into_iter().map(Symbol::Key));
+            }
             (Some(Within::Parameters), _) if cursor.in_declaration(Tok::Fn) => {}
             (Some(Within::Parameters), _) => self.keywords(&["out"]),
             (Some(Within::Hooks(_)), [Tok::On, Tok::Message]) => self.messages(),
@@ -94,6 +104,12 @@ impl Menu<'_> {
             (Some(Within::Hooks(_)), _) => self.keywords(&["on", "var"]),
             _ => self.statements(),
         }
+    }
+
+    fn types(&mut self) {
+        self.symbols(EnumId::all(self.program).map(Symbol::Enum));
+        self.symbols(StructId::all(self.program).map(Symbol::Struct));
+        self.words(words::TYPES, Item::Struct);
     }
 
     fn builtins(&mut self, wanted: Kind) {
@@ -130,7 +146,7 @@ impl Menu<'_> {
                 LocalKind::Out | LocalKind::Var | LocalKind::Let | LocalKind::TreeVar => true,
                 LocalKind::Param | LocalKind::Element | LocalKind::Field => false,
             },
-            Symbol::Key(_) => true,
+            Symbol::Key(id) => program[id].derived.is_none(),
             Symbol::Enum(_)
             | Symbol::Struct(_)
             | Symbol::Variant(..)
@@ -144,7 +160,7 @@ impl Menu<'_> {
         let has_an_effect =
             |&symbol: &Symbol| matches!(symbol, Symbol::Callable(_)) || cursor.type_of(symbol) == Ty::Nothing;
         self.calls(cursor.functions().into_iter().filter(has_an_effect));
-        self.keywords(&["let", "if"]);
+        self.keywords(&["let", "if", "for", "match"]);
         self.keywords(if cursor.before() == [Tok::CloseBrace] { &["else"] } else { &[] });
         self.keywords(match cursor.within() {
             Some(Within::Test) => &["expect", "var", "mock"],
