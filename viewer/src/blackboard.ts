@@ -14,7 +14,7 @@ export function blackboard(moment: Moment): Content[] {
     if (changed) value.push(" ", element("del", "", code(history.at(write.index - 1).value(key))));
     const head = element("th", "", code(name), shared ? element("span", "faint", " shared") : "");
     head.title = type;
-    const cells = [head, element("td", "", ...value), element("td", "", write ? timeLink(write) : "")];
+    const cells = [head, element("td", "", element("div", "value", ...value)), element("td", "", write ? timeLink(write) : "")];
     return element("tr", changed ? "changed" : "", ...cells);
   });
 }

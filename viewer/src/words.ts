@@ -3,7 +3,10 @@ import { type Event, nth, type Tree, type Write } from "./recording";
 
 export const seconds = (nanoseconds: number) => `${(nanoseconds / 1e9).toFixed(nanoseconds % 1e7 === 0 ? 2 : 3)}s`;
 
-export const assignment = (tree: Tree, write: Write) => `${nth(tree.keys, write.key).name} = ${write.value}`;
+/** The start of a value, which may be a long list. The blackboard shows all of it. */
+const brief = (value: string) => value.replace(/^(.{160}).+$/su, "$1…");
+
+export const assignment = (tree: Tree, write: Write) => `${nth(tree.keys, write.key).name} = ${brief(write.value)}`;
 
 function author(tree: Tree, { by, entity }: Write): string {
   if (by === undefined) return "the game";
@@ -58,6 +61,8 @@ export function reason(tree: Tree, event: Event): string {
       return cause === "enter" ? "starts" : cause === "exit" ? "stops" : "ticks";
     case "write":
       return event.writes?.[0] ? `by ${author(tree, event.writes[0])}` : "";
+    case "full":
+      return "a push changes nothing, as the list is full";
     case "message":
       return "from the game";
     case "end":

@@ -139,6 +139,21 @@ test("labels, names and logged text stay text", async (t) => {
   assert.equal(await view.page.locator("img, i").count(), 0);
 });
 
+test("a long list is whole in the blackboard and short elsewhere, and a lost push is told", async (t) => {
+  const script = `struct P { at: vec3, n: int }  blackboard B { path: list<P, 200>, count: int }
+    tree T uses B { do { count += 1  path.push(P(vec3(1, 2, 3), count)) } }`;
+  const { page, text } = await open(t, record("t.bt", script, "--ticks 401"));
+  await page.locator("#rows > div", { hasText: "the list is full" }).last().click();
+  includes(await text("#event"), "full path a push changes nothing");
+  await page.locator("#events").evaluate((list) => list.scrollBy(0, -100));
+  await page.locator("#rows > div", { hasText: "path = " }).last().click();
+  includes(await text("#keys"), "n: 1)", "n: 198)");
+  includes(await text("#event"), "path = [P(at: vec3(1.0, 2.0, 3.0), n: 1)", "…");
+  assert.ok((await text("#event")).length < 600);
+  assert.ok((await page.locator("#keys").boundingBox()).height < 200, "the next key stays in sight");
+  await page.screenshot({ path: "screenshots/list.png" });
+});
+
 test("100,000 events in a tree of 200 nodes keep the page small, and all can be reached", async (t) => {
   const branch = (n) => `@when(n == ${n}) sequence { succeed()  succeed()  do { n = (n + 1) % 50 } }`;
   const branches = Array.from({ length: 50 }, (_, n) => branch(n)).join("\n");
