@@ -27,6 +27,8 @@ pub fn value_json(value: &Value) -> Json {
         Value::Duration(nanos) => json!(*nanos as f64 / 1e9),
         Value::Vec3(v) => json!([v.x, v.y, v.z].map(float)),
         Value::Entity(entity) => json!(entity.0),
+        Value::List(elements) => elements.iter().map(value_json).collect(),
+        Value::Struct(value) => value.fields().map(|(name, field)| (name, value_json(field))).collect(),
         other => json!(other.to_string()),
     }
 }
@@ -64,6 +66,7 @@ pub fn json(schema: &Schema, record: &Record) -> Json {
         }
         Occurrence::Service(_, hook) => json!({ "hook": format!("{hook:?}").to_lowercase() }),
         Occurrence::Write(change) => change_json(schema, change),
+        Occurrence::Full(push) => json!({ "list": line.subject, "capacity": schema.pushes[*push as usize].capacity }),
         Occurrence::Message(_) => json!({ "message": line.subject }),
         Occurrence::Log(text) => json!({ "text": text }),
         _ => json!({}),

@@ -6,6 +6,7 @@ mod disk;
 mod events;
 mod library;
 mod lsp;
+mod moves;
 #[cfg(feature = "test-objects")]
 mod objects;
 mod output;

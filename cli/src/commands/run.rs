@@ -1,19 +1,19 @@
 //! `ramus run`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use ramus::{AgentId, Event, Recorder};
-use ramus_compiler::diagnostics::closest;
 use ramus_compiler::render::render;
 use ramus_compiler::{Analysis, Subject};
 use ramus_runtime::crowd::Crowd;
 use ramus_runtime::schema::{Role, Schema};
 use ramus_runtime::trace::Occurrence;
-use ramus_runtime::value::{Base, Entity, Value};
+use ramus_runtime::value::{Entity, Value};
 
-use crate::console::{Console, DIM, Failure, GREEN, Result, YELLOW, paint, printable};
+use crate::console::{Console, DIM, Failure, GREEN, Result, YELLOW, paint};
+use crate::moves::{Write, check_message, time, timed_message};
 use crate::output::Inputs;
 use crate::script::{self, EngineName, TreeChoice};
 use crate::stand_in::StandIn;
@@ -63,12 +63,6 @@ enum Format {
 /// In bytes.
 const MAX_MEMORY: u64 = 4 << 30;
 
-struct Write {
-    key: String,
-    value: Value,
-    time: Duration,
-}
-
 impl Run {
     pub fn run(mut self, console: &mut Console) -> Result {
         self.send.sort_by_key(|(time, _)| *time);
@@ -76,7 +70,8 @@ impl Run {
         let subject = Subject::Mocked(self.choice.choose(&analysis)?);
         let mut crowd = script::crowd(&analysis, subject, self.engine.into())?.with_seed(self.seed);
         let writes = self.set.iter().map(|text| {
-            Write::parse(text, crowd.schema()).map_err(|problem| Failure::Call(format!("--set {text}: {problem}")))
+            Write::parse(text, &analysis, crowd.schema())
+                .map_err(|problem| Failure::Call(format!("--set {text}: {problem}")))
         });
         let mut writes = writes.collect::<Result<Vec<_>>>()?;
         writes.sort_by_key(|write| write.time);
@@ -209,75 +204,5 @@ impl Run {
             };
             console.line(paint(format!("{agent}{}", record.describe(schema)), style, console.colour_out));
         }
-    }
-}
-
-/// Reads a value as the language does. `declarations` gives it the enums that it needs.
-fn constant(declarations: &str, ty: &str, text: &str) -> Option<Value> {
-    let script = format!("{declarations}\nconst VALUE: {ty} = ({text}\n)");
-    let analysis = Analysis::without_lints(&[("value", script)][..], Path::new("value"))
-        .ok()
-        .filter(|analysis| !analysis.has_errors())?;
-    let [constant] = &analysis.program.consts[..] else { return None };
-    Some(constant.value.clone())
-}
-
-fn time(text: &str) -> std::result::Result<Duration, String> {
-    match constant("", "duration", text) {
-        Some(Value::Duration(nanos @ 0..)) => Ok(Duration::from_nanos(nanos as u64)),
-        _ => Err(format!("`{}` is not a time, such as 100ms, 0.5s or 2min", printable(text))),
-    }
-}
-
-fn timed_message(text: &str) -> std::result::Result<(Duration, String), String> {
-    let (message, when) = text.split_once('@').unwrap_or((text, "0s"));
-    Ok((time(when)?, message.into()))
-}
-
-fn guess<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> String {
-    closest(word, known).map(|(meant, _)| format!("; did you mean `{meant}`?")).unwrap_or_default()
-}
-
-fn check_message(message: &str, schema: &Schema) -> Result {
-    if schema.messages.iter().any(|known| known == message) {
-        return Ok(());
-    }
-    let guess = guess(message, schema.messages.iter().map(String::as_str));
-    Err(Failure::Call(format!("--send: there is no message `{}`{guess}", printable(message))))
-}
-
-impl Write {
-    fn parse(text: &str, schema: &Schema) -> std::result::Result<Self, String> {
-        let (key, rest) = text.split_once('=').ok_or("write it as KEY=VALUE, or KEY=VALUE@TIME")?;
-        let (key, rest) = (key.trim(), rest.trim());
-        let Some(ty) = schema.key(key).map(|index| schema.keys[index as usize].ty) else {
-            let guess = guess(key, schema.keys.iter().map(|key| &*key.name));
-            return Err(format!("`{}` has no key `{key}`{guess}", schema.tree));
-        };
-        let (value, time) = match rest.rsplit_once('@').filter(|_| !rest.ends_with('"')) {
-            Some((value, when)) => (value.trim(), time(when)?),
-            None => (rest, Duration::ZERO),
-        };
-        let spelling = schema.types.spell(ty);
-        let parsed = match ty.base {
-            _ if value == "none" && ty.optional => Some(Value::None),
-            Base::Entity => {
-                let number = value.strip_prefix("entity(").and_then(|rest| rest.strip_suffix(')')).unwrap_or(value);
-                number.parse().ok().map(|number| Value::Entity(Entity(number)))
-            }
-            Base::Name if !value.starts_with('"') => Some(Value::Name(value.into())),
-            Base::Enum(_) | Base::Struct(_) | Base::List(_) => {
-                let enums = (0..schema.types.enums.len() as u32).map(Base::Enum);
-                let structs = schema.keys.iter().map(|key| key.ty.base).filter(|base| matches!(base, Base::Struct(_)));
-                let declared: std::collections::BTreeSet<_> =
-                    enums.chain(structs).filter_map(|base| schema.types.declaration(base)).collect();
-                constant(&Vec::from_iter(declared).join("\n"), &spelling, value)
-            }
-            Base::Name | Base::Bool | Base::Int | Base::Float | Base::Duration | Base::Vec3 => {
-                constant("", &spelling, value)
-            }
-        };
-        let value = parsed.ok_or_else(|| format!("`{value}` is not a value of the key's type, `{spelling}`"))?;
-        Ok(Self { key: key.into(), value, time })
     }
 }

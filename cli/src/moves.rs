@@ -1,0 +1,127 @@
+//! What the command line has the game do in `ramus run`: the writes of `--set` and the messages of `--send`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use ramus::{Disk, Sources};
+use ramus_compiler::Analysis;
+use ramus_compiler::diagnostics::closest;
+use ramus_runtime::schema::Schema;
+use ramus_runtime::value::{Base, Entity, Value};
+
+use crate::console::{Failure, Result, printable};
+
+pub struct Write {
+    pub key: String,
+    pub value: Value,
+    pub time: Duration,
+}
+
+/// Reads a value as the language does. `declarations` gives it the enums that it needs.
+fn constant(declarations: &str, ty: &str, text: &str) -> Option<Value> {
+    let script = format!("{declarations}\nconst VALUE: {ty} = ({text}\n)");
+    let analysis = Analysis::without_lints(&[("value", script)][..], Path::new("value"))
+        .ok()
+        .filter(|analysis| !analysis.has_errors())?;
+    let [constant] = &analysis.program.consts[..] else { return None };
+    Some(constant.value.clone())
+}
+
+pub fn time(text: &str) -> std::result::Result<Duration, String> {
+    match constant("", "duration", text) {
+        Some(Value::Duration(nanos @ 0..)) => Ok(Duration::from_nanos(nanos as u64)),
+        _ => Err(format!("`{}` is not a time, such as 100ms, 0.5s or 2min", printable(text))),
+    }
+}
+
+pub fn timed_message(text: &str) -> std::result::Result<(Duration, String), String> {
+    let (message, when) = text.split_once('@').unwrap_or((text, "0s"));
+    Ok((time(when)?, message.into()))
+}
+
+fn guess<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> String {
+    closest(word, known).map(|(meant, _)| format!("; did you mean `{meant}`?")).unwrap_or_default()
+}
+
+pub fn check_message(message: &str, schema: &Schema) -> Result {
+    if schema.messages.iter().any(|known| known == message) {
+        return Ok(());
+    }
+    let guess = guess(message, schema.messages.iter().map(String::as_str));
+    Err(Failure::Call(format!("--send: there is no message `{}`{guess}", printable(message))))
+}
+
+impl Write {
+    pub fn parse(text: &str, analysis: &Analysis, schema: &Schema) -> std::result::Result<Self, String> {
+        let (key, rest) = text.split_once('=').ok_or("write it as KEY=VALUE, or KEY=VALUE@TIME")?;
+        let (key, rest) = (key.trim(), rest.trim());
+        let Some(ty) = schema.key(key).map(|index| schema.keys[index as usize].ty) else {
+            let guess = guess(key, schema.keys.iter().map(|key| &*key.name));
+            return Err(format!("`{}` has no key `{key}`{guess}", schema.tree));
+        };
+        let (value, time) = match rest.rsplit_once('@').filter(|(_, when)| !when.contains('"')) {
+            Some((value, when)) => (value.trim(), time(when)?),
+            None => (rest, Duration::ZERO),
+        };
+        let spelling = schema.types.spell(ty);
+        let parsed = match ty.base {
+            _ if value == "none" && ty.optional => Some(Value::None),
+            Base::Entity => {
+                let number = value.strip_prefix("entity(").and_then(|rest| rest.strip_suffix(')')).unwrap_or(value);
+                number.parse().ok().map(|number| Value::Entity(Entity(number)))
+            }
+            Base::Name if !value.starts_with('"') => Some(Value::Name(value.into())),
+            Base::Enum(_) => constant(&schema.types.declaration(ty.base).unwrap_or_default(), &spelling, value),
+            Base::Struct(_) | Base::List(_) => match in_test(analysis, &schema.tree, &spelling, value) {
+                Err(Some(reason)) => return Err(reason),
+                found => found.ok(),
+            },
+            Base::Name | Base::Bool | Base::Int | Base::Float | Base::Duration | Base::Vec3 => {
+                constant("", &spelling, value)
+            }
+        };
+        let value = parsed.ok_or_else(|| format!("`{value}` is not a value of the key's type, `{spelling}`"))?;
+        Ok(Self { key: key.into(), value, time })
+    }
+}
+
+/// Reads a struct or a list as a test's variable, where the script's declarations and `entity(7)` can be named.
+/// The error is why it could not, if the checker says so.
+fn in_test(analysis: &Analysis, tree: &str, ty: &str, text: &str) -> std::result::Result<Value, Option<String>> {
+    let test = format!("\ntest \"\" for {tree} {{ var value: {ty} = ({text}\n) }}");
+    let main = &analysis.files.0[0];
+    let extended = Analysis::without_lints(&Extended { analysis, test }, &main.path).map_err(|_| None)?;
+    // The test lacks the arguments of its tree, which is no fault of the value.
+    let start = main.text.len() + extended.files.0[0].text[main.text.len()..].find('{').unwrap_or(0);
+    if let Some(error) = extended.diagnostics.iter().find(|error| error.span.end as usize > start) {
+        return Err(Some(error.message.clone()));
+    }
+    let test = extended
+        .program
+        .tests
+        .iter()
+        .find(|test| test.decl.span.file.0 == 0 && test.decl.span.start as usize > main.text.len());
+    match test.map(|test| (&test.variables[..], &test.block[..])) {
+        Some(([(_, value)], [])) => value.constant().cloned().ok_or(Some("it is not a constant".into())),
+        _ => Err(None),
+    }
+}
+
+/// A program as it was read, with a test at the end of its first file.
+struct Extended<'a> {
+    analysis: &'a Analysis,
+    test: String,
+}
+
+impl Sources for Extended<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (files, identity) = (&self.analysis.files.0, self.identity(path));
+        let index = files.iter().position(|file| file.identity == identity).ok_or(io::ErrorKind::NotFound)?;
+        Ok([&*files[index].text, if index == 0 { &self.test } else { "" }].concat().into())
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        Disk.identity(path)
+    }
+}
