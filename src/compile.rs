@@ -119,7 +119,7 @@ pub(crate) fn diagnostics(analysis: &Analysis) -> Vec<Diagnostic> {
             rendered: render(&analysis.files, found, false),
         }
     };
-    analysis.diagnostics.iter().take(MAX_DIAGNOSTICS).map(describe).collect()
+    analysis.diagnostics.iter().filter(|found| !found.is_hint()).take(MAX_DIAGNOSTICS).map(describe).collect()
 }
 
 struct Compiled {

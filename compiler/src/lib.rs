@@ -28,7 +28,7 @@ pub use lower::Request;
 
 /// All codes, in order.
 pub fn codes() -> impl Iterator<Item = &'static diagnostics::Code> {
-    diagnostics::errors().chain(lints::CODES.iter().copied())
+    diagnostics::errors().chain(lints::codes())
 }
 
 /// Makes room for one more level of a recursive pass. The limits bound the depth, but not what stack a caller has.

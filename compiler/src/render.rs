@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use codespan_reporting::diagnostic::{self as report, Label, Severity};
+use codespan_reporting::diagnostic::{self as report, Label};
 use codespan_reporting::files::{self, Error};
 use codespan_reporting::term::{self, termcolor};
 use ramus_grammar::{FileId, Span};
 
-use crate::diagnostics::Diagnostic;
+use crate::diagnostics::{Diagnostic, Severity};
 use crate::source::Files;
 
 /// Lines longer than this are machine-made, and are not worth a screen of their own.
@@ -36,11 +36,17 @@ impl<'a> files::Files<'a> for Files {
 }
 
 pub fn render(files: &Files, diagnostic: &Diagnostic, colour: bool) -> String {
-    let severity = if diagnostic.is_error() { Severity::Error } else { Severity::Warning };
+    let severity = match diagnostic.code.severity() {
+        Severity::Error => report::Severity::Error,
+        Severity::Warning => report::Severity::Warning,
+        Severity::Hint => report::Severity::Note,
+    };
     let mut report = report::Diagnostic::new(severity).with_code(diagnostic.code.id).with_message(&diagnostic.message);
     report.notes.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
     let places = [(diagnostic.span, diagnostic.label.clone())].into_iter().chain(diagnostic.related.iter().cloned());
-    excerpt(files, report, places, colour)
+    let text = excerpt(files, report, places, colour);
+    // The library has no heading for a hint.
+    if diagnostic.is_hint() { text.replacen("note", Severity::Hint.word(), 1) } else { text }
 }
 
 /// Renders a report with the source lines of some places. The first is the primary one.

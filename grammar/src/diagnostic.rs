@@ -5,7 +5,7 @@ use crate::Span;
 /// A kind of diagnostic. Its id is public and never changes meaning.
 #[derive(Debug)]
 pub struct Code {
-    /// `E` or `W`, then four digits.
+    /// `E`, `W` or `H` for its severity, then four digits.
     pub id: &'static str,
     pub title: &'static str,
     pub explanation: &'static str,
@@ -15,9 +15,32 @@ pub struct Code {
     pub right: &'static str,
 }
 
+/// The gravest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    /// Something that follows the rules, yet tends to surprise. It fails nothing.
+    Hint,
+}
+
+impl Severity {
+    pub fn word(self) -> &'static str {
+        ["error", "warning", "hint"][self as usize]
+    }
+}
+
 impl Code {
+    pub fn severity(&self) -> Severity {
+        match self.id.as_bytes()[0] {
+            b'E' => Severity::Error,
+            b'W' => Severity::Warning,
+            _ => Severity::Hint,
+        }
+    }
+
     pub fn is_error(&self) -> bool {
-        self.id.starts_with('E')
+        self.severity() == Severity::Error
     }
 
     pub fn at(&'static self, span: Span, message: impl Into<String>) -> Diagnostic {
@@ -79,6 +102,10 @@ impl std::ops::DerefMut for Diagnostic {
 impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.code.is_error()
+    }
+
+    pub fn is_hint(&self) -> bool {
+        self.code.severity() == Severity::Hint
     }
 
     pub fn label(mut self, text: impl Into<String>) -> Self {

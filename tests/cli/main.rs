@@ -4,6 +4,7 @@ mod advice;
 mod check;
 mod files;
 mod folders;
+mod hints;
 mod limits;
 mod outputs;
 mod pictures;

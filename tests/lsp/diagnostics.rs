@@ -126,3 +126,11 @@ fn a_file_keeps_its_diagnostics_however_the_editor_spells_its_uri() {
         assert_eq!(editor.problems(), NONE);
     }
 }
+
+#[test]
+fn a_hint_has_the_severity_of_one() {
+    let mut editor = project();
+    editor.replace("main.bt", "@when(alerted)", "@when(alerted && random() < 0.5, abort: self)");
+    assert_eq!(editor.problems(), ["main.bt:4 random() H0108"]);
+    assert_eq!(editor.published[&editor.uri("main.bt")]["diagnostics"][0]["severity"], 4);
+}

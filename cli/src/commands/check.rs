@@ -12,7 +12,7 @@ use ramus_grammar::Span;
 
 use crate::console::{Console, Failure, Result};
 use crate::library::Neighbourhood;
-use crate::report::{Format, Reporter};
+use crate::report::{Format, Reporter, hints_last};
 use crate::{disk, output, watch};
 
 #[derive(Args)]
@@ -21,7 +21,7 @@ pub struct Check {
     paths: Vec<PathBuf>,
     #[arg(long, default_value = "human")]
     format: Format,
-    /// Fail on warnings too
+    /// Fail on warnings too; hints never fail
     #[arg(long)]
     deny_warnings: bool,
     /// Apply the fixes that are certain, and report what is left
@@ -55,7 +55,7 @@ impl Check {
         folders.extend(batch.files.0.iter().filter_map(folder));
         let sources = Neighbourhood::new(&scripts);
         let (mut reporter, mut seen) = (Reporter::new(self.format), HashSet::new());
-        let (mut checked, mut errors, mut warnings, mut hidden, mut fixable) = (0, 0, 0, 0, 0);
+        let (mut checked, mut by_severity, mut hidden, mut fixable) = (0, [0; 3], 0, 0);
         for ((path, sound), in_batch) in scripts.iter().zip(&batch.scripts).zip(batch.warnings(&sources)) {
             let alone;
             let (files, diagnostics) = if sound.is_some() {
@@ -69,13 +69,13 @@ impl Check {
             };
             checked += 1;
             let mut identities = HashMap::new();
-            let fresh = diagnostics.iter().filter(|found| {
+            let fresh = hints_last(diagnostics).filter(|found| {
                 let Span { file, start, end } = found.span;
                 let identity = identities.entry(file).or_insert_with(|| Disk.identity(&files[file].path));
                 seen.insert((identity.clone(), start, end, found.code.id))
             });
             for (number, diagnostic) in fresh.enumerate() {
-                *(if diagnostic.is_error() { &mut errors } else { &mut warnings }) += 1;
+                by_severity[diagnostic.code.severity() as usize] += 1;
                 fixable += usize::from(diagnostic.fix.as_ref().is_some_and(|fix| fix.certain));
                 if number < self.format.most_shown() {
                     reporter.report(files, diagnostic, console)
@@ -88,12 +88,14 @@ impl Check {
         let notes = [(hidden, "not shown"), (if self.fix { 0 } else { fixable }, "can be mended with --fix")];
         let notes: String =
             notes.iter().filter(|(number, _)| *number > 0).map(|(number, note)| format!("; {number} {note}")).collect();
+        let [errors, warnings, hints] = by_severity;
+        let hints = if hints > 0 { format!(", {}", count(hints, "hint")) } else { String::new() };
         let found = if errors + warnings == 0 {
             "no problems".into()
         } else {
             format!("{}, {}", count(errors, "error"), count(warnings, "warning"))
         };
-        console.say(format!("checked {}: {found}{notes}", count(checked, "file")));
+        console.say(format!("checked {}: {found}{hints}{notes}", count(checked, "file")));
         if errors > 0 || self.deny_warnings && warnings > 0 { Err(Failure::Scripts) } else { Ok(()) }
     }
 }

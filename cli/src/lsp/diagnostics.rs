@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use gen_lsp_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, PublishDiagnosticsParams, Uri};
-use ramus_compiler::diagnostics::Diagnostic;
+use ramus_compiler::diagnostics::{Diagnostic, Severity};
 
 use super::script::Script;
 use super::workspace::Workspace;
-use crate::report::MAX_SHOWN;
+use crate::report::{MAX_SHOWN, hints_last};
 
 /// What the editor shows now for each file, by identity, and under which spelling. No list is empty.
 #[derive(Default)]
@@ -19,7 +19,7 @@ impl Published {
     pub fn update(&mut self, workspace: &Workspace, edited: &HashSet<PathBuf>) -> Vec<PublishDiagnosticsParams> {
         let (mut now, mut seen) = (BTreeMap::<PathBuf, (Uri, Vec<_>)>::new(), HashSet::new());
         for script in workspace.open_scripts() {
-            for found in &script.diagnostics {
+            for found in hints_last(&script.diagnostics) {
                 let (file, identity) = (found.span.file, &script.files[found.span.file].identity);
                 let (_, list) = now.entry(identity.clone()).or_insert_with(|| (script.uri(file).clone(), Vec::new()));
                 if list.len() < MAX_SHOWN && seen.insert((identity.clone(), found.span.range(), found.code.id)) {
@@ -54,7 +54,11 @@ pub fn convert(script: &Script, found: &Diagnostic) -> lsp::Diagnostic {
     let lines: Vec<&str> = [&*found.message, &found.label, &help].into_iter().filter(|line| !line.is_empty()).collect();
     lsp::Diagnostic {
         range: script.range(found.span),
-        severity: Some(if found.is_error() { DiagnosticSeverity::Error } else { DiagnosticSeverity::Warning }),
+        severity: Some(match found.code.severity() {
+            Severity::Error => DiagnosticSeverity::Error,
+            Severity::Warning => DiagnosticSeverity::Warning,
+            Severity::Hint => DiagnosticSeverity::Hint,
+        }),
         code: Some(lsp::Code::String(found.code.id.into())),
         source: Some("ramus".into()),
         message: lines.join("\n").into(),

@@ -4,8 +4,9 @@ use ramus_compiler::diagnostics::Diagnostic;
 use ramus_compiler::source::Files;
 use ramus_grammar::Span;
 
-pub fn severity(diagnostic: &Diagnostic) -> &'static str {
-    if diagnostic.is_error() { "error" } else { "warning" }
+/// `hint` is what the format calls one.
+pub fn severity(diagnostic: &Diagnostic, hint: &'static str) -> &'static str {
+    if diagnostic.is_hint() { hint } else { diagnostic.code.severity().word() }
 }
 
 /// The message with its help, for formats that have one text.

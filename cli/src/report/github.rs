@@ -20,7 +20,7 @@ pub fn command(files: &Files, diagnostic: &Diagnostic) -> String {
     let (file, title, message) = (property(file), diagnostic.code.id, data(&full_message(diagnostic)));
     format!(
         "::{} file={file},line={},endLine={}{columns},title={title}::{message}",
-        severity(diagnostic),
+        severity(diagnostic, "notice"),
         start.0,
         end.0
     )

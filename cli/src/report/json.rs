@@ -5,7 +5,7 @@ use ramus_compiler::source::Files;
 use ramus_grammar::Span;
 use serde_json::{Value, json};
 
-use super::fields::{Region, severity};
+use super::fields::Region;
 
 fn placed(files: &Files, span: Span, mut object: Value) -> Value {
     let Region { file, start, end } = Region::of(files, span);
@@ -17,7 +17,7 @@ fn placed(files: &Files, span: Span, mut object: Value) -> Value {
 }
 
 pub fn object(files: &Files, diagnostic: &Diagnostic) -> Value {
-    let head = json!({ "code": diagnostic.code.id, "severity": severity(diagnostic), "message": diagnostic.message });
+    let head = json!({ "code": diagnostic.code.id, "severity": diagnostic.code.severity().word(), "message": diagnostic.message });
     let mut object = placed(files, diagnostic.span, head);
     object["label"] = json!(Some(&diagnostic.label).filter(|label| !label.is_empty()));
     object["help"] = json!(diagnostic.help);

@@ -10,11 +10,16 @@ use ramus_compiler::diagnostics::Diagnostic;
 use ramus_compiler::render::render;
 use ramus_compiler::source::Files;
 
-use self::fields::{Region, severity};
+use self::fields::Region;
 use crate::console::{Console, printable};
 
 /// How many diagnostics one script and its imports show to a person. The rest are counted.
 pub const MAX_SHOWN: usize = 100;
+
+/// Puts the hints last, so that they never take the place of a warning among those that are shown.
+pub fn hints_last(diagnostics: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
+    [false, true].into_iter().flat_map(|hints| diagnostics.iter().filter(move |found| found.is_hint() == hints))
+}
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
@@ -54,7 +59,7 @@ impl Reporter {
             Format::Human => console.write(render(files, diagnostic, console.colour_out)),
             Format::Short => {
                 let Region { file, start: (line, column), .. } = Region::of(files, diagnostic.span);
-                let (severity, code) = (severity(diagnostic), diagnostic.code.id);
+                let (severity, code) = (diagnostic.code.severity().word(), diagnostic.code.id);
                 console.line(printable(&format!("{file}:{line}:{column}: {severity}[{code}]: {}", diagnostic.message)));
             }
             Format::Json => console.line(json::object(files, diagnostic)),

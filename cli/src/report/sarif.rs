@@ -65,7 +65,7 @@ impl Log {
         self.results.push(json!({
             "ruleId": diagnostic.code.id,
             "ruleIndex": rule,
-            "level": severity(diagnostic),
+            "level": severity(diagnostic, "note"),
             "message": message(&full_message(diagnostic)),
             "locations": [{ "physicalLocation": location(files, diagnostic.span) }],
             "relatedLocations": related.collect::<Value>(),

@@ -5,7 +5,7 @@ pub mod names;
 pub mod shape;
 pub mod types;
 
-pub use ramus_grammar::diagnostic::{Code, Diagnostic, Edit, Fix, closest, one_of};
+pub use ramus_grammar::diagnostic::{Code, Diagnostic, Edit, Fix, Severity, closest, one_of};
 
 /// The codes of all errors, in order.
 pub(crate) fn errors() -> impl Iterator<Item = &'static Code> {

@@ -9,8 +9,8 @@ use crate::source::{Files, SourceFile};
 pub static CODE: Code = Code {
     id: "W0001",
     title: "an `allow` that names no warning",
-    explanation: "`// ramus: allow(CODE)` silences a warning in the declaration, key or node that follows it, and in \
-        all that this holds. Several codes are separated by commas. Errors cannot be silenced.",
+    explanation: "`// ramus: allow(CODE)` silences a warning or a hint in the declaration, key or node that follows \
+        it, and in all that this holds. Several codes are separated by commas. Errors cannot be silenced.",
     wrong: "// ramus: allow(W9999)\ntree Main {\n    idle()\n}",
     right: "// ramus: allow(W0201)\ntree Main {\n    sequence {}\n}",
 };
@@ -50,6 +50,10 @@ pub fn apply(files: &Files, warnings: &[&'static Code], found: &mut Vec<Diagnost
                         comment,
                         outline.get_or_insert_with(|| sorted_outline(file)),
                     )),
+                    None if word.starts_with(['H', 'h']) && word[1..].parse::<u16>().is_ok() => own.push(
+                        CODE.at(span, format!("there is no hint `{word}`"))
+                            .help("a hint shows its code in brackets, as in `hint[H0101]`"),
+                    ),
                     None => own.push(
                         CODE.at(span, format!("there is no warning `{word}`"))
                             .help("a warning shows its code in brackets, as in `warning[W0101]`"),

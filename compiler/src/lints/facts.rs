@@ -101,7 +101,7 @@ impl<'p> Facts<'p> {
         std::iter::successors(Some(node), callee).flat_map(|node| self.tree.decorators_of(node))
     }
 
-    fn own_endings(&self, node: NodeId) -> Endings {
+    pub fn own_endings(&self, node: NodeId) -> Endings {
         let children = || self.tree[node].children.iter().map(|&child| self.endings(child));
         let (all, any) =
             (|test: fn(Endings) -> bool| children().all(test), |test: fn(Endings) -> bool| children().any(test));

@@ -1,4 +1,4 @@
-//! Warnings about what goes wrong in real trees, `W0xxx`. Each file is one lint: its check, message and explanation.
+//! Warnings about what goes wrong in real trees, `W0xxx`, and [`hints`]. Each file is one lint: its check, message and explanation.
 //!
 //! Lints run only on a program without errors. Those about a tree's behaviour see it with its calls expanded.
 #![deny(clippy::wildcard_enum_match_arm)]
@@ -11,6 +11,7 @@ mod empty_composite;
 mod evaluate;
 mod facts;
 mod float_equality;
+mod hints;
 mod kinds;
 mod leading_check;
 mod missed_cooldown;
@@ -33,7 +34,7 @@ use crate::hir::Program;
 use crate::plan::tree::Tree;
 use crate::source::Files;
 
-pub static CODES: &[&Code] = &[
+static WARNINGS: &[&Code] = &[
     &allow::CODE,
     &unused::CODE,
     &unwritten::CODE,
@@ -51,7 +52,11 @@ pub static CODES: &[&Code] = &[
     &stuck_flag::CODE,
 ];
 
-/// The warnings of some of a program's files, each taken as a script of its own with all that it imports.
+pub fn codes() -> impl Iterator<Item = &'static Code> {
+    WARNINGS.iter().copied().chain(hints::codes())
+}
+
+/// The warnings and hints of some of a program's files, each taken as a script of its own with all that it imports.
 /// `is_imported` says whether some other file imports one of them. It is asked only if that matters.
 pub(crate) fn check(
     files: &Files,
@@ -86,6 +91,7 @@ pub(crate) fn check(
                 leading_check::check,
                 value_loop::check,
                 stuck_flag::check,
+                hints::check,
             ] {
                 lint(&facts, &mut found);
             }
@@ -99,6 +105,6 @@ pub(crate) fn check(
             found.append(own);
         }
     }
-    allow::apply(files, CODES, &mut found);
+    allow::apply(files, &codes().collect::<Vec<_>>(), &mut found);
     found
 }
