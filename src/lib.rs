@@ -38,8 +38,9 @@
 //! - `compile`: the compiler and the interpreter.
 //! - `jit` (default): that, and native code through Cranelift.
 //! - `object`: that, and `build_object`, for a build script that compiles ahead of time.
+//! - `glam`, `mint`: conversions between [`Vec3`] and the vectors of those crates.
 //!
-//! With none of them there is no parser and no Cranelift, and programs come from [`linked_program!`].
+//! Without the first three there is no parser and no Cranelift, and programs come from [`linked_program!`].
 #![warn(missing_docs)]
 
 #[cfg(feature = "compile")]

@@ -52,6 +52,20 @@ fn a_tick_allocates_nothing() {
 }
 
 #[test]
+fn nor_does_one_with_structs_and_lists() {
+    for engine in [Engine::Jit, Engine::Interpreter] {
+        let program = Compiler::new().engine(engine).compile_file("tests/fixtures/rules/data.bt").unwrap();
+        for tree in ["Structs", "Lists", "Queries"] {
+            let mut crowd = program.crowd(tree).unwrap();
+            crowd.spawn(Entity(0), &[]).unwrap();
+            let mut run = |ticks| (0..ticks).for_each(|_| crowd.tick(&mut (), Duration::from_millis(100)));
+            run(16);
+            assert_eq!(alloc::calls(|| run(100)), 0, "{tree}");
+        }
+    }
+}
+
+#[test]
 fn a_recorder_does_not_grow_with_reloads() {
     let compile =
         || Compiler::new().engine(Engine::Interpreter).compile(&[("a.bt", "tree Main { idle() }")][..], "a.bt");

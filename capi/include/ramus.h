@@ -34,6 +34,8 @@ typedef enum ramus_kind {
     RAMUS_KIND_NAME = 6,
     RAMUS_KIND_ENTITY = 7,
     RAMUS_KIND_VARIANT = 8,
+    RAMUS_KIND_STRUCT = 9,
+    RAMUS_KIND_LIST = 10,
 } ramus_kind;
 
 /**
@@ -93,6 +95,10 @@ typedef enum ramus_status {
      * A fault in Ramus itself. An agent that it befell can only be inspected or removed.
      */
     RAMUS_ERROR_INTERNAL = 13,
+    /**
+     * There are more values than a list can hold.
+     */
+    RAMUS_ERROR_TOO_MANY = 14,
 } ramus_status;
 
 /**
@@ -186,6 +192,14 @@ typedef struct ramus_vec3 {
  */
 typedef uint64_t ramus_entity;
 
+/**
+ * The fields of a struct, in the order of its declaration, or the elements of a list.
+ */
+typedef struct ramus_parts {
+    const struct ramus_value *values;
+    size_t count;
+} ramus_parts;
+
 typedef union ramus_payload {
     bool boolean;
     int32_t integer;
@@ -197,6 +211,10 @@ typedef union ramus_payload {
      */
     const char *text;
     ramus_entity entity;
+    /**
+     * Of a struct or a list.
+     */
+    struct ramus_parts parts;
 } ramus_payload;
 
 /**
@@ -289,7 +307,8 @@ typedef enum ramus_answer (*ramus_callback)(void *user, struct ramus_call *call)
 typedef struct ramus_binding {
     /**
      * With a callback: `log`; an extern's name; or, to have its types checked, `task MoveTo(goal: entity)`.
-     * Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived` or `enum Mood { Calm, Angry }`.
+     * Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived`, `enum Mood { Calm, Angry }` or
+     * `struct Contact { who: entity, threat: float }`.
      */
     const char *declaration;
     ramus_callback callback;
@@ -416,6 +435,17 @@ struct ramus_value ramus_entity_value(ramus_entity entity);
  * A variant of an enum, by its name alone. The value borrows the text.
  */
 struct ramus_value ramus_variant_value(const char *text);
+
+/**
+ * A struct, from its fields in the order of its declaration. Those left off the end take their defaults. The value
+ * borrows the fields.
+ */
+struct ramus_value ramus_struct_value(const struct ramus_value *values, size_t count);
+
+/**
+ * A list. The value borrows the elements; with none, `values` may be NULL.
+ */
+struct ramus_value ramus_list_value(const struct ramus_value *values, size_t count);
 
 /**
  * Compiles a script and what it imports. `read` finds them, or is NULL for the file system. `flags` may be 0.
@@ -550,7 +580,8 @@ enum ramus_status ramus_crowd_result(struct ramus_crowd *crowd, struct ramus_age
 
 /**
  * Reads a key or a parameter of the tree. `key` is its name or, to have its type checked, `target: entity?`.
- * For a `shared` key, `agent` may be all zeros. Text in the value belongs to the crowd.
+ * For a `shared` key, `agent` may be all zeros. Text in the value belongs to the crowd. So do the parts of a
+ * struct or a list, which last until this function is next called for that crowd.
  */
 enum ramus_status ramus_crowd_get(struct ramus_crowd *crowd,
                                   struct ramus_agent agent,

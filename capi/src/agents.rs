@@ -3,8 +3,9 @@
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use ramus::{Entity, Outcome};
+use ramus::{AgentId, Entity, Outcome};
 
+use crate::borrowed::Borrowed;
 use crate::call::{outcome, ramus_answer, ramus_answer::*};
 use crate::handle::{ramus_crowd, with_crowd};
 use crate::status::{Failure, Result, array, given, ramus_status, text};
@@ -33,10 +34,10 @@ pub unsafe extern "C" fn ramus_crowd_spawn(
         let arguments = unsafe {
             let arguments = array(arguments, argument_count, "arguments")?.iter();
             arguments
-                .map(|argument| Ok((text(argument.name, "name")?, argument.value.read()?)))
+                .map(|argument| Ok((text(argument.name, "name")?, Borrowed::new(argument.value))))
                 .collect::<Result<Vec<_>>>()?
         };
-        given(agent, "agent")?.write(inner.crowd.spawn(Entity(entity), &arguments)?.into());
+        given(agent, "agent")?.write(inner.crowd.spawn_given(Entity(entity), &arguments)?.into());
         Ok(())
     })
 }
@@ -91,8 +92,14 @@ pub unsafe extern "C" fn ramus_crowd_result(
     })
 }
 
+/// All zeros stand for none.
+fn owner(agent: ramus_agent) -> Option<AgentId> {
+    (agent != ramus_agent::default()).then(|| agent.into())
+}
+
 /// Reads a key or a parameter of the tree. `key` is its name or, to have its type checked, `target: entity?`.
-/// For a `shared` key, `agent` may be all zeros. Text in the value belongs to the crowd.
+/// For a `shared` key, `agent` may be all zeros. Text in the value belongs to the crowd. So do the parts of a
+/// struct or a list, which last until this function is next called for that crowd.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ramus_crowd_get(
     crowd: *mut ramus_crowd,
@@ -110,11 +117,10 @@ pub unsafe extern "C" fn ramus_crowd_get(
             let message = format!("`{key}` has the type `{found}`, not `{expected}`");
             return Err(Failure(ramus_status::RAMUS_ERROR_WRONG_TYPE, message));
         }
-        let value = match agent == ramus_agent::default() {
-            true => inner.crowd.get_shared_by_name(key),
-            false => inner.crowd.get_by_name(agent.into(), key),
-        };
-        result.write(inner.host.texts.value(value?));
+        let source = inner.crowd.source(owner(agent), key)?;
+        let lent = inner.found.lend(&mut inner.host.texts, || std::iter::once(source));
+        // SAFETY: one value was lent.
+        result.write(unsafe { *lent.values });
         Ok(())
     })
 }
@@ -130,11 +136,8 @@ pub unsafe extern "C" fn ramus_crowd_set(
     // SAFETY: the header's promise.
     with_crowd(unsafe { crowd.as_ref() }, |inner| {
         // SAFETY: the header's promise.
-        let (key, value) = unsafe { (text(key, "key")?, value.read()?) };
-        Ok(match agent == ramus_agent::default() {
-            true => inner.crowd.set_shared_by_name(key, &value),
-            false => inner.crowd.set_by_name(agent.into(), key, &value),
-        }?)
+        let (key, value) = unsafe { (text(key, "key")?, Borrowed::new(value)) };
+        inner.crowd.set_given(owner(agent), key, &value)
     })
 }
 

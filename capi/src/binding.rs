@@ -10,8 +10,8 @@ use ramus_runtime::link::{Expected, head, is_extern};
 use ramus_runtime::schema::Schema;
 
 use crate::call::{ramus_answer, ramus_answer::*, ramus_call, ramus_context, ramus_hook::*};
-use crate::status::{Failure, Result, c_string, constant, text};
-use crate::value::{Texts, ramus_value};
+use crate::lender::{Lender, Texts};
+use crate::status::{Failure, Result, constant, text, write_c_string};
 
 /// Serves every hook of one extern. `user` is what the function that runs it was given.
 pub type ramus_callback =
@@ -21,7 +21,8 @@ pub type ramus_callback =
 #[repr(C)]
 pub struct ramus_binding {
     /// With a callback: `log`; an extern's name; or, to have its types checked, `task MoveTo(goal: entity)`.
-    /// Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived` or `enum Mood { Calm, Angry }`.
+    /// Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived`, `enum Mood { Calm, Angry }` or
+    /// `struct Contact { who: entity, threat: float }`.
     pub declaration: *const c_char,
     pub callback: ramus_callback,
     /// Handed to the callback as `call->data`. It may be NULL.
@@ -61,8 +62,9 @@ pub struct Host {
     pub texts: Texts,
     pub user: *mut c_void,
     pub refused: Cell<Option<Failure>>,
+    args: Lender,
     /// Kept for its capacity.
-    args: Vec<ramus_value>,
+    text: Vec<u8>,
 }
 
 impl Host {
@@ -72,7 +74,8 @@ impl Host {
             texts: Texts::default(),
             user: std::ptr::null_mut(),
             refused: Cell::new(None),
-            args: Vec::new(),
+            args: Lender::default(),
+            text: Vec::new(),
         }
     }
 
@@ -85,9 +88,10 @@ impl Host {
         text: &str,
     ) -> Option<Status> {
         let Target(callback, data) = self.targets[call.map_or(self.targets.len() - 1, Call::index)];
-        let (callback, text) = (callback?, (!text.is_empty()).then(|| c_string(text)));
-        self.args.clear();
-        self.args.extend(call.into_iter().flat_map(Call::args).map(|(_, value)| self.texts.value(value)));
+        let callback = callback?;
+        write_c_string(&mut self.text, text);
+        let sources = || call.into_iter().flat_map(Call::sources).map(|(_, ty, source)| (ty, source));
+        let args = self.args.lend(&mut self.texts, sources);
         let mut given = ramus_call {
             hook: match call.map(Call::hook) {
                 Some(Hook::Start) => RAMUS_HOOK_START,
@@ -105,9 +109,9 @@ impl Host {
             task: task.map(|task| task.handle().into()).unwrap_or_default(),
             aborting: task.is_some_and(Task::aborting),
             state: task.map_or(0, Task::state),
-            text: text.as_deref().unwrap_or(c"").as_ptr(),
-            args: self.args.as_ptr(),
-            arg_count: self.args.len(),
+            text: self.text.as_ptr().cast(),
+            args: args.values,
+            arg_count: args.count,
             data,
             context: &ramus_context { cx, call, refused: &self.refused },
         };

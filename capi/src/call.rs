@@ -7,6 +7,7 @@ use std::mem::MaybeUninit;
 use ramus::{Call, Context, Outcome};
 
 use self::ramus_answer::*;
+use crate::borrowed::Borrowed;
 use crate::status::ramus_status::*;
 use crate::status::{Failure, Result, constant, given, guard, ramus_status, text};
 use crate::value::{ramus_agent, ramus_duration, ramus_entity, ramus_task, ramus_value};
@@ -108,7 +109,7 @@ fn with_extern(call: Option<&ramus_call>, work: impl FnOnce(&Call) -> Result) ->
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ramus_call_give(call: Option<&ramus_call>, value: ramus_value) -> ramus_status {
     // SAFETY: the header's promise.
-    with_extern(call, |call| Ok(call.give(&unsafe { value.read() }?)?))
+    with_extern(call, |call| call.give_at_once(&unsafe { Borrowed::new(value) }))
 }
 
 /// Writes the key of the `out` parameter at `index` at once. A value that is refused also fails the tick.
@@ -118,7 +119,7 @@ pub unsafe extern "C" fn ramus_call_write(call: Option<&ramus_call>, index: usiz
         let missing = || Failure(RAMUS_ERROR_RANGE, format!("`{}` has no parameter at {index}", call.name()));
         let param = call.declared().params.get(index).ok_or_else(missing)?;
         // SAFETY: the header's promise.
-        Ok(call.set_out(&param.name, &unsafe { value.read() }?)?)
+        call.set_out_given(&param.name, &unsafe { Borrowed::new(value) })
     })
 }
 
@@ -132,7 +133,7 @@ pub unsafe extern "C" fn ramus_call_set(
     value: ramus_value,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_context(call, |cx| unsafe { Ok(cx.set_by_name(agent.into(), text(key, "key")?, &value.read()?)?) })
+    with_context(call, |cx| unsafe { cx.set_given(agent.into(), text(key, "key")?, &Borrowed::new(value)) })
 }
 
 /// Sends a message when the tick ends.

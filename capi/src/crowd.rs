@@ -34,7 +34,8 @@ pub unsafe extern "C" fn ramus_crowd_new(
         };
         let crowd = program.0.crowd(tree)?.with_seed(seed);
         let host = Host::new(link(&bindings, crowd.schema())?);
-        let inner = Inner { crowd, host, bindings, report: Default::default(), recorder: None, tape: Tape::default() };
+        let (found, report) = Default::default();
+        let inner = Inner { crowd, host, bindings, found, report, recorder: None, tape: Tape::default() };
         result.write(Box::into_raw(Box::new(ramus_crowd(Mutex::new(inner)))));
         Ok(())
     })

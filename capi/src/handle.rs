@@ -10,6 +10,7 @@ use std::sync::{Mutex, TryLockError};
 use ramus::{Carried, Crowd, Recorder};
 
 use crate::binding::{Binding, Host};
+use crate::lender::Lender;
 use crate::status::{Failure, Result, c_string, given, guard, ramus_status};
 
 /// All agents of one tree. Its own callbacks cannot use it (RAMUS_ERROR_BUSY); they have the ramus_call functions.
@@ -19,6 +20,8 @@ pub struct Inner {
     pub crowd: Crowd,
     pub host: Host,
     pub bindings: Vec<Binding>,
+    /// The value of the key that was last read.
+    pub found: Lender,
     /// What the last reload or restore had to say.
     pub report: CString,
     pub recorder: Option<Recorder<Tape>>,

@@ -7,6 +7,10 @@ mod status;
 
 mod value;
 
+mod borrowed;
+
+mod lender;
+
 mod program;
 
 mod call;

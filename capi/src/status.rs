@@ -41,6 +41,8 @@ pub enum ramus_status {
     RAMUS_ERROR_SNAPSHOT = 12,
     /// A fault in Ramus itself. An agent that it befell can only be inspected or removed.
     RAMUS_ERROR_INTERNAL = 13,
+    /// There are more values than a list can hold.
+    RAMUS_ERROR_TOO_MANY = 14,
 }
 
 pub struct Failure(pub ramus_status, pub String);
@@ -57,6 +59,7 @@ impl From<ramus::Error> for Failure {
             ErrorKind::Mismatch => RAMUS_ERROR_MISMATCH,
             ErrorKind::Engine => RAMUS_ERROR_ENGINE,
             ErrorKind::Snapshot => RAMUS_ERROR_SNAPSHOT,
+            ErrorKind::TooMany => RAMUS_ERROR_TOO_MANY,
             _ => RAMUS_ERROR_INTERNAL,
         };
         Self(status, error.to_string())
@@ -84,8 +87,18 @@ pub fn guard(work: impl FnOnce() -> Result) -> ramus_status {
 }
 
 /// C's text ends at a NUL, so one inside it is replaced.
+pub fn write_c_string(bytes: &mut Vec<u8>, text: &str) {
+    bytes.clear();
+    text.split('\0').enumerate().for_each(|(index, piece)| {
+        bytes.extend(if index == 0 { "" } else { "\u{fffd}" }.bytes().chain(piece.bytes()));
+    });
+    bytes.push(0);
+}
+
 pub fn c_string(text: &str) -> CString {
-    CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
+    let mut bytes = Vec::new();
+    write_c_string(&mut bytes, text);
+    CString::from_vec_with_nul(bytes).unwrap_or_default()
 }
 
 pub fn given<T>(pointer: Option<T>, name: &str) -> Result<T> {

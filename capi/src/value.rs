@@ -1,14 +1,11 @@
 //! The language's values, and the ids of agents and tasks.
 
-use std::collections::HashMap;
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
-use std::sync::Arc;
 
-use ramus::{AgentId, Entity, TaskHandle, Value, Vec3};
+use ramus::{AgentId, TaskHandle};
 
 use self::ramus_kind::*;
-use crate::status::{Result, c_string, constant, text};
 
 /// The game's own handle for something in its world. Ramus only stores and compares it.
 pub type ramus_entity = u64;
@@ -53,6 +50,16 @@ pub enum ramus_kind {
     RAMUS_KIND_NAME = 6,
     RAMUS_KIND_ENTITY = 7,
     RAMUS_KIND_VARIANT = 8,
+    RAMUS_KIND_STRUCT = 9,
+    RAMUS_KIND_LIST = 10,
+}
+
+/// The fields of a struct, in the order of its declaration, or the elements of a list.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ramus_parts {
+    pub values: *const ramus_value,
+    pub count: usize,
 }
 
 #[repr(C)]
@@ -66,7 +73,13 @@ pub union ramus_payload {
     /// Of a name or a variant. Text that comes from a crowd belongs to it, and lasts until the crowd is freed.
     pub text: *const c_char,
     pub entity: ramus_entity,
+    /// Of a struct or a list.
+    pub parts: ramus_parts,
 }
+
+// Games that were built with an earlier header pass and index values of this size.
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(size_of::<ramus_value>() == 24);
 
 /// A value of any of the language's types. An optional that holds something is that value itself.
 #[repr(C)]
@@ -127,50 +140,17 @@ pub extern "C" fn ramus_variant_value(text: *const c_char) -> ramus_value {
     pack(RAMUS_KIND_VARIANT, ramus_payload { text })
 }
 
-impl ramus_value {
-    pub unsafe fn read(self) -> Result<Value> {
-        #[rustfmt::skip]
-        let kinds = [
-            RAMUS_KIND_NONE, RAMUS_KIND_BOOL, RAMUS_KIND_INT, RAMUS_KIND_FLOAT, RAMUS_KIND_DURATION, RAMUS_KIND_VEC3,
-            RAMUS_KIND_NAME, RAMUS_KIND_ENTITY, RAMUS_KIND_VARIANT,
-        ];
-        let payload = self.r#as;
-        // SAFETY: the kind says which member has a value, and any bits are one of a number.
-        unsafe {
-            Ok(match constant(self.kind, &kinds, "a value's kind")? {
-                RAMUS_KIND_NONE => Value::None,
-                RAMUS_KIND_BOOL => Value::Bool(payload.boolean.as_ptr().cast::<u8>().read() != 0),
-                RAMUS_KIND_INT => Value::Int(payload.integer),
-                RAMUS_KIND_FLOAT => Value::Float(payload.real),
-                RAMUS_KIND_DURATION => Value::Duration(payload.duration),
-                RAMUS_KIND_VEC3 => Value::Vec3(Vec3 { x: payload.vec3.x, y: payload.vec3.y, z: payload.vec3.z }),
-                RAMUS_KIND_NAME => Value::Name(text(payload.text, "text")?.into()),
-                RAMUS_KIND_ENTITY => Value::Entity(Entity(payload.entity)),
-                RAMUS_KIND_VARIANT => Value::Variant(text(payload.text, "text")?.into()),
-            })
-        }
-    }
+/// A struct, from its fields in the order of its declaration. Those left off the end take their defaults. The value
+/// borrows the fields.
+#[unsafe(no_mangle)]
+pub extern "C" fn ramus_struct_value(values: *const ramus_value, count: usize) -> ramus_value {
+    pack(RAMUS_KIND_STRUCT, ramus_payload { parts: ramus_parts { values, count } })
 }
 
-/// The names and variants that a crowd has handed to C.
-#[derive(Default)]
-pub struct Texts(HashMap<Arc<str>, CString>);
-
-impl Texts {
-    pub fn value(&mut self, value: Value) -> ramus_value {
-        let mut keep = |text: Arc<str>| self.0.entry(text).or_insert_with_key(|text| c_string(text)).as_ptr();
-        match value {
-            Value::Bool(value) => ramus_bool_value(value),
-            Value::Int(value) => ramus_int_value(value),
-            Value::Float(value) => ramus_float_value(value),
-            Value::Duration(nanos) => ramus_duration_value(nanos),
-            Value::Vec3(Vec3 { x, y, z }) => ramus_vec3_value(ramus_vec3 { x, y, z }),
-            Value::Name(text) => ramus_name_value(keep(text)),
-            Value::Entity(Entity(id)) => ramus_entity_value(id),
-            Value::Variant(text) => ramus_variant_value(keep(text)),
-            _ => ramus_none_value(),
-        }
-    }
+/// A list. The value borrows the elements; with none, `values` may be NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn ramus_list_value(values: *const ramus_value, count: usize) -> ramus_value {
+    pack(RAMUS_KIND_LIST, ramus_payload { parts: ramus_parts { values, count } })
 }
 
 impl From<AgentId> for ramus_agent {

@@ -129,30 +129,8 @@ macro_rules! __enum_v1 {
 #[macro_export]
 macro_rules! __tree_v1 {
     ($name:ident($($field:ident),*): $text:literal, $keys:expr, $params:expr) => {
-        #[allow(dead_code)]
-        impl $name {
-            /// Makes an empty crowd of this tree. A script that no longer fits these bindings is refused.
-            pub fn crowd(program: &$crate::Program) -> ::core::result::Result<$crate::Crowd<Self>, $crate::Error> {
-                $crate::Crowd::new(program)
-            }
-        }
-
-        impl $crate::Tree for $name {
-            const INTERFACE: fn() -> $crate::glue::live::Interface = || SCRIPT.of_tree($text, $keys, $params);
-
-            fn arguments(&self, __arguments: &mut $crate::glue::live::Arguments) {
-                $(__arguments.give(&self.$field);)*
-            }
-        }
-
-        impl<H: Host + ?::core::marker::Sized> $crate::Bindings<H> for $name {
-            fn slot(external: u32, hook: $crate::Hook) -> $crate::glue::live::Slot<H> {
-                SCRIPT.slot(external, hook, slot)
-            }
-
-            fn log(host: &mut H, cx: &$crate::Context, line: &str) {
-                Host::log(host, cx, line);
-            }
-        }
+        $crate::__tree!($name($($field),*), || SCRIPT.of_tree($text, $keys, $params), |__external, __hook| {
+            SCRIPT.slot(__external, __hook, slot)
+        });
     };
 }

@@ -27,9 +27,9 @@ impl Base {
     /// Whom it is after.
     ///
     /// `target: entity?`
-    pub const TARGET: ::ramus::Key<::core::option::Option<::ramus::Entity>, Base> = ::ramus::glue::v1::key(0);
+    pub const TARGET: ::ramus::Key<::core::option::Option<::ramus::Entity>, Base> = ::ramus::glue::v2::key(0);
     /// `alarm: bool`
-    pub const ALARM: ::ramus::Key<bool, Base> = ::ramus::glue::v1::key(1);
+    pub const ALARM: ::ramus::Key<bool, Base> = ::ramus::glue::v2::key(1);
 }
 
 /// The keys of `blackboard Guard`.
@@ -41,28 +41,28 @@ impl Guard {
     /// Whom it is after.
     ///
     /// `target: entity?`
-    pub const TARGET: ::ramus::Key<::core::option::Option<::ramus::Entity>, Base> = ::ramus::glue::v1::key(0);
+    pub const TARGET: ::ramus::Key<::core::option::Option<::ramus::Entity>, Base> = ::ramus::glue::v2::key(0);
     /// `alarm: bool`
-    pub const ALARM: ::ramus::Key<bool, Base> = ::ramus::glue::v1::key(1);
+    pub const ALARM: ::ramus::Key<bool, Base> = ::ramus::glue::v2::key(1);
     /// `mood: Mood`
-    pub const MOOD: ::ramus::Key<Mood, Guard> = ::ramus::glue::v1::key(2);
+    pub const MOOD: ::ramus::Key<Mood, Guard> = ::ramus::glue::v2::key(2);
     /// `struct: name`
-    pub const STRUCT: ::ramus::Key<::ramus::Name, Guard> = ::ramus::glue::v1::key(3);
+    pub const STRUCT: ::ramus::Key<::ramus::Name, Guard> = ::ramus::glue::v2::key(3);
     /// `生命: float`
-    pub const 生命: ::ramus::Key<f32, Guard> = ::ramus::glue::v1::key(4);
+    pub const 生命: ::ramus::Key<f32, Guard> = ::ramus::glue::v2::key(4);
     /// `spot: vec3?`
-    pub const SPOT: ::ramus::Key<::core::option::Option<::ramus::Vec3>, Guard> = ::ramus::glue::v1::key(5);
+    pub const SPOT: ::ramus::Key<::core::option::Option<::ramus::Vec3>, Guard> = ::ramus::glue::v2::key(5);
     /// `seen: int`
-    pub const SEEN: ::ramus::Key<i32, Guard> = ::ramus::glue::v1::key(6);
+    pub const SEEN: ::ramus::Key<i32, Guard> = ::ramus::glue::v2::key(6);
 }
 
 /// `message Wake`
 #[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
-pub const WAKE: ::ramus::Message = ::ramus::glue::v1::message(0);
+pub const WAKE: ::ramus::Message = ::ramus::glue::v2::message(0);
 
 /// `message loop`
 #[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
-pub const LOOP: ::ramus::Message = ::ramus::glue::v1::message(1);
+pub const LOOP: ::ramus::Message = ::ramus::glue::v2::message(1);
 
 /// What the script asks of the game.
 #[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
@@ -113,22 +113,22 @@ pub trait Host {
 }
 
 #[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
-fn slot<H: Host + ?::core::marker::Sized>(index: u32) -> ::ramus::glue::v1::Slot<H> {
-    match index {
-        0 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { Host::job(host, &frame.task(), frame.arg(), frame.out()) as i32 }),
-        1 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { Host::job_tick(host, &frame.task(), frame.arg(), frame.out()) as i32 }),
-        2 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { Host::job_abort(host, &frame.task(), frame.arg(), frame.out()) as i32 }),
-        3 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { frame.message().and_then(|message| Host::job_message(host, &frame.task(), message, frame.arg(), frame.out())).map_or(0, |status| status as i32) }),
-        4 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { Host::r#yield(host, &frame.task(), frame.arg(), frame.arg(), frame.arg()) as i32 }),
-        5 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { Host::yield_tick(host, &frame.task(), frame.arg(), frame.arg(), frame.arg()) as i32 }),
-        6 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { Host::yield_abort(host, &frame.task(), frame.arg(), frame.arg(), frame.arg()) as i32 }),
-        7 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { frame.message().and_then(|message| Host::yield_message(host, &frame.task(), message, frame.arg(), frame.arg(), frame.arg())).map_or(0, |status| status as i32) }),
-        8 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { let dt = frame.service(); Host::sense_enter(host, frame.context(), frame.arg(), frame.out()); 0 }),
-        9 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { let dt = frame.service(); Host::sense(host, frame.context(), dt, frame.arg(), frame.out()); 0 }),
-        10 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { let dt = frame.service(); Host::sense_exit(host, frame.context(), frame.arg(), frame.out()); 0 }),
-        11 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { let result = Host::距离(host, frame.context(), frame.arg()); frame.give(result) }),
-        12 => ::ramus::glue::v1::Slot::new(|host: &mut H, mut frame| { let result = Host::class(host, frame.context(), frame.arg(), frame.arg()); frame.give(result) }),
-        _ => ::ramus::glue::v1::Slot::new(|_, _| 0),
+fn slot<H: Host + ?::core::marker::Sized>(external: u32, hook: ::ramus::Hook) -> ::ramus::glue::v2::Slot<H> {
+    match (external, hook) {
+        (0, ::ramus::Hook::Start) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::job(host, &frame.task(), frame.arg(), frame.out()) as i32 }),
+        (0, ::ramus::Hook::Tick) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::job_tick(host, &frame.task(), frame.arg(), frame.out()) as i32 }),
+        (0, ::ramus::Hook::Abort) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::job_abort(host, &frame.task(), frame.arg(), frame.out()) as i32 }),
+        (0, ::ramus::Hook::Message) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { frame.message().and_then(|message| Host::job_message(host, &frame.task(), message, frame.arg(), frame.out())).map_or(0, |status| status as i32) }),
+        (1, ::ramus::Hook::Start) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::r#yield(host, &frame.task(), frame.arg(), frame.arg(), frame.arg()) as i32 }),
+        (1, ::ramus::Hook::Tick) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::yield_tick(host, &frame.task(), frame.arg(), frame.arg(), frame.arg()) as i32 }),
+        (1, ::ramus::Hook::Abort) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::yield_abort(host, &frame.task(), frame.arg(), frame.arg(), frame.arg()) as i32 }),
+        (1, ::ramus::Hook::Message) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { frame.message().and_then(|message| Host::yield_message(host, &frame.task(), message, frame.arg(), frame.arg(), frame.arg())).map_or(0, |status| status as i32) }),
+        (2, ::ramus::Hook::Enter) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { let dt = frame.service(); Host::sense_enter(host, frame.context(), frame.arg(), frame.out()); 0 }),
+        (2, ::ramus::Hook::Tick) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { let dt = frame.service(); Host::sense(host, frame.context(), dt, frame.arg(), frame.out()); 0 }),
+        (2, ::ramus::Hook::Exit) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { let dt = frame.service(); Host::sense_exit(host, frame.context(), frame.arg(), frame.out()); 0 }),
+        (3, ::ramus::Hook::Call) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { let result = Host::距离(host, frame.context(), frame.arg()); frame.give(result) }),
+        (4, ::ramus::Hook::Call) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { let result = Host::class(host, frame.context(), frame.arg(), frame.arg()); frame.give(result) }),
+        _ => ::ramus::glue::v2::absent(),
     }
 }
 
@@ -140,7 +140,7 @@ pub struct Main {
     pub pace: ::core::time::Duration,
 }
 
-::ramus::__tree_v1!(Main(pace): "Main", &[0, 1, 2, 3, 4, 5, 6], &[("pace", "duration", false)]);
+::ramus::__tree_v2!(Main(pace): "Main", &[0, 1, 2, 3, 4, 5, 6], &[("parameter pace: duration", false)]);
 impl ::ramus::Uses<Guard> for Main {}
 impl ::ramus::Uses<Base> for Main {}
 impl ::ramus::NeedsNoArguments for Main {}
@@ -155,13 +155,28 @@ pub struct Errand {
     pub count: i32,
 }
 
-::ramus::__tree_v1!(Errand(goal, count): "Errand", &[0, 1], &[("goal", "name", true), ("count", "int", false)]);
+::ramus::__tree_v2!(Errand(goal, count): "Errand", &[0, 1], &[("parameter goal: name", true), ("parameter count: int", false)]);
 impl ::ramus::Uses<Base> for Errand {}
 
 #[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
-const SCRIPT: ::ramus::glue::v1::Interface = ::ramus::glue::v1::Interface {
-    enums: &[("Mood", &["Calm", "Angry", "type", "安静"])],
-    keys: &[("target", "entity?"), ("alarm", "bool"), ("mood", "Mood"), ("struct", "name"), ("生命", "float"), ("spot", "vec3?"), ("seen", "int")],
-    messages: &["Wake", "loop"],
-    externs: &[("Job", "task Job(what: name, out seen: int)", 0), ("yield", "task yield(int: int, move: Mood?, time: duration)", 4), ("Sense", "service Sense(range: float, out seen: int)", 8), ("距离", "fn 距离(to: entity) -> float", 11), ("class", "fn class(word: name, spot: vec3?) -> name", 12)],
-};
+const SCRIPT: ::ramus::glue::v2::Interface = ::ramus::glue::v2::Interface::new(
+    &[
+        "key target: entity?",
+        "key alarm: bool",
+        "key mood: Mood",
+        "key struct: name",
+        "key 生命: float",
+        "key spot: vec3?",
+        "key seen: int",
+    ],
+    &[
+        "enum Mood { Calm, Angry, type, 安静 }",
+        "message Wake",
+        "message loop",
+        "task Job(what: name, out seen: int)",
+        "task yield(int: int, move: Mood?, time: duration)",
+        "service Sense(range: float, out seen: int)",
+        "fn 距离(to: entity) -> float",
+        "fn class(word: name, spot: vec3?) -> name",
+    ],
+);

@@ -1,5 +1,6 @@
 //! The interface that games use, through checked-in bindings. `BLESS=1` writes those anew.
 
+mod data;
 mod faults;
 mod reload;
 mod saves;
@@ -7,6 +8,8 @@ mod tasks;
 
 #[rustfmt::skip]
 mod bindings;
+#[rustfmt::skip]
+mod squad;
 
 use std::time::Duration;
 
@@ -113,10 +116,15 @@ fn kind<T>(result: Result<T, Error>) -> Option<ErrorKind> {
 
 #[test]
 fn the_bindings_are_current() {
-    let analysis = ramus_compiler::Analysis::new(&[("script.bt", SCRIPT)][..], "script.bt".as_ref()).unwrap();
-    let generated = ramus_compiler::bindings::rust(&analysis);
-    if std::env::var_os("BLESS").is_some() {
-        std::fs::write("tests/embedding/bindings.rs", &generated).unwrap();
+    for (script, bindings) in [("script.bt", "bindings.rs"), ("squad.bt", "squad.rs")] {
+        let folder = std::path::Path::new("tests/embedding");
+        let text = std::fs::read_to_string(folder.join(script)).unwrap();
+        let analysis = ramus_compiler::Analysis::new(&[(script, text)][..], script.as_ref()).unwrap();
+        let generated = ramus_compiler::bindings::rust(&analysis);
+        if std::env::var_os("BLESS").is_some() {
+            std::fs::write(folder.join(bindings), &generated).unwrap();
+        }
+        let stored = std::fs::read_to_string(folder.join(bindings)).unwrap();
+        assert!(generated == stored, "run the tests with BLESS=1, and read what changes");
     }
-    assert!(generated == include_str!("bindings.rs"), "run the tests with BLESS=1, and read what changes");
 }

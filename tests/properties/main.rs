@@ -1,5 +1,6 @@
 //! Seeded property tests. `SEEDS=5000` runs more than the few that keep the suite quick.
 
+mod data;
 mod execution;
 mod game;
 mod generate;

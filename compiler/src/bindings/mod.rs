@@ -8,6 +8,7 @@ macro_rules! emit {
 }
 
 pub mod c;
+mod declarations;
 mod names;
 mod rust;
 

@@ -5,7 +5,7 @@ use super::slots::{AT_ONCE, PARKED};
 use crate::abi::flag::{FAULTED, PAUSED, TRACED};
 use crate::abi::{busy, header, life, shared};
 use crate::error::{Error, ErrorKind};
-use crate::host::{Bindings, Dynamic};
+use crate::host::{Bindings, Dynamic, Given};
 use crate::ids::AgentId;
 use crate::place::Width;
 use crate::schema::Role;
@@ -16,6 +16,11 @@ impl Crowd<Dynamic> {
     /// Adds an agent, which starts in the next tick. `args` names arguments of the tree; it must give those
     /// that have no default.
     pub fn spawn(&mut self, entity: Entity, args: &[(&str, Value)]) -> Result<AgentId, Error> {
+        self.spawn_given(entity, args)
+    }
+
+    #[doc(hidden)]
+    pub fn spawn_given<G: Given>(&mut self, entity: Entity, args: &[(&str, G)]) -> Result<AgentId, G::Error> {
         let schema = self.image.schema();
         let mut given = Vec::new();
         for (name, value) in args {
@@ -28,11 +33,11 @@ impl Crowd<Dynamic> {
         if let Some(key) = required.into_iter().find(|key| args.iter().all(|(name, _)| *name != key.name)) {
             let message =
                 format!("`{}` needs an argument for `{}: {}`", schema.tree, key.name, self.codec.spell(key.ty));
-            return Err(Error::new(ErrorKind::WrongType, message));
+            return Err(Error::new(ErrorKind::WrongType, message).into());
         }
         let agent = self.add(entity);
         let mut sink = Sink::new(self.slots.memory(agent.slot()), &self.codec);
-        given.into_iter().for_each(|(offset, ty, value)| sink.value(offset, ty, value));
+        given.into_iter().for_each(|(offset, ty, value)| value.store(&mut sink, offset, ty));
         Ok(agent)
     }
 }

@@ -3,6 +3,7 @@
 use super::Crowd;
 use crate::abi::GAME;
 use crate::error::{Error, ErrorKind};
+use crate::host::Given;
 use crate::ids::AgentId;
 use crate::schema::{Key, Schema};
 use crate::state::{BY_THE_GAME, Blocks, Memory, Sink, Source};
@@ -29,20 +30,35 @@ impl<T> Crowd<T> {
 
     /// Writes a key, or a parameter of the tree, by name. Its observers notice in their next step.
     pub fn set_by_name(&mut self, agent: AgentId, key: &str, value: &Value) -> Result<(), Error> {
-        set_at(self, agent, self.schema().find_key(key)?, value)
+        self.set_given(Some(agent), key, value)
     }
 
     /// As [`get_by_name`](Self::get_by_name) for a `shared` key, which needs no agent.
     pub fn get_shared_by_name(&self, key: &str) -> Result<Value, Error> {
-        let index = self.schema().find_key(key)?;
-        Ok(self.read_shared(index)?.value(self.type_of(index)))
+        self.source(None, key).map(|(ty, source)| source.value(ty))
     }
 
     /// As [`set_by_name`](Self::set_by_name) for a `shared` key, which needs no agent.
     pub fn set_shared_by_name(&mut self, key: &str, value: &Value) -> Result<(), Error> {
+        self.set_given(None, key, value)
+    }
+
+    /// Where a key lies. A `shared` one needs no agent.
+    #[doc(hidden)]
+    pub fn source(&self, agent: Option<AgentId>, key: &str) -> Result<(Type, Source<'_, &[u8]>), Error> {
+        let index = self.schema().find_key(key)?;
+        Ok((self.type_of(index), agent.map_or_else(|| self.read_shared(index), |agent| self.read(agent, index))?))
+    }
+
+    #[doc(hidden)]
+    pub fn set_given<G: Given>(&mut self, agent: Option<AgentId>, key: &str, value: &G) -> Result<(), G::Error> {
         let index = self.schema().find_key(key)?;
         let ty = self.accept(index, value)?;
-        self.write_shared(index, ty, |sink, offset| sink.value(offset, ty, value))
+        let store = |sink: &mut Sink, offset| value.store(sink, offset, ty);
+        Ok(match agent {
+            Some(agent) => self.write(agent, index, ty, store),
+            None => self.write_shared(index, ty, store),
+        }?)
     }
 
     #[doc(hidden)]
@@ -71,9 +87,9 @@ impl<T> Crowd<T> {
     }
 
     /// The key's type, if the value is of it.
-    pub(super) fn accept(&self, index: u32, value: &Value) -> Result<Type, Error> {
+    pub(super) fn accept<G: Given>(&self, index: u32, value: &G) -> Result<Type, G::Error> {
         let key = &self.schema().keys[index as usize];
-        self.codec.accept(&key.name, key.ty, value).map(|()| key.ty)
+        value.check(&key.name, key.ty, &self.codec).map(|()| key.ty)
     }
 
     #[inline]

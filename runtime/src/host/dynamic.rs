@@ -1,15 +1,16 @@
 //! Hosts that learn of externs by name, with dynamic values: tools, and other languages.
 
+use std::cell::Cell;
 use std::time::Duration;
 
-use super::{Bindings, Command, Context, Frame, Slot, Task};
+use super::{Bindings, Command, Context, Frame, Given, Slot, Task};
 use crate::abi::{OUT_KEY, input, status};
 use crate::error::{Error, ErrorKind};
 use crate::ids::AgentId;
 use crate::outcome::Status;
 use crate::schema::{Extern, ExternKind, Hook, Param};
-use crate::state::Read;
-use crate::value::Value;
+use crate::state::{Memory, Read, Source};
+use crate::value::{Type, Value};
 
 /// Marks a [`Crowd`](crate::crowd::Crowd) that has no bindings, and is ticked with a [`DynamicHost`].
 pub enum Dynamic {}
@@ -43,7 +44,9 @@ pub struct Call<'a> {
     frame: Frame<'a>,
     declared: &'a Extern,
     hook: Hook,
-    result: std::cell::Cell<Option<Value>>,
+    result: Cell<Option<Value>>,
+    /// Whether a result has already taken the place of the arguments.
+    has_given: Cell<bool>,
 }
 
 impl<H: DynamicHost + ?Sized> Bindings<H> for Dynamic {
@@ -52,7 +55,7 @@ impl<H: DynamicHost + ?Sized> Bindings<H> for Dynamic {
             let schema = frame.cx.crowd.schema;
             let (index, hook) = schema.hooks[frame.detail as usize];
             let declared = &schema.externs[index as usize];
-            let call = |frame| Call { frame, declared, hook, result: Default::default() };
+            let call = |frame| Call { frame, declared, hook, result: Cell::new(None), has_given: Cell::new(false) };
             match declared.kind {
                 ExternKind::Task if hook == Hook::Message => {
                     let (task, message) = (frame.task(), frame.cx.input().read(input::MESSAGE));
@@ -72,6 +75,7 @@ impl<H: DynamicHost + ?Sized> Bindings<H> for Dynamic {
                     host.function(&call);
                     match (declared.result, call.result.take()) {
                         (Some(ty), Some(value)) => frame.sink().value(0, ty, &value),
+                        _ if call.has_given.get() => {}
                         (Some(ty), None) => frame.data.part(0, ty.size()).0.iter().for_each(|byte| byte.set(0)),
                         (None, _) => {}
                     }
@@ -107,11 +111,17 @@ impl<'a> Call<'a> {
 
     /// The parameters' names and values, in order. An `out` parameter gives its key's value.
     pub fn args(&self) -> impl Iterator<Item = (&'a str, Value)> {
+        self.sources().map(|(name, ty, source)| (name, source.value(ty)))
+    }
+
+    /// As [`args`](Self::args), where they lie.
+    #[doc(hidden)]
+    pub fn sources(&self) -> impl Iterator<Item = (&'a str, Type, Source<'a, Memory<'a>>)> {
         let frame = self.frame;
         self.params().map(move |(param, at)| {
             let source =
                 if param.out { frame.cx.key(frame.data.load(at, OUT_KEY) as u32) } else { frame.source().at(at) };
-            (&*param.name, source.value(param.ty))
+            (&*param.name, param.ty, source)
         })
     }
 
@@ -122,22 +132,40 @@ impl<'a> Call<'a> {
 
     /// Writes the key of an `out` parameter at once.
     pub fn set_out(&self, name: &str, value: &Value) -> Result<(), Error> {
+        self.set_out_given(name, value)
+    }
+
+    #[doc(hidden)]
+    pub fn set_out_given<G: Given>(&self, name: &str, value: &G) -> Result<(), G::Error> {
         let unknown =
             || Error::new(ErrorKind::UnknownName, format!("`{}` has no `out` parameter `{name}`", self.name()));
         let (param, at) = self.params().find(|(param, _)| param.out && param.name == name).ok_or_else(unknown)?;
-        self.crowd.codec.accept(name, param.ty, value)?;
+        value.check(name, param.ty, self.crowd.codec)?;
         self.frame.writer.write(self, self.frame.data.load(at, OUT_KEY) as u32, param.ty, |sink, offset| {
-            sink.value(offset, param.ty, value)
+            value.store(sink, offset, param.ty)
         });
         Ok(())
     }
 
     /// Gives a function's result.
     pub fn give(&self, value: &Value) -> Result<(), Error> {
-        let nothing = || Error::new(ErrorKind::WrongType, format!("`{}` returns nothing", self.name()));
-        self.crowd.codec.accept(self.name(), self.declared.result.ok_or_else(nothing)?, value)?;
+        self.check_result(value)?;
         self.result.set(Some(value.clone()));
         Ok(())
+    }
+
+    /// As [`give`](Self::give), for a host that is done with the arguments.
+    #[doc(hidden)]
+    pub fn give_at_once<G: Given>(&self, value: &G) -> Result<(), G::Error> {
+        value.store(&mut self.frame.sink(), 0, self.check_result(value)?);
+        self.has_given.set(true);
+        Ok(())
+    }
+
+    fn check_result<G: Given>(&self, value: &G) -> Result<Type, G::Error> {
+        let nothing = || Error::new(ErrorKind::WrongType, format!("`{}` returns nothing", self.name()));
+        let ty = self.declared.result.ok_or_else(nothing)?;
+        value.check(self.name(), ty, self.crowd.codec).map(|()| ty)
     }
 
     #[doc(hidden)]
@@ -163,10 +191,15 @@ impl<'a> std::ops::Deref for Call<'a> {
 impl Context<'_> {
     /// As [`set`](Self::set), by name.
     pub fn set_by_name(&self, agent: AgentId, key: &str, value: &Value) -> Result<(), Error> {
+        self.set_given(agent, key, value)
+    }
+
+    #[doc(hidden)]
+    pub fn set_given<G: Given>(&self, agent: AgentId, key: &str, value: &G) -> Result<(), G::Error> {
         let index = self.crowd.schema.find_key(key)?;
         let ty = self.crowd.schema.keys[index as usize].ty;
-        self.crowd.codec.accept(key, ty, value)?;
-        self.ask_to_set(agent, index, ty, |sink, offset| sink.value(offset, ty, value));
+        value.check(key, ty, self.crowd.codec)?;
+        self.ask_to_set(agent, index, ty, |sink, offset| value.store(sink, offset, ty));
         Ok(())
     }
 

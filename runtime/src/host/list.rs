@@ -33,7 +33,9 @@ impl<T, const N: usize> List<T, N> {
 
     /// Adds a value at the end, unless the list is full.
     pub fn push(&mut self, value: T) -> Result<(), Error> {
-        self.0.try_push(value).map_err(|_| Error::new(ErrorKind::TooMany, format!("the list holds {N} values at most")))
+        self.0
+            .try_push(value)
+            .map_err(|_| Error::new(ErrorKind::TooMany, "there are more values than the list can hold"))
     }
 
     /// Takes out the value at an index, if there is one, and moves the later ones up.

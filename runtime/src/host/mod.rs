@@ -3,6 +3,7 @@
 mod context;
 mod data;
 mod dynamic;
+mod given;
 mod handles;
 mod list;
 mod table;
@@ -12,6 +13,7 @@ pub use context::Context;
 pub(crate) use context::{Agents, BatchView, Command, CrowdView, Outbox};
 pub use data::{Data, Name, Plain};
 pub use dynamic::{Call, Dynamic, DynamicHost};
+pub use given::Given;
 pub use handles::{Key, Message, Out};
 pub use list::List;
 pub(crate) use table::Table;

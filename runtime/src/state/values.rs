@@ -11,7 +11,7 @@ use crate::value::{Base, Bits, Codec, LENGTH, List, StructValue, Type, Value, sh
 pub struct Source<'a, R> {
     memory: R,
     offset: u32,
-    pub(crate) codec: &'a Codec,
+    pub codec: &'a Codec,
 }
 
 impl<'a, R: Read> Source<'a, R> {
@@ -46,12 +46,12 @@ impl<'a, R: Read> Source<'a, R> {
     }
 
     /// The value inside an optional one, or a plain one itself.
-    fn inner(self, ty: Type) -> Option<Self> {
+    pub fn inner(self, ty: Type) -> Option<Self> {
         (!ty.optional || self.scalar(Width::U8) != 0).then(|| self.at(ty.optional.into()))
     }
 
     /// The name if it is a struct, and the fields or elements with their names, types and offsets.
-    fn parts(self, base: Base) -> (Option<&'a str>, impl Iterator<Item = (&'a str, (Type, u32))>) {
+    pub fn parts(self, base: Base) -> (Option<&'a str>, impl Iterator<Item = (&'a str, (Type, u32))>) {
         let types = &self.codec.types;
         let structure = if let Base::Struct(id) = base { Some(types.structure(id)) } else { None };
         let list = if let Base::List(id) = base { Some(types.list(id)) } else { None };
@@ -96,7 +96,7 @@ impl<'a, R: Read> Source<'a, R> {
 /// Takes values into memory, and notices what changes.
 pub struct Sink<'a> {
     memory: Memory<'a>,
-    pub(crate) codec: &'a Codec,
+    pub codec: &'a Codec,
     differences: u64,
     /// Is told the offset of each scalar that changes.
     pub(super) watcher: Option<&'a dyn Fn(u32)>,
@@ -134,7 +134,7 @@ impl<'a> Sink<'a> {
     }
 
     /// Says whether an optional aggregate is set, and gives the offset of its value.
-    fn flag(&mut self, offset: u32, ty: Type, is_set: bool) -> u32 {
+    pub fn flag(&mut self, offset: u32, ty: Type, is_set: bool) -> u32 {
         if ty.optional {
             self.scalar(offset, Width::U8, is_set.into());
         }

@@ -70,6 +70,11 @@ impl Codec {
         })
     }
 
+    /// The number of a variant of an enum.
+    pub fn variant(&self, id: u32, name: &str) -> Option<u32> {
+        self.variants[id as usize].get(name).copied()
+    }
+
     pub fn name(&self, id: u64) -> Arc<str> {
         let names = self.known();
         names.texts.get(id as usize).unwrap_or(&names.texts[0]).clone()
@@ -118,7 +123,7 @@ impl Codec {
             (Base::Vec3, Value::Vec3(v)) => [v.x, v.y, v.z].map(float_bits),
             (Base::Name, Value::Name(text)) => [self.intern(text).into(), 0, 0],
             (Base::Entity, Value::Entity(entity)) => [entity.0, 0, 0],
-            (Base::Enum(id), Value::Variant(name)) => [(*self.variants[id as usize].get(name)?).into(), 0, 0],
+            (Base::Enum(id), Value::Variant(name)) => [self.variant(id, name)?.into(), 0, 0],
             _ => return None,
         };
         Some(if ty.optional { [1, a, b, c] } else { [a, b, c, 0] })

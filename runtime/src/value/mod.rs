@@ -2,6 +2,7 @@
 
 mod codec;
 mod types;
+mod vectors;
 
 use std::fmt;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ pub use types::{Aggregate, Base, Enum, LENGTH, List, Struct, StructField, Type, 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Entity(pub u64);
 
-/// A `vec3`.
+/// A `vec3`. It converts to and from `[f32; 3]`, and with the features `glam` and `mint`, their vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Vec3 {
     /// The first component.
@@ -59,7 +60,9 @@ pub enum Value {
 ///
 /// One that the game makes may leave out the fields that have a default, and may have an empty name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct StructValue(Arc<(Arc<str>, Vec<(Arc<str>, Value)>)>);
+pub struct StructValue(Arc<(Arc<str>, Fields)>);
+
+type Fields = Vec<(Arc<str>, Value)>;
 
 impl StructValue {
     /// A value of the struct `name`.

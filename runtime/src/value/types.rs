@@ -165,6 +165,15 @@ impl Types {
         }
     }
 
+    /// How many fields and elements a value can have, at all depths together.
+    pub fn most_parts(&self, base: Base) -> usize {
+        match base {
+            Base::Struct(id) => self.structure(id).fields.iter().map(|field| 1 + self.most_parts(field.ty.base)).sum(),
+            Base::List(id) => self.list(id).capacity as usize * (1 + self.most_parts(self.list(id).element.base)),
+            _ => 0,
+        }
+    }
+
     /// A type as a script spells it.
     pub fn spell(&self, ty: Type) -> String {
         let base = match ty.base {

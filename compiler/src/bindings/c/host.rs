@@ -112,14 +112,10 @@ static inline ramus_answer {prefix}_call_log(void *user, ramus_call *call) {{
             args += &format!(", {}{arg}", if param.kind == LocalKind::Out { "&" } else { "" });
             if param.kind == LocalKind::Out {
                 emit!(self.out, "    {}old{index} = {arg};", self.c_type(ty));
-                let write = format!("ramus_call_write(call, {index}, {})", self.pack(ty, &arg));
-                // An optional has padding, and without `some` its value means nothing.
-                let differs = |part| format!("memcmp(&old{index}{part}, &{arg}{part}, sizeof {arg}{part}) != 0");
-                let changed = match ty.optional {
-                    true => format!("old{index}.some != {arg}.some || ({arg}.some && {})", differs(".value")),
-                    false => differs(""),
-                };
-                emit!(writes, "    if ({changed}) {write};");
+                self.out += &self.room(ty, &format!("room{index}"));
+                let (same, packed) =
+                    (self.same(ty, &format!("old{index}"), &arg), self.pack(ty, &arg, &format!("room{index}")));
+                emit!(writes, "    if (!({same})) ramus_call_write(call, {index}, {packed});");
             }
         }
         for (hook, member) in hooks {
@@ -133,11 +129,16 @@ static inline ramus_answer {prefix}_call_log(void *user, ramus_call *call) {{
                 call = format!("host->{member}(user, call, {message}{args})");
             }
             let statement = match callable.result {
-                _ if callable.kind == CallableKind::Task => format!("answer = {call}"),
-                Ty::Value(ty) => format!("ramus_call_give(call, {})", self.pack(ty, &call)),
-                _ => call,
+                _ if callable.kind == CallableKind::Task => format!("answer = {call};"),
+                Ty::Value(ty) if ty.is_aggregate() => {
+                    self.out += &self.room(ty, "room");
+                    let (c_type, packed) = (self.c_type(ty), self.pack(ty, "result", "room"));
+                    format!("{{\n        {c_type}result = {call};\n        ramus_call_give(call, {packed});\n    }}")
+                }
+                Ty::Value(ty) => format!("ramus_call_give(call, {});", self.pack(ty, &call, "")),
+                _ => format!("{call};"),
             };
-            emit!(self.out, "    if ({condition}) {statement};");
+            emit!(self.out, "    if ({condition}) {statement}");
         }
         emit!(self.out, "{writes}    return answer;\n}}");
     }

@@ -4,13 +4,16 @@
 
 mod host;
 mod text;
+mod types;
 
 use std::path::Path;
 
 use ramus_grammar::Span;
-use ramus_runtime::value::{Base, Type};
+use ramus_runtime::value::Type;
+use rustc_hash::FxHashSet;
 
 use self::text::{Scope, comment, string, word};
+use super::declarations;
 use crate::Analysis;
 use crate::hir::*;
 
@@ -49,14 +52,18 @@ struct Generator<'a> {
     /// The constants of all enums.
     constants: Scope,
     enums: Vec<String>,
+    structs: Vec<String>,
+    /// The optionals, structs and lists that have been written.
+    defined: FxHashSet<Type>,
 }
 
 /// The program must be free of errors, and the prefix must be one.
 pub fn header(analysis: &Analysis, prefix: &str) -> String {
     let (program, guard) = (&analysis.program, format!("{}_BINDINGS_H", prefix.to_uppercase()));
     let enums = words(program.enums.iter().map(|declared| &*declared.decl.name));
-    let mut generator =
-        Generator { analysis, program, prefix, out: String::new(), constants: Scope::new(&[&guard]), enums };
+    let structs = words(program.structs.iter().map(|declared| &*declared.decl.name));
+    let (out, constants, defined) = (String::new(), Scope::new(&[&guard]), FxHashSet::default());
+    let mut generator = Generator { analysis, program, prefix, out, constants, enums, structs, defined };
     let file = analysis.files.0[0].path.file_name().unwrap_or_default().to_string_lossy();
     emit!(
         generator.out,
@@ -70,7 +77,7 @@ pub fn header(analysis: &Analysis, prefix: &str) -> String {
         generator.enumeration(&format!("enum_{name}"), &name, &declared.variants);
     }
     generator.messages();
-    generator.optionals();
+    generator.types();
     generator.keys();
     let externs = generator.host();
     TreeId::all(program).zip(tree_words(program)).for_each(|(id, word)| generator.tree(id, &word, &externs));
@@ -81,49 +88,6 @@ impl Generator<'_> {
     /// The script's doc comment, then some words of ours.
     fn doc(&mut self, indent: &str, declaration: Span, ours: &str) {
         emit!(self.out, "\n{indent}{}", comment(&format!("{} {ours}", self.analysis.files.doc(declaration))));
-    }
-
-    /// What stands for a type in the names of types and functions.
-    fn stem(&self, base: Base) -> String {
-        match base {
-            Base::Enum(id) => format!("enum_{}", self.enums[id as usize]),
-            _ => base.keyword().unwrap_or_default().into(),
-        }
-    }
-
-    /// With the space that a name after it needs.
-    fn c_type(&self, ty: Type) -> String {
-        match ty.base {
-            _ if ty.optional => format!("{}_optional_{} ", self.prefix, self.stem(ty.base)),
-            Base::Bool => "bool ".into(),
-            Base::Int => "int32_t ".into(),
-            Base::Float => "float ".into(),
-            Base::Name => "const char *".into(),
-            Base::Enum(_) => format!("{}_{} ", self.prefix, self.stem(ty.base)),
-            _ => format!("ramus_{} ", self.stem(ty.base)),
-        }
-    }
-
-    /// An expression that turns a typed value into a `ramus_value`.
-    fn pack(&self, ty: Type, value: &str) -> String {
-        match ty.base {
-            _ if ty.optional => format!("{}_pack_optional_{}({value})", self.prefix, self.stem(ty.base)),
-            Base::Enum(_) => format!("ramus_variant_value({}_name_{}({value}))", self.prefix, self.stem(ty.base)),
-            _ => format!("ramus_{}_value({value})", self.stem(ty.base)),
-        }
-    }
-
-    /// And back.
-    fn unpack(&self, ty: Type, value: &str) -> String {
-        match ty.base {
-            _ if ty.optional => format!("{}_unpack_optional_{}({value})", self.prefix, self.stem(ty.base)),
-            Base::Enum(_) => format!("{}_find_{}({value}.as.text)", self.prefix, self.stem(ty.base)),
-            Base::Bool => format!("{value}.as.boolean"),
-            Base::Int => format!("{value}.as.integer"),
-            Base::Float => format!("{value}.as.real"),
-            Base::Name => format!("{value}.as.text"),
-            _ => format!("{value}.as.{}", self.stem(ty.base)),
-        }
     }
 
     /// An enum, with functions from a constant to its name in the script and back.
@@ -173,38 +137,6 @@ static inline {prefix}_{stem} {prefix}_find_{stem}(const char *name) {{
         }
     }
 
-    fn optionals(&mut self) {
-        let (program, prefix, mut bases) = (self.program, self.prefix, Vec::new());
-        let types = program.keys.iter().map(|key| key.ty).chain(program.locals.iter().map(|local| local.ty));
-        for ty in types.chain(program.callables.iter().map(|callable| callable.result)).filter(|ty| ty.is_optional()) {
-            bases.extend(ty.base().filter(|base| !bases.contains(base)));
-        }
-        for base in bases {
-            let (stem, inner) = (self.stem(base), self.c_type(base.plain()));
-            let (pack, unpack) = (self.pack(base.plain(), "optional.value"), self.unpack(base.plain(), "value"));
-            emit!(
-                self.out,
-                "
-typedef struct {prefix}_optional_{stem} {{
-    bool some;
-    {inner}value;
-}} {prefix}_optional_{stem};
-
-static inline ramus_value {prefix}_pack_optional_{stem}({prefix}_optional_{stem} optional) {{
-    return optional.some ? {pack} : ramus_none_value();
-}}
-
-static inline {prefix}_optional_{stem} {prefix}_unpack_optional_{stem}(ramus_value value) {{
-    {prefix}_optional_{stem} optional;
-    memset(&optional, 0, sizeof optional);
-    optional.some = value.kind != RAMUS_KIND_NONE;
-    if (optional.some) optional.value = {unpack};
-    return optional;
-}}"
-            );
-        }
-    }
-
     /// Blackboards that have a key of the same name and type share its functions.
     fn keys(&mut self) {
         let (program, prefix, mut keys) = (self.program, self.prefix, Vec::<&Key>::new());
@@ -216,7 +148,8 @@ static inline {prefix}_optional_{stem} {prefix}_unpack_optional_{stem}(ramus_val
         for (key, word) in keys.iter().zip(words(keys.iter().map(|key| &*key.decl.name))) {
             let (ty, name) = (key.ty.stored(), string(&key.decl.name));
             let declaration = format!("{}: {}", key.decl.name, program.spell(key.ty));
-            let (c_type, pack, unpack) = (self.c_type(ty), self.pack(ty, "value"), self.unpack(ty, "found"));
+            let (c_type, pack, unpack) = (self.c_type(ty), self.pack(ty, "value", "room"), self.unpack(ty, "found"));
+            let room = self.room(ty, "room");
             self.doc("", key.decl.whole, &format!("`{declaration}`"));
             emit!(
                 self.out,
@@ -228,11 +161,11 @@ static inline {prefix}_optional_{stem} {prefix}_unpack_optional_{stem}(ramus_val
 }}
 
 static inline ramus_status {prefix}_set_{word}(ramus_crowd *crowd, ramus_agent agent, {c_type}value) {{
-    return ramus_crowd_set(crowd, agent, {name}, {pack});
+{room}    return ramus_crowd_set(crowd, agent, {name}, {pack});
 }}
 
 static inline ramus_status {prefix}_later_set_{word}(const ramus_call *call, ramus_agent agent, {c_type}value) {{
-    return ramus_call_set(call, agent, {name}, {pack});
+{room}    return ramus_call_set(call, agent, {name}, {pack});
 }}",
                 string(&declaration)
             );
@@ -241,11 +174,9 @@ static inline ramus_status {prefix}_later_set_{word}(const ramus_call *call, ram
 
     fn tree(&mut self, id: TreeId, word: &str, externs: &[String]) {
         let (program, prefix, tree) = (self.program, self.prefix, &self.program[id]);
-        let keys = program.keys_of(tree.board).into_iter().map(|key| ("key", &program[key].decl.name, program[key].ty));
-        let params = tree.params.iter().map(|&param| ("parameter", &program[param].decl.name, program[param].ty));
-        let expected = (keys.chain(params).map(|(what, name, ty)| format!("{what} {name}: {}", program.spell(ty))))
-            .chain((0..program.enums.len() as u32).filter_map(|id| program.codec.types.declaration(Base::Enum(id))))
-            .chain(program.messages.iter().map(|message| format!("message {}", message.name)))
+        let keys = program.keys_of(tree.board).into_iter().map(|key| declarations::key(program, key));
+        let params = tree.params.iter().map(|&param| declarations::parameter(program, param));
+        let expected = (keys.chain(params).chain(declarations::common(program)))
             .map(|declaration| format!("{{{}, NULL, NULL}}", string(&declaration)));
         let bindings = externs.iter().cloned().chain(expected).collect::<Vec<_>>().join(",\n        ");
         let ours = format!(
@@ -265,17 +196,19 @@ static inline ramus_status {prefix}_later_set_{word}(const ramus_call *call, ram
         );
 
         let (mut names, mut params, mut arguments) = (self.parameter_scope(), String::new(), String::new());
-        for param in tree.params.iter().map(|&param| &program[param]) {
-            let name = self.parameter(&mut names, &param.decl.name);
+        let mut rooms = String::new();
+        for (index, param) in tree.params.iter().map(|&param| &program[param]).enumerate() {
+            let (name, room) = (self.parameter(&mut names, &param.decl.name), format!("{prefix}_room_{index}"));
+            rooms += &self.room(param.ty.stored(), &room);
             params += &format!("{}{name}, ", self.c_type(param.ty.stored()));
-            arguments += &format!("{{{}, {}}}, ", string(&param.decl.name), self.pack(param.ty.stored(), &name));
+            arguments += &format!("{{{}, {}}}, ", string(&param.decl.name), self.pack(param.ty.stored(), &name, &room));
         }
         emit!(
             self.out,
             "
 /** Adds an agent to such a crowd, with an argument for each of the tree's parameters. */
 static inline ramus_status {prefix}_spawn_{word}(ramus_crowd *crowd, ramus_entity entity, {params}ramus_agent *agent) {{
-    const ramus_argument arguments[] = {{{arguments}{{NULL, ramus_none_value()}}}};
+{rooms}    const ramus_argument arguments[] = {{{arguments}{{NULL, ramus_none_value()}}}};
     return ramus_crowd_spawn(crowd, entity, arguments, {}, agent);
 }}
 

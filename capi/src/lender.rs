@@ -1,0 +1,78 @@
+//! Values on their way from memory to C, and what they point to.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::ffi::CString;
+use std::sync::Arc;
+
+use ramus::{Entity, Value, Vec3};
+use ramus_runtime::state::{Read, Source};
+use ramus_runtime::value::Type;
+
+use crate::status::c_string;
+use crate::value::*;
+
+/// The names and variants that a crowd has handed to C.
+#[derive(Default)]
+pub struct Texts(HashMap<Arc<str>, CString>);
+
+impl Texts {
+    fn value(&mut self, value: Value) -> ramus_value {
+        let mut keep = |text: Arc<str>| self.0.entry(text).or_insert_with_key(|text| c_string(text)).as_ptr();
+        match value {
+            Value::Bool(value) => ramus_bool_value(value),
+            Value::Int(value) => ramus_int_value(value),
+            Value::Float(value) => ramus_float_value(value),
+            Value::Duration(nanos) => ramus_duration_value(nanos),
+            Value::Vec3(Vec3 { x, y, z }) => ramus_vec3_value(ramus_vec3 { x, y, z }),
+            Value::Name(text) => ramus_name_value(keep(text)),
+            Value::Entity(Entity(id)) => ramus_entity_value(id),
+            Value::Variant(text) => ramus_variant_value(keep(text)),
+            _ => ramus_none_value(),
+        }
+    }
+}
+
+/// Holds some values and their parts until it lends the next ones.
+#[derive(Default)]
+pub struct Lender {
+    values: Vec<Cell<ramus_value>>,
+    used: usize,
+}
+
+impl Lender {
+    /// It makes room for full lists, so it grows only for types that are new to it.
+    pub fn lend<'a, R: Read, I: Iterator<Item = (Type, Source<'a, R>)>>(
+        &mut self,
+        texts: &mut Texts,
+        sources: impl Fn() -> I,
+    ) -> ramus_parts {
+        let most = sources().map(|(ty, source)| 1 + source.codec.types.most_parts(ty.base)).sum();
+        self.values.resize(self.values.len().max(most), Cell::new(ramus_none_value()));
+        self.used = 0;
+        self.parts(texts, sources().count(), sources())
+    }
+
+    fn parts<'a, R: Read>(
+        &mut self,
+        texts: &mut Texts,
+        count: usize,
+        sources: impl Iterator<Item = (Type, Source<'a, R>)>,
+    ) -> ramus_parts {
+        let start = self.used;
+        self.used += count;
+        for (index, (ty, source)) in (start..).zip(sources) {
+            let value = self.value(texts, ty, source);
+            self.values[index].set(value);
+        }
+        ramus_parts { values: self.values[start..].as_ptr().cast(), count }
+    }
+
+    fn value(&mut self, texts: &mut Texts, ty: Type, source: Source<impl Read>) -> ramus_value {
+        let Some(inner) = source.inner(ty).filter(|_| ty.is_aggregate()) else { return texts.value(source.value(ty)) };
+        let (structure, parts) = inner.parts(ty.base);
+        let sources = parts.map(|(_, (ty, offset))| (ty, inner.at(offset)));
+        let ramus_parts { values, count } = self.parts(texts, inner.parts(ty.base).1.count(), sources);
+        if structure.is_some() { ramus_struct_value(values, count) } else { ramus_list_value(values, count) }
+    }
+}
