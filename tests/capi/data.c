@@ -1,5 +1,5 @@
 /* Structs and lists through a generated header and as dynamic values, on each engine and from an object.
- * It is given the path of tests/embedding/squad.bt. */
+ * It is given the path of tests/embedding/squad.bt, and a number of further fights, which must allocate nothing. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,7 +41,7 @@ static void log_line(void *user, ramus_call *call, const char *line) {
     strcat(heard, line);
 }
 
-static void play(ramus_program *program) {
+static void play(ramus_program *program, int fights) {
     static const squad_host host = {.log = log_line, .attack = attack, .look = look, .rivals = rivals};
     squad_list_struct_contact_4 contacts = {2, {{2, 0.5f, {false, SQUAD_RANK_PRIVATE}}, {3, 1, {true, SQUAD_RANK_CAPTAIN}}}};
     squad_list_int_3 route = {2, {4, 5}};
@@ -56,6 +56,14 @@ static void play(ramus_program *program) {
     EXPECT(strcmp(heard, "[Contact(who: entity(3), threat: 1.0, rank: Captain)] none") == 0);
     OK(squad_get_route(crowd, agent, &route));
     EXPECT(route.count == 3 && route.items[1] == 5 && route.items[2] == 3);
+
+    for (int fight = 0; fight < fights; fight++) {
+        heard[0] = 0;
+        contacts.items[1].threat += 1;
+        OK(squad_set_contacts(crowd, agent, contacts));
+        for (int frame = 0; frame < 3; frame++) OK(ramus_crowd_tick(crowd, NULL, 1000));
+        EXPECT(strstr(heard, "Captain"));
+    }
 
     route.count = 4;
     FAILS(squad_set_route(crowd, agent, route), TOO_MANY, "cannot hold 4 values");
@@ -72,9 +80,9 @@ static void play(ramus_program *program) {
 
 int main(int argc, char **argv) {
     ramus_program *programs[3];
-    OK(ramus_compile(argv[argc - 1], 0, NULL, NULL, &programs[0]));
-    OK(ramus_compile(argv[argc - 1], RAMUS_INTERPRET, NULL, NULL, &programs[1]));
+    OK(ramus_compile(argv[1], 0, NULL, NULL, &programs[0]));
+    OK(ramus_compile(argv[1], RAMUS_INTERPRET, NULL, NULL, &programs[1]));
     OK(ramus_program_from_object(&squad_object_fight, &programs[2]));
-    for (int index = 0; index < 3; index++) play(programs[index]);
+    for (int index = 0; index < 3; index++) play(programs[index], atoi(argv[argc - 1]));
     return 0;
 }

@@ -52,7 +52,11 @@ fn structs_and_lists_cross_both_ways() {
 fn bindings_with_another_field_order_or_capacity_are_refused() {
     for (old, new, said) in [
         ("rank: Rank?,", "rank: Rank?, age: int = 0,", "rank: Rank?, age: int }`, but the game expects"),
-        ("struct Orders {", "struct Orders { a: bool,", "the script has `struct Orders { a: bool"),
+        (
+            "rank: Rank = Captain,\n    within: duration? = 2s,",
+            "within: duration? = 2s, rank: Rank = Captain,",
+            "the script has `struct Orders { type: name, within: duration?, rank: Rank,",
+        ),
         ("Private, Captain", "Captain, Private", "the script has `enum Rank { Captain, Private }`"),
         ("list<entity, 2>", "list<entity, 3>", "the game expects `key banned: list<entity, 2>?`"),
     ] {
