@@ -134,13 +134,17 @@ impl Library for Compiled {
             let known = if self.trees().is_empty() { "none".into() } else { one_of(self.trees()) };
             Error::new(ErrorKind::UnknownName, format!("the script has no tree `{name}`; it has {known}"))
         })?;
+        if !self.analysis.program[tree].nodes.is_empty() {
+            return Err(Error::new(ErrorKind::UnknownName, ramus_compiler::diagnostics::control::needs_nodes(name)));
+        }
         let subject = if self.options.mocks { Subject::Mocked(tree) } else { Subject::Game(tree) };
         let mut images = self.images.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(images.entry(name.into()).or_insert_with(|| self.analysis.image(subject, self.options.engine)).clone())
     }
 
     fn trees(&self) -> Vec<&str> {
-        self.analysis.program.trees.iter().map(|tree| &*tree.decl.name).collect()
+        let program = &self.analysis.program;
+        program.runnable().map(|id| &*program[id].decl.name).collect()
     }
 
     fn files(&self) -> Vec<PathBuf> {

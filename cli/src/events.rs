@@ -67,7 +67,7 @@ pub fn json(schema: &Schema, record: &Record) -> Json {
         Occurrence::Service(_, hook) => json!({ "hook": format!("{hook:?}").to_lowercase() }),
         Occurrence::Write(change) => change_json(schema, change),
         Occurrence::Full(push) => json!({ "list": line.subject, "capacity": schema.pushes[*push as usize].capacity }),
-        Occurrence::Message(_) => json!({ "message": line.subject }),
+        Occurrence::Message { letter, .. } => json!({ "message": schema.messages[letter.message as usize] }),
         Occurrence::Log(text) => json!({ "text": text }),
         _ => json!({}),
     };

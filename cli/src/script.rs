@@ -72,11 +72,14 @@ impl TreeChoice {
     pub fn choose(&self, analysis: &Analysis) -> Result<TreeId> {
         let (program, file) = (&analysis.program, self.file.display());
         let names = |trees: &[TreeId]| one_of(trees.iter().take(20).map(|&id| &program[id].decl.name));
-        let all: Vec<TreeId> = TreeId::all(program).collect();
+        let all: Vec<TreeId> = program.runnable().collect();
         if all.is_empty() {
             return Err(Failure::Call(format!("{file} has no tree")));
         }
         if let Some(name) = &self.tree {
+            if analysis.tree(name).is_some_and(|id| !all.contains(&id)) {
+                return Err(Failure::Call(ramus_compiler::diagnostics::control::needs_nodes(name)));
+            }
             return analysis.tree(name).ok_or_else(|| {
                 Failure::Call(match closest(name, program.trees.iter().map(|tree| &*tree.decl.name)) {
                     Some((meant, _)) => format!("{file} has no tree `{name}`; did you mean `{meant}`?"),

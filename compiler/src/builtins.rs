@@ -78,6 +78,7 @@ const VEC3: Accepts = Value(Base::Vec3);
 const NUMBER: Accepts = Special("number", Form::Values);
 const BLEND: Accepts = Special("float or vec3", Form::Values);
 const EACH: Accepts = Special("x in list", Form::Values);
+const MESSAGE: Accepts = Special("message", Form::Message);
 const NODE: Accepts = Special("task, tree or label", Form::TaskOrTree);
 
 const fn needs(name: &'static str, accepts: Accepts) -> Param {
@@ -118,18 +119,26 @@ macro_rules! builtins {
 }
 
 builtins! {
-    Sequence: Composite "sequence" [may("scoped", BOOL, "false")],
-        "Runs its children in order until one fails. With `scoped: true`, the observers inside stop watching when it is left.";
+    Sequence: Composite "sequence" [may("scoped", BOOL, "false"), may("resume", BOOL, "false")],
+        "Runs its children in order until one fails. With `scoped: true`, the observers inside stop watching when it is left. With `resume: true`, it begins after the last child that succeeded.";
     Selector: Composite "selector" [may("scoped", BOOL, "false")],
         "Runs its children in order until one succeeds; an earlier child has the higher priority. With `scoped: true`, the observers inside stop watching when it is left.";
     SimpleParallel: Composite "simple_parallel" [mode("finish", &["immediate", "delayed"])],
         "Runs a main task, and repeats a background branch beside it. It gives the task's result: at once, or with `delayed` after the background has finished its run.";
     Parallel: Composite "parallel" [mode("succeed", &["all", "any"])],
         "Runs all its children at once. `all` fails as soon as one fails; `any` succeeds as soon as one succeeds.";
+    Race: Composite "race" [], "Runs all its children at once. The first to end gives the result, and the others are aborted.";
+    RandomSelector: Composite "random_selector" [], "Tries its children in a random order, by their `@weight`, until one succeeds.";
+    RandomSequence: Composite "random_sequence" [], "Runs its children in a random order, by their `@weight`, until one fails.";
+    UtilitySelector: Composite "utility_selector" [may("margin", FLOAT, ""), may("poll", TIME, "0s")],
+        "Tries its children from the highest `@score` down, until one succeeds. With a `margin` it goes on watching, and a child takes over when it scores that much more than the running one. `poll` spaces out the evaluations of scores that ask the game, the clock or chance.";
+    Uninterruptible: Composite "uninterruptible" [may("unless", BOOL, "false")],
+        "A sequence that makes the observers outside it wait until it has a result, except while `unless` is true.";
 
     Wait: Task "wait" [needs("time", TIME), may("deviation", TIME, "0s")],
         "Succeeds after the time, give or take a random deviation.";
-    WaitFor: Task "wait_for" [needs("message", Special("message", Form::Message))], "Succeeds when the message arrives.";
+    WaitFor: Task "wait_for" [needs("message", MESSAGE)],
+        "Succeeds when the message arrives. `wait_for(Hit(by: out attacker))` also writes its arguments to keys.";
     Succeed: Task "succeed" [], "Succeeds at once.";
     Fail: Task "fail" [], "Fails at once.";
     Idle: Task "idle" [], "Never finishes. It ends only by an abort.";
@@ -139,11 +148,20 @@ builtins! {
         needs("condition", BOOL), mode("abort", &["none", "self", "lower_priority", "both"]),
         mode("notify", &["result", "value"]), may("poll", TIME, "0s")
     ], "Blocks its branch while the condition is false. `abort: self` leaves the branch when it turns false, `lower_priority` takes over from later branches when it turns true, and `both` does both. `notify: value` reacts to every change of a key that it reads. `poll` spaces out the evaluations of a condition that asks the game, the clock or chance.";
-    Cooldown: Attachment "cooldown" [needs("time", TIME), mode("abort", &["none", "lower_priority"]), may("tag", Value(Base::Name), "")],
-        "Blocks its branch for a time after it was last left. `abort: lower_priority` takes over when the time is up. Cooldowns with one tag share one timer.";
+    Cooldown: Attachment "cooldown" [needs("time", TIME), mode("abort", &["none", "lower_priority"]), may("tag", Value(Base::Name), ""), mode("from", &["any", "success", "failure"])],
+        "Blocks its branch for a time after it was last left, or with `from` only after the node gave that result. `abort: lower_priority` takes over when the time is up. Cooldowns with one tag share one timer.";
+    On: Attachment "on" [needs("message", MESSAGE), may("if", BOOL, "true"), may("keep", TIME, "0s"), may("restart", BOOL, "false")],
+        "Blocks its branch until the message arrives and `if` holds, and then takes over from later branches. `@on(Hit(by: out attacker))` writes the message's arguments to keys. `keep` is how long the message may wait for its turn. With `restart: true`, another starts the running branch again.";
+    Claim: Attachment "claim" [needs("key", Special("shared int key", Form::Values)), mode("abort", &["none", "lower_priority"])],
+        "Takes one of the tokens that a `shared` int counts for as long as its branch is active, and blocks it while none is free. `abort: lower_priority` takes over when one is.";
     TimeLimit: Attachment "time_limit" [needs("time", TIME)], "Aborts its branch, which then fails, once it has been active for the time.";
     Loop: Attachment "loop" [may("count", INT, ""), mode("until", &["failure", "success", "never"]), may("while", BOOL, "")],
         "Runs its node again, until it gives the result `until`, has run `count` times, or `while` is false.";
+    Each: Attachment "each" [needs("each", EACH), mode("until", &["failure", "success", "never"]), may("resume", BOOL, "false")],
+        "Runs its node once for each element of a list, until it gives the result `until`. With `resume: true`, it begins after the last element for which it succeeded.";
+    Score: Attachment "score" [needs("score", FLOAT)], "What a child of a `utility_selector` is worth. At 0 or below it is not tried.";
+    Weight: Attachment "weight" [needs("weight", FLOAT)], "The share of a child of a `random_selector` or a `random_sequence`; 1 without this. At 0 or below it is not tried.";
+    Finally: Attachment "finally" [], "Makes the last child of a `sequence` its cleanup, which runs however the steps before it end, also after an abort.";
     ForceSuccess: Attachment "force_success" [], "The branch succeeds whatever happens, also when it is blocked or aborts itself.";
     ForceFailure: Attachment "force_failure" [], "The branch fails whatever happens.";
     Invert: Attachment "invert" [], "Swaps the node's own result. A blocked branch still fails.";
@@ -190,14 +208,17 @@ builtins! {
         "Draws from the agent's own seeded generator: a float in [0, 1), or a number between the two. For ints and durations, `high` is included.";
     Now: Function "now" [] -> "duration", "The game time since the agent was spawned.";
     Log: Function "log" [may("…", Special("any", Form::Values), "")], "Hands the game one line: the arguments, separated by spaces.";
+    Send: Function "send" [needs("message", MESSAGE), may("to", Special("self", Form::Values), "")],
+        "Sends a message, which arrives in the next tick. A hook or a `do` block sends it `to: self`; a test sends it as the game would.";
+    Stop: Function "stop" [], "Begins to stop the agent in its next step. For hooks, `do` blocks and tests.";
+    Restart: Function "restart" [may("reset", BOOL, "false")],
+        "Stops the agent and starts it again. `reset: true` also gives its keys, variables, cooldowns and `resume` places their first values, but for `extern` and `shared` keys. For hooks, `do` blocks and tests.";
     Entity: Function "entity" [needs("n", INT)] -> "entity", "The entity with this number. Only tests and mocks may make one up.";
 
     Tick: Driver "tick" [may("count", INT, "1"), may("dt", TIME, "100ms")], "Runs ticks.";
     Advance: Driver "advance" [needs("time", TIME), may("dt", TIME, "100ms")], "Runs ticks until at least that time has passed.";
     Finish: Driver "finish" [needs("task", Special("task or label", Form::Task)), needs("result", Special("success or failure", Form::Outcome))],
         "Finishes the task wherever it is running, as the game would.";
-    Send: Driver "send" [needs("message", Special("message", Form::Message))], "Sends a message, which arrives in the next tick.";
-    Stop: Driver "stop" [], "Begins to stop the agent.";
     Active: Driver "active" [needs("node", NODE)] -> "bool", "Whether it is running now.";
     Started: Driver "started" [needs("node", NODE)] -> "int", "How often it has started.";
     Aborted: Driver "aborted" [needs("node", Special("task or label", Form::Task))] -> "int", "How often it has been aborted.";

@@ -57,7 +57,8 @@ pub enum ItemKind {
     Const(Binding),
     Enum(Enum),
     Struct(Struct),
-    Message(Name),
+    /// Its parameters are as the fields of a struct, and it may have none.
+    Message(Struct),
     Blackboard(Blackboard),
     Callable(Callable),
     Mock(Mock),
@@ -208,7 +209,7 @@ pub enum TestMember {
 #[derive(Debug)]
 pub struct Node {
     pub attachments: Vec<Attachment>,
-    /// `do` for a `do` block.
+    /// `do` for a `do` block, and `match` for a `match`.
     pub name: Name,
     pub args: Option<Args>,
     pub label: Option<Name>,
@@ -222,6 +223,7 @@ pub enum NodeBody {
     None,
     Children(Vec<Node>),
     Do(Block),
+    Match(Box<Match<Node>>),
 }
 
 #[derive(Debug)]
@@ -366,6 +368,18 @@ impl BinaryOp {
 
     pub fn is_comparison(self) -> bool {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge | Self::In)
+    }
+}
+
+impl Node {
+    /// The nodes directly inside this one.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        let (children, arms) = match &self.body {
+            NodeBody::Children(children) => (&children[..], &[][..]),
+            NodeBody::Match(choice) => (&[][..], &choice.arms[..]),
+            NodeBody::None | NodeBody::Do(_) => Default::default(),
+        };
+        children.iter().chain(arms.iter().map(|arm| &arm.body))
     }
 }
 

@@ -49,7 +49,8 @@ impl Outline<'_> {
         };
         self.found.push((Element::Item { spaced }, item.span));
         match &item.kind {
-            ItemKind::Import(_) | ItemKind::Enum(_) | ItemKind::Message(_) => {}
+            ItemKind::Import(_) | ItemKind::Enum(_) => {}
+            ItemKind::Message(declared) => self.params(&declared.fields),
             ItemKind::Const(binding) => self.typed(&binding.ty, [&binding.value]),
             ItemKind::Struct(declared) => {
                 self.found.push((Element::ShortBlock, self.token_after(declared.name.span).to(item.span)));
@@ -115,12 +116,23 @@ impl Outline<'_> {
 
     fn node(&mut self, node: &Node) {
         self.found.push((Element::Branch, node.span));
+        self.node_inside(node);
+    }
+
+    fn node_inside(&mut self, node: &Node) {
         self.attachments(&node.attachments, node.span);
         self.args(&node.args);
         match &node.body {
             NodeBody::None => {}
             NodeBody::Children(children) => children.iter().for_each(|child| self.node(child)),
             NodeBody::Do(block) => self.block(block, true),
+            NodeBody::Match(choice) => {
+                self.expr(&choice.subject);
+                for arm in &choice.arms {
+                    self.found.push((Element::Branch, arm.span));
+                    self.node_inside(&arm.body);
+                }
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use crate::place::{Place, Space, Width};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
     Tick,
-    /// Offers [`input::MESSAGE`] to the running tasks. A tick follows.
+    /// Offers [`input::MESSAGE`] to all that listen for it. A tick follows.
     Message,
     /// Aborts the tasks and stops the services, without waiting.
     Remove,
@@ -78,6 +78,8 @@ pub mod busy {
     pub const STEP: i32 = 1;
     /// A key that some observer reads has changed.
     pub const STIRRED: i32 = 2;
+    /// The top services have had their first tick early, to be there for a message.
+    pub const SERVED: i32 = 4;
 }
 
 pub mod life {
@@ -87,11 +89,17 @@ pub mod life {
     pub const STOPPING: i32 = 2;
     pub const SUCCEEDED: i32 = 4;
     pub const FAILED: i32 = 8;
+    pub const ENDED: i32 = SUCCEEDED | FAILED;
+    /// Beside `STOPPING`: the agent then begins again, and with `RESETTING` forgets what it knew.
+    pub const RESTARTING: i32 = 16;
+    pub const RESETTING: i32 = 32;
+    /// Beside `STOPPING`: a step has begun the stop.
+    pub const WINDING: i32 = 64;
 
     /// The stage of an agent whose tree has changed. One that has ended, or was about to, stays so.
     pub fn after_restart(stage: i32) -> i32 {
         match stage & !NEW {
-            LIVE => NEW,
+            stage if stage == LIVE || stage & RESTARTING != 0 => NEW,
             SUCCEEDED => SUCCEEDED,
             _ => FAILED,
         }
@@ -161,6 +169,8 @@ pub mod input {
     pub const NOW: Place = Place::new(Space::Input, 0, Width::I64);
     pub const DT: Place = Place::new(Space::Input, 8, Width::I64);
     pub const MESSAGE: Place = Place::new(Space::Input, 16, Width::I32);
+    /// Where that message's arguments lie among those of all that wait. Generated code never reads it.
+    pub const PAYLOAD: Place = Place::new(Space::Input, 20, Width::I32);
     pub const SIZE: u32 = 24;
     /// Where native code finds the host's table.
     pub const HOOKS_POINTER: u32 = 24;
@@ -181,7 +191,27 @@ pub mod hook {
     pub const LOG: u32 = 0;
     /// Its detail is a [`Signal`](super::Signal), and its data two `I32`s.
     pub const TRACE: u32 = 1;
-    pub const FIRST_EXTERN: u32 = 2;
+    /// Its detail is an [`Errand`](super::Errand).
+    pub const ERRAND: u32 = 2;
+    pub const FIRST_EXTERN: u32 = 3;
+}
+
+/// What generated code has the crowd do for the current agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Errand {
+    /// Fills the data with the arguments of the message that is being offered.
+    Receive,
+    /// The data holds a message's index as an `I32`, and its arguments.
+    Send,
+    Stop,
+    /// The data holds whether to reset.
+    Restart,
+    /// The stop of a restart is over.
+    Renew,
+}
+
+impl Errand {
+    pub const ALL: [Errand; 5] = [Errand::Receive, Errand::Send, Errand::Stop, Errand::Restart, Errand::Renew];
 }
 
 macro_rules! signals {
@@ -228,7 +258,18 @@ signals! {
     Fruitless,
     /// A parallel was decided, with a status.
     Decide,
+    /// The second number says whether the agent will restart.
     Stop,
+    /// A composite begins to weigh its children.
+    Weigh,
+    /// A child's score or weight has the bits that are the second number.
+    Worth,
+    /// A composite chose the child that is the second number, or with -1 none.
+    Choose,
+    /// An observer has a reason to look, but waits for the `uninterruptible` that is the second number.
+    Held,
+    /// Something took the message that is being offered.
+    Heard,
     ServiceEnter,
     ServiceTick,
     ServiceExit,

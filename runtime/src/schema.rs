@@ -9,7 +9,7 @@ use crate::abi::OUT_KEY;
 use crate::error::{Error, ErrorKind};
 pub use crate::ids::PartId;
 use crate::place::{Place, Space, Width};
-use crate::value::{Type, Types};
+use crate::value::{Codec, StructValue, Type, Types, Value};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Schema {
@@ -23,6 +23,8 @@ pub struct Schema {
     /// The names that the code mentions, by id.
     pub names: Vec<Arc<str>>,
     pub messages: Vec<String>,
+    /// For each message that has parameters, the struct of its name that holds them.
+    pub payloads: Vec<Option<Type>>,
     /// Those that the code calls.
     pub externs: Vec<Extern>,
     /// The host's table, from [`crate::abi::hook::FIRST_EXTERN`] on: an extern and one of its hooks.
@@ -41,6 +43,8 @@ pub struct Schema {
     pub shared: Vec<u8>,
     /// Where the random generator lies, if the tree draws.
     pub generator: Option<u32>,
+    /// Where the time of the next timer lies, if the tree has any.
+    pub alarm: Option<Place>,
     /// Where an agent keeps the last shared epoch that it saw, if it observes a shared key.
     pub seen_epoch: Option<Place>,
     pub writes_shared: bool,
@@ -58,7 +62,8 @@ pub enum PartKind {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Part {
-    /// The execution index, such as `4` or `12/3`. Empty for a decorator of the tree's own top node.
+    /// The execution index, such as `4` or `12/3`. Empty for a decorator of the tree's own top node, and for one that
+    /// only tells its node's parent something.
     pub index: String,
     pub kind: PartKind,
     /// `selector`, `when`, `MoveTo`.
@@ -76,7 +81,7 @@ pub struct Part {
     pub trigger: Option<Trigger>,
     /// Whether its condition can change while no key does.
     pub polled: bool,
-    /// The keys that a condition reads.
+    /// The keys that a condition reads, or the scores that a `utility_selector` watches.
     pub reads: Vec<u32>,
     /// The optionals in a task's arguments without which it cannot start.
     pub needs: Vec<String>,
@@ -94,6 +99,12 @@ pub enum Trigger {
     Cooldown,
     /// It holds until its time is up.
     TimeLimit,
+    /// It holds while its latch is set.
+    Message,
+    /// It holds while a token is free, or its branch has one.
+    Token,
+    /// It compares the scores of its node's children.
+    Scores,
 }
 
 impl Part {
@@ -121,6 +132,7 @@ impl Part {
         let parentheses = matches!(self.kind, PartKind::Task | PartKind::Call);
         match self.kind {
             PartKind::Task if self.name == "do" => format!("do {{ {} }}", self.subject),
+            PartKind::Composite if self.name == "match" => format!("match {}", self.args),
             PartKind::Service => format!("@service({})", self.args),
             PartKind::Decorator if self.args.is_empty() => format!("@{}", self.name),
             PartKind::Decorator => format!("@{}({})", self.name, self.args),
@@ -136,6 +148,8 @@ pub struct Key {
     pub name: String,
     pub ty: Type,
     pub shared: bool,
+    /// Whether the game gives it its value, so that a reset leaves it alone.
+    pub external: bool,
     pub role: Role,
     /// In the shared block if it is shared, else in the state.
     pub offset: u32,
@@ -181,7 +195,7 @@ pub enum Role {
     Parameter {
         required: bool,
     },
-    /// Of one call of a tree.
+    /// Of one call of a tree, or the element of an `@each`.
     Variable,
 }
 
@@ -263,7 +277,7 @@ pub struct Lane {
     pub leaf: u32,
     /// Whether those numbers take two bytes.
     pub wide: bool,
-    /// Where its [`status`] lies. The running task's frame follows.
+    /// Where its [`status`](crate::abi::status) lies. The running task's frame follows.
     pub status: u32,
     pub nodes: Vec<LaneNode>,
 }
@@ -285,6 +299,8 @@ pub struct Field {
     pub kind: FieldKind,
     /// A lane and the number of a leaf, if the field exists only while that is the lane's leaf.
     pub scope: Option<(u32, u32)>,
+    /// Whether it outlasts a restart that is no reset.
+    pub lasting: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -295,6 +311,18 @@ pub enum FieldKind {
     Bit(u8),
     /// The index of a key of this type.
     Key(Type),
+}
+
+impl FieldKind {
+    /// How many bytes it touches.
+    pub fn size(self) -> u32 {
+        match self {
+            FieldKind::Value(ty) => ty.size(),
+            FieldKind::Number(width) => width.size(),
+            FieldKind::Bit(_) => 1,
+            FieldKind::Key(_) => OUT_KEY.size(),
+        }
+    }
 }
 
 impl Lane {
@@ -321,5 +349,23 @@ impl Schema {
     pub(crate) fn find_message(&self, name: &str) -> Result<u32, Error> {
         let index = self.messages.iter().position(|message| message == name).map(|index| index as u32);
         index.ok_or_else(|| Error::new(ErrorKind::UnknownName, format!("there is no message `{name}`")))
+    }
+
+    /// A message's index, and the value of its payload if the arguments that the game gives fit.
+    pub(crate) fn accept_message(
+        &self,
+        codec: &Codec,
+        name: &str,
+        args: &[(&str, Value)],
+    ) -> Result<(u32, Value), Error> {
+        let index = self.find_message(name)?;
+        match (self.payloads[index as usize], args) {
+            (None, []) => Ok((index, Value::None)),
+            (None, _) => Err(Error::new(ErrorKind::WrongType, format!("the message `{name}` has no parameters"))),
+            (Some(ty), _) => {
+                let payload = Value::Struct(StructValue::new(name, args.iter().cloned()));
+                codec.accept(name, ty, &payload).map(|()| (index, payload))
+            }
+        }
     }
 }

@@ -95,7 +95,7 @@ impl Agent {
             }
             // A parallel is closed after its abort. Nothing more is heard of a task, unless its abort takes time.
             Occurrence::Abort(node, _) if self.image.schema().part(node).kind == PartKind::Task => self.leave(node),
-            Occurrence::PassEnd(_) | Occurrence::Stop => self.active.clear(),
+            Occurrence::PassEnd(_) => self.active.clear(),
             Occurrence::Remove => (self.active, self.removed) = (Vec::new(), true),
             _ => {}
         }

@@ -90,6 +90,10 @@ pub enum Type {
     Remove,
     Fault,
     Full,
+    Choose,
+    Hold,
+    Send,
+    Lost,
     /// Of a later release. Readers pass over the line.
     #[default]
     #[serde(other)]
@@ -118,6 +122,12 @@ pub struct Event {
     pub by: Option<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<Write>,
+    /// The scores or weights behind a choice, or behind a takeover in a `utility_selector`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub worths: Vec<Worth>,
+    /// For a message: whether nothing took it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ignored: bool,
     /// For a takeover: whether its condition was not seen to be false before.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub steady: bool,
@@ -131,6 +141,12 @@ pub struct Event {
     /// The deepest active nodes from now on, if they have changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub active: Option<Vec<u32>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Worth {
+    pub part: u32,
+    pub value: String,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! From the runtime's trees and records to the lines of a recording.
 
 use ramus_runtime::schema::{Hook, Part, PartKind, Schema};
-use ramus_runtime::trace::{Change, Occurrence, Reason, Request, RequestKind};
+use ramus_runtime::trace::{Change, Occurrence, Reason, Request, RequestKind, Worths};
 
 use super::agents::Agent;
 use super::format::{self, Type};
@@ -69,6 +69,7 @@ pub fn event(agent: &Agent, what: &Occurrence) -> format::Event {
     let requested = |line, request: &Request| format::Event {
         by: Some(request.observer.0),
         writes: request.changes.iter().map(write).collect(),
+        worths: spelt(&request.worths),
         steady: !request.turned,
         overrides: request.overrides.map(|(leaf, _)| leaf.0),
         result: request.overrides.and_then(|(_, outcome)| result(outcome)),
@@ -102,14 +103,30 @@ pub fn event(agent: &Agent, what: &Occurrence) -> format::Event {
         Occurrence::Service(_, Hook::Exit) => caused(Type::Service, "exit"),
         Occurrence::Service(..) => caused(Type::Service, "tick"),
         Occurrence::Write(ref change) => format::Event { writes: vec![write(change)], ..plain(Type::Write) },
-        Occurrence::Message(message) => with_text(Type::Message, &schema.messages[message as usize]),
+        Occurrence::Choice { chosen, ref worths, .. } => {
+            format::Event { by: chosen.map(|child| child.0), worths: spelt(worths), ..plain(Type::Choose) }
+        }
+        Occurrence::Held { observer, .. } => format::Event { by: Some(observer.0), ..plain(Type::Hold) },
+        Occurrence::Message { ref letter, own, taken } => format::Event {
+            cause: own.then(|| "self".into()),
+            ignored: !taken,
+            ..with_text(Type::Message, &letter.text(schema))
+        },
+        Occurrence::Sent(ref letter) => with_text(Type::Send, &letter.text(schema)),
+        Occurrence::Lost(ref letter) => with_text(Type::Lost, &letter.text(schema)),
         Occurrence::Full(push) => with_text(Type::Full, &schema.pushes[push as usize].list),
         Occurrence::Log(ref text) => with_text(Type::Log, text),
         Occurrence::PassEnd(outcome) => format::Event { result: result(outcome), ..plain(Type::End) },
-        Occurrence::Stop => plain(Type::Stop),
+        Occurrence::Stop { restarts } => {
+            format::Event { cause: restarts.then(|| "restart".into()), ..plain(Type::Stop) }
+        }
         Occurrence::Remove => plain(Type::Remove),
         Occurrence::Fault => plain(Type::Fault),
     }
+}
+
+fn spelt(worths: &Worths) -> Vec<format::Worth> {
+    worths.iter().map(|&(child, worth)| format::Worth { part: child.0, value: Value::Float(worth).spelt() }).collect()
 }
 
 fn write(change: &Change) -> format::Write {

@@ -194,11 +194,15 @@ impl Run {
                 | Occurrence::Aborted(_)
                 | Occurrence::Fruitless(_)
                 | Occurrence::Write(_)
-                | Occurrence::Message(_)
+                | Occurrence::Message { .. }
+                | Occurrence::Sent(_)
+                | Occurrence::Lost(_)
+                | Occurrence::Choice { .. }
+                | Occurrence::Held { .. }
                 | Occurrence::Log(_)
                 | Occurrence::Full(_)
                 | Occurrence::PassEnd(_)
-                | Occurrence::Stop
+                | Occurrence::Stop { .. }
                 | Occurrence::Remove
                 | Occurrence::Fault => "0",
             };

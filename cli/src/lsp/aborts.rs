@@ -78,6 +78,13 @@ impl<'a> Reach<'a> {
                 if on_value { "a key that it reads changes and it is true" } else { "it turns true" },
             ),
             DecoratorKind::Loop { .. }
+            | DecoratorKind::Each { .. }
+            | DecoratorKind::On { .. }
+            | DecoratorKind::Claim(_)
+            | DecoratorKind::Score(_)
+            | DecoratorKind::Weight(_)
+            | DecoratorKind::Finally
+            | DecoratorKind::Margin { .. }
             | DecoratorKind::ForceSuccess
             | DecoratorKind::ForceFailure
             | DecoratorKind::Invert => return None,
@@ -127,9 +134,12 @@ impl<'a> Reach<'a> {
 /// Whether the observers inside stop watching when it is left.
 fn is_scoped(kind: &NodeKind) -> bool {
     match kind {
-        NodeKind::Sequence { scoped } | NodeKind::Selector { scoped } => *scoped == Some(true),
-        NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } => true,
-        NodeKind::Call(..)
+        NodeKind::Sequence { scoped, .. } | NodeKind::Selector { scoped } => *scoped == Some(true),
+        NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } | NodeKind::Race | NodeKind::Finally => true,
+        NodeKind::RandomSequence | NodeKind::RandomSelector | NodeKind::UtilitySelector => true,
+        NodeKind::Uninterruptible(_)
+        | NodeKind::Passed(_)
+        | NodeKind::Call(..)
         | NodeKind::Task(..)
         | NodeKind::Wait(_)
         | NodeKind::WaitFor(_)

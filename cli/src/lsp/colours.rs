@@ -49,7 +49,7 @@ fn of_symbol(program: &Program, symbol: Symbol) -> (&'static str, u32) {
         Symbol::Key(id) if program[id].board.is_some() => ("property", 0),
         Symbol::Key(_) => ("variable", 0),
         Symbol::Local(id) => match program[id].kind {
-            LocalKind::Param | LocalKind::Out => ("parameter", 0),
+            LocalKind::Param | LocalKind::Out | LocalKind::Node => ("parameter", 0),
             LocalKind::Var | LocalKind::Let | LocalKind::TreeVar => ("variable", 0),
             LocalKind::Element => ("variable", READONLY),
             LocalKind::Field => ("property", 0),

@@ -32,7 +32,9 @@ pub fn declaration(script: &Script, symbol: Symbol) -> String {
             LocalKind::Var | LocalKind::TreeVar => format!("var {name}: {}", program.spell(program[id].ty)),
             LocalKind::Let => format!("let {name}: {}", program.spell(program[id].ty)),
             LocalKind::Element => format!("{name}: {}", program.spell(program[id].ty)),
-            LocalKind::Param | LocalKind::Out | LocalKind::Field => script.files.one_line(program[id].decl.whole),
+            LocalKind::Param | LocalKind::Out | LocalKind::Field | LocalKind::Node => {
+                script.files.one_line(program[id].decl.whole)
+            }
         },
         Symbol::Callable(id) => {
             let external = if program[id].body.is_none() { "extern " } else { "" };

@@ -20,17 +20,19 @@ pub fn of(builtin: Builtin) -> Placement {
     use Builtin::*;
     match builtin {
         Selector => Placement::Composite(&[Abort::None, Abort::Myself, Abort::LowerPriority, Abort::Both]),
-        Sequence | Parallel => Placement::Composite(&[Abort::None, Abort::Myself]),
+        Sequence | Parallel | Race | RandomSelector | RandomSequence | UtilitySelector | Uninterruptible => {
+            Placement::Composite(&[Abort::None, Abort::Myself])
+        }
         SimpleParallel => Placement::Composite(&[Abort::None]),
         Wait | WaitFor | Succeed | Fail | Idle | Check => Placement::Task,
-        When | Cooldown | TimeLimit | Loop | ForceSuccess | ForceFailure | Invert | Service | RunOnce
-        | StepsPerTick => Placement::Attached,
+        On | Claim | Each | Score | Weight | Finally | When | Cooldown | TimeLimit | Loop | ForceSuccess
+        | ForceFailure | Invert | Service | RunOnce | StepsPerTick => Placement::Attached,
         Min | Max | Abs | Clamp | Floor | Sqrt | Int | Float | Seconds | Vec3 | Length | Distance | Dot | Normalize
         | Ceil | Round | Pow | Exp | Sin | Cos | Atan2 | Lerp | Remap | Cross | Angle | Any | All | Count | Best => {
             Placement::Anywhere
         }
-        Random | Now | Log => Placement::InCode,
+        Random | Now | Log | Send | Stop | Restart => Placement::InCode,
         Entity => Placement::InTestsAndMocks,
-        Tick | Advance | Finish | Send | Stop | Active | Started | Aborted | Logged | Result => Placement::InTests,
+        Tick | Advance | Finish | Active | Started | Aborted | Logged | Result => Placement::InTests,
     }
 }

@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{BaseSymbolInformation, DocumentSymbol, Location, SymbolInformation, SymbolKind};
 use ramus_grammar::Span;
-use ramus_grammar::ast::{Body, CallableKind, ItemKind, Member, Name, Node, NodeBody, Type};
+use ramus_grammar::ast::{Body, CallableKind, ItemKind, Member, Name, Node, Type};
 
 use super::describe;
 use super::script::{MAIN, Script};
@@ -39,7 +39,7 @@ pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
         let (name, kind, detail, children) = match &item.kind {
             ItemKind::Import(_) => return None,
             ItemKind::Const(binding) => (&binding.name, SymbolKind::Constant, "const", Vec::new()),
-            ItemKind::Message(name) => (name, SymbolKind::Event, "message", Vec::new()),
+            ItemKind::Message(declared) => (&declared.name, SymbolKind::Event, "message", Vec::new()),
             ItemKind::Enum(declared) => {
                 let variants = declared.variants.iter().map(|name| leaf(name, SymbolKind::EnumMember, name.span));
                 (&declared.name, SymbolKind::Enum, "enum", variants.collect())
@@ -84,11 +84,7 @@ pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
 
 /// The outermost nodes of a branch that have a label, each with those inside it.
 fn labelled(script: &Script, node: &Node) -> Vec<DocumentSymbol> {
-    let children = match &node.body {
-        NodeBody::Children(children) => &children[..],
-        NodeBody::None | NodeBody::Do(_) => &[],
-    };
-    let inside = ramus_compiler::deep(|| children.iter().flat_map(|child| labelled(script, child)).collect());
+    let inside = ramus_compiler::deep(|| node.children().flat_map(|child| labelled(script, child)).collect());
     match &node.label {
         Some(label) => vec![detailed(&node.name.text, entry(script, label, SymbolKind::Object, node.span, inside))],
         None => inside,

@@ -108,7 +108,7 @@ impl<'b, 'a> Agent<'b, 'a> {
         let events = self.traced.take_events();
         self.recording.iter_mut().for_each(|recording| recording.record(&events));
         for event in events {
-            count(&mut self.counts, &event.record().what, self.traced.schema());
+            count(&mut self.counts, &event.record().what, &self.build.plan.tree);
             self.recent.push_back(event);
         }
         self.recent.drain(..self.recent.len().saturating_sub(8 * EVENTS_SHOWN));
@@ -204,9 +204,14 @@ impl<'b, 'a> Agent<'b, 'a> {
             (Builtin::Finish, [Value::Int(status::SUCCESS)], _) => self.finish(&parts, Outcome::Success, call.span)?,
             (Builtin::Finish, ..) => self.finish(&parts, Outcome::Failure, call.span)?,
             (Builtin::Stop, ..) => self.both(|crowd, id| _ = crowd.stop(id)),
+            (Builtin::Restart, &[Value::Bool(reset)], _) => self.both(|crowd, id| _ = crowd.restart(id, reset)),
             (Builtin::Send, _, Some(&Target::Message(message))) => {
-                let name = &self.analysis.program[message].name;
-                self.both(|crowd, id| _ = crowd.send_by_name(id, name));
+                let name = &self.analysis.program[message].decl.name;
+                let fields = args.iter().filter_map(|payload| {
+                    if let Value::Struct(payload) = payload { Some(payload.fields()) } else { None }
+                });
+                let args: Vec<_> = fields.flatten().map(|(name, value)| (name, value.clone())).collect();
+                self.both(|crowd, id| _ = crowd.send_with(id, name, &args));
             }
             _ => unreachable!("the checker has passed a wrong call of {builtin:?}"),
         }

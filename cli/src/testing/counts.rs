@@ -1,6 +1,7 @@
 //! How often each part of a tree has started, been aborted or fired.
 
-use ramus_runtime::schema::Schema;
+use ramus_compiler::hir::Origin;
+use ramus_compiler::plan::tree::Tree;
 use ramus_runtime::trace::Occurrence;
 
 #[derive(Clone, Copy, Default)]
@@ -12,8 +13,8 @@ pub struct Counts {
     active: bool,
 }
 
-/// `counts` has an entry for each part of the schema.
-pub fn count(counts: &mut [Counts], what: &Occurrence, schema: &Schema) {
+/// `counts` has an entry for each part of the tree.
+pub fn count(counts: &mut [Counts], what: &Occurrence, tree: &Tree) {
     match *what {
         Occurrence::Start(part) => counts[part.0 as usize].started += 1,
         Occurrence::Enter(part) => {
@@ -29,9 +30,11 @@ pub fn count(counts: &mut [Counts], what: &Occurrence, schema: &Schema) {
             let counts = &mut counts[part.0 as usize];
             counts.aborted += u32::from(std::mem::take(&mut counts.active) && outcome.is_none());
         }
-        // A stop closes nothing, and aborts only leaves.
-        Occurrence::Stop => {
-            for node in schema.lanes.iter().flat_map(|lane| &lane.nodes).filter(|node| node.lanes.is_empty()) {
+        // A stop aborts all but cleanups at once, though it closes their branches only at its end.
+        Occurrence::Stop { .. } => {
+            for node in tree.nodes.iter().filter(|node| {
+                node.lanes.is_empty() && node.cleanups_around == 0 && node.source.origin != Origin::Steps
+            }) {
                 let counts = &mut counts[node.part.0 as usize];
                 counts.aborted += u32::from(std::mem::take(&mut counts.active));
             }

@@ -16,6 +16,6 @@ pub fn parameter(program: &Program, id: LocalId) -> String {
 pub fn common(program: &Program) -> impl Iterator<Item = String> {
     let enums = EnumId::all(program).map(|id| Base::Enum(id.0));
     let types = enums.chain(program.structs.iter().filter_map(|declared| declared.ty.base()));
-    let messages = program.messages.iter().map(|message| format!("message {}", message.name));
+    let messages = program.messages.iter().map(|message| format!("message {}", message.decl.name));
     types.filter_map(|base| program.codec.types.declaration(base)).chain(messages)
 }

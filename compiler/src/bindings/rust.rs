@@ -59,7 +59,7 @@ pub fn rust(analysis: &Analysis) -> String {
     generator.messages();
     let externs: Vec<CallableId> = CallableId::all(program).filter(|&id| program[id].body.is_none()).collect();
     generator.host(&externs);
-    TreeId::all(program).for_each(|id| generator.tree(id));
+    program.runnable().for_each(|id| generator.tree(id));
     generator.interface(&externs);
     generator.out
 }
@@ -156,7 +156,7 @@ impl Generator<'_> {
 
     fn structure(&mut self, id: StructId) {
         let (program, (name, names)) = (self.program, self.structs[id.0 as usize].clone());
-        let (Struct { decl, fields, ty }, types) = (&program[id], &program.codec.types);
+        let (Struct { decl, fields, ty, .. }, types) = (&program[id], &program.codec.types);
         emit!(self.out, "");
         self.doc("", decl.whole, &format!("`struct {}`", decl.name));
         let copy = if is_copy(types, ty.stored().base) { " Copy," } else { "" };
@@ -211,7 +211,7 @@ impl Generator<'_> {
     }
 
     fn messages(&mut self) {
-        for (number, message) in self.program.messages.iter().enumerate() {
+        for (number, Message { decl: message, .. }) in self.program.messages.iter().enumerate() {
             emit!(self.out, "");
             self.doc("", message.whole, &format!("`message {}`", message.name));
             let name = self.values.take(&message.name, str::to_shouty_snake_case);

@@ -34,7 +34,7 @@ impl<'a> Bound<'a> {
 
 impl<'a> Checker<'a> {
     /// Gives each parameter, a name and whether it is needed, its argument; and says whether all was well.
-    fn match_arguments(
+    pub(super) fn match_arguments(
         &mut self,
         (callee, span): (&str, Span),
         params: &[(&str, bool)],
@@ -143,7 +143,7 @@ impl<'a> Checker<'a> {
         if ty == Ty::BOOL { self.condition(&arg.value) } else { self.expect(&arg.value, ty) }
     }
 
-    fn out_argument(&mut self, name: &'a ast::Name, ty: Ty, param: Span) -> Expr {
+    pub(super) fn out_argument(&mut self, name: &'a ast::Name, ty: Ty, param: Span) -> Expr {
         let Some(symbol) = self.lookup_value(&name.text) else { return self.unknown_value(name, None, true) };
         self.refer(name.span, symbol, Access::Write);
         let place = match symbol {
@@ -186,6 +186,7 @@ impl<'a> Checker<'a> {
                 Some("100ms") => (Value::Duration(100_000_000), Ty::DURATION),
                 Some("0.5s") => (Value::Duration(500_000_000), Ty::DURATION),
                 Some("1") => (Value::Int(1), Ty::INT),
+                Some("false") => (Value::Bool(false), Ty::BOOL),
                 _ => return Expr::error(bound.span),
             };
             Expr::of(value, ty, bound.span)
@@ -211,15 +212,5 @@ impl<'a> Checker<'a> {
             self.report(types::unknown_mode(arg.value.span, &text, &info.spelling(), param, words));
         }
         found
-    }
-
-    pub(super) fn message_argument(&mut self, bound: &Bound<'a>) -> Option<MessageId> {
-        let arg = bound.get("message")?;
-        self.refuse_out(bound.builtin.info().name, arg);
-        if let ast::ExprKind::Name(name) = &arg.value.kind {
-            return self.resolve_message(name);
-        }
-        self.report(names::needs_name(arg.value.span, "the name of a message, declared as `message Name`"));
-        None
     }
 }

@@ -7,10 +7,25 @@ use super::arguments::Bound;
 use super::nodes::head;
 use super::{Checker, Namespace};
 use crate::builtins::{Builtin, Kind};
-use crate::diagnostics::{names, shape, types};
+use crate::diagnostics::{control, names, shape, types};
 use crate::hir::*;
 
 const MAX_STEPS: i32 = 1024;
+
+type Test = fn(&DecoratorKind) -> bool;
+
+/// The attachments of which a node takes one, with their name and what to do about a second.
+const ONE_TO_A_NODE: [(Test, &str, &str); 5] = [
+    (DecoratorKind::repeats, "`@loop` or `@each`", shape::WRAP),
+    (DecoratorKind::changes_result, "attachment that changes its result", shape::WRAP),
+    (
+        |kind| matches!(kind, DecoratorKind::On { .. }),
+        "`@on`",
+        "give each message a branch of its own, which may call one tree",
+    ),
+    (|kind| kind.worth().is_some(), "`@score` or `@weight`", "combine them in one expression"),
+    (|kind| matches!(kind, DecoratorKind::Finally), "`@finally`", "remove one"),
+];
 
 impl<'a> Checker<'a> {
     /// Resolves an attachment that must be of this kind.
@@ -58,7 +73,7 @@ impl<'a> Checker<'a> {
     pub(super) fn attach(&mut self, attachment: &'a ast::Attachment, node: &mut Node) {
         let Some((builtin, bound)) = self.attachment(attachment, Kind::Attachment) else { return };
         let head = head(attachment.span, &attachment.name, attachment.args.as_ref());
-        let observes = matches!(builtin, Builtin::When | Builtin::Cooldown);
+        let observes = matches!(builtin, Builtin::When | Builtin::Cooldown | Builtin::Claim);
         let mode = if observes { self.mode(&bound, "abort") } else { None };
         let kind = match builtin {
             Builtin::Service => return node.services.extend(self.service(&bound, head)),
@@ -66,33 +81,57 @@ impl<'a> Checker<'a> {
             Builtin::Cooldown => DecoratorKind::Cooldown {
                 time: self.arg(&bound, "time"),
                 tag: self.fixed(&bound, "tag").map(|tag| tag as u32),
+                from: self.outcome(&bound, "from"),
             },
             Builtin::TimeLimit => DecoratorKind::TimeLimit(self.arg(&bound, "time")),
             Builtin::Loop => DecoratorKind::Loop {
                 count: self.given(&bound, "count"),
-                until: match self.mode(&bound, "until") {
-                    Some("never") => None,
-                    Some("success") => Some(status::SUCCESS),
-                    _ => Some(status::FAILURE),
-                },
+                until: self.outcome(&bound, "until"),
                 condition: self.given(&bound, "while"),
             },
+            Builtin::Each => {
+                let Some((name, list, ty)) = self.each_argument(&bound, "@each") else {
+                    // Its element is not known, and must not be reported at each use.
+                    self.scope.open = true;
+                    return;
+                };
+                let (until, resume) = (self.outcome(&bound, "until"), self.fixed(&bound, "resume") == Some(1));
+                DecoratorKind::Each {
+                    element: self.new_local(name, name.span, ty, LocalKind::Element),
+                    list,
+                    until,
+                    resume,
+                }
+            }
+            Builtin::On => {
+                let Some(pattern) = self.pattern(&bound, true) else { return };
+                let test = self.receiving(Some(pattern.message), |checker| checker.given(&bound, "if"));
+                let (keep, restart) = (self.arg(&bound, "keep"), self.fixed(&bound, "restart") == Some(1));
+                DecoratorKind::On { pattern, test, keep, restart }
+            }
+            Builtin::Claim => {
+                DecoratorKind::Claim(bound.get("key").map_or(Expr::error(head.span), |arg| self.tokens(arg)))
+            }
+            Builtin::Score => DecoratorKind::Score(self.arg(&bound, "score")),
+            Builtin::Weight => DecoratorKind::Weight(self.arg(&bound, "weight")),
+            Builtin::Finally => DecoratorKind::Finally,
             Builtin::ForceSuccess => DecoratorKind::ForceSuccess,
             Builtin::ForceFailure => DecoratorKind::ForceFailure,
             Builtin::Invert => DecoratorKind::Invert,
             _ => unreachable!("`@{}` has no check", attachment.name.text),
         };
-        let is_loop = |kind: &DecoratorKind| matches!(kind, DecoratorKind::Loop { .. });
-        for (same, what) in
-            [(is_loop as fn(&_) -> _, "`@loop`"), (DecoratorKind::changes_result, "attachment that changes its result")]
-        {
+        for (same, what, help) in ONE_TO_A_NODE {
             if same(&kind)
                 && let Some(first) = node.decorators.iter().rfind(|first| same(&first.kind))
             {
-                self.report(shape::repeated(head.span, first.head.span, what));
+                self.report(shape::repeated(head.span, first.head.span, what, help));
             }
         }
-        let unsaid = if builtin == Builtin::TimeLimit { Abort::Myself } else { Abort::None };
+        let unsaid = match builtin {
+            Builtin::TimeLimit => Abort::Myself,
+            Builtin::On => Abort::LowerPriority,
+            _ => Abort::None,
+        };
         let abort =
             [Abort::Myself, Abort::LowerPriority, Abort::Both].into_iter().find(|abort| mode == Some(abort.word()));
         let abort_span = if observes { bound.get("abort").map(|arg| arg.value.span) } else { None };
@@ -102,6 +141,32 @@ impl<'a> Checker<'a> {
             abort: abort.unwrap_or(unsaid),
             abort_span: abort_span.unwrap_or(head.span),
         });
+    }
+
+    /// The status that a mode names, if it names one.
+    fn outcome(&mut self, bound: &Bound<'a>, param: &str) -> Option<i32> {
+        match self.mode(bound, param)? {
+            "success" => Some(status::SUCCESS),
+            "failure" => Some(status::FAILURE),
+            _ => None,
+        }
+    }
+
+    /// The key of a `@claim`, which it reads and writes.
+    fn tokens(&mut self, arg: &'a ast::Arg) -> Expr {
+        self.refuse_out("@claim", arg);
+        let value = self.value(&arg.value);
+        match value.kind {
+            _ if value.ty == Ty::Error => value,
+            ExprKind::Read(Place::Key(id)) if value.ty == Ty::INT && self.program[id].derived.is_none() => {
+                if !self.program[id].shared {
+                    return self.fail(control::not_tokens(value.span, Some(self.program[id].decl.whole)));
+                }
+                self.refer(value.span, Symbol::Key(id), Access::Write);
+                Expr { kind: ExprKind::Out(Place::Key(id)), ..value }
+            }
+            _ => self.fail(control::not_tokens(value.span, None)),
+        }
     }
 
     fn when(&mut self, bound: &Bound<'a>, abort: Option<&str>) -> DecoratorKind {

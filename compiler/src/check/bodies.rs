@@ -99,7 +99,8 @@ impl<'a> Checker<'a> {
                 (_, Some(HookKind::Abort)) => Returns::Abort,
                 _ => Returns::Task,
             };
-            let block = self.hook_block(&hook.block);
+            let message = if let Some(HookKind::Message(message)) = kind { Some(message) } else { None };
+            let block = self.receiving(message, |checker| checker.hook_block(&hook.block));
             let Some(kind) = kind else { continue };
             match seen.insert(kind, hook.name.span) {
                 Some(first) => self.report(names::twice(hook.name.span, &format!("`on {}`", hook.name.text), first)),
@@ -111,8 +112,8 @@ impl<'a> Checker<'a> {
     fn hook_kind(&mut self, owner: CallableKind, hook: &'a ast::Hook) -> Option<HookKind> {
         let is_task = owner == CallableKind::Task;
         let kind = match (&*hook.name.text, &hook.message) {
-            ("message", Some(message)) if is_task => return self.resolve_message(message).map(HookKind::Message),
-            ("message", None) if is_task => Err(names::hook_message(hook.name.span, true)),
+            ("message", Some(message)) => return self.resolve_message(message).map(HookKind::Message),
+            ("message", None) => Err(names::hook_message(hook.name.span, true)),
             ("start" | "tick" | "abort" | "enter" | "exit", Some(message)) => {
                 Err(names::hook_message(message.span, false))
             }
@@ -122,7 +123,7 @@ impl<'a> Checker<'a> {
             ("enter", _) if !is_task => Ok(HookKind::Enter),
             ("exit", _) if !is_task => Ok(HookKind::Exit),
             _ if is_task => Err(names::unknown_hook(&hook.name, "a task", &["start", "tick", "abort", "message"])),
-            _ => Err(names::unknown_hook(&hook.name, "a service", &["enter", "tick", "exit"])),
+            _ => Err(names::unknown_hook(&hook.name, "a service", &["enter", "tick", "exit", "message"])),
         };
         kind.map_err(|error| self.report(error)).ok()
     }

@@ -28,7 +28,8 @@ impl<'a> Checker<'a> {
         }
         let is_declared = matches!(self.lookup(Namespace::Callable, &name.text), Some(own @ Symbol::Callable(_)) if is_function(&self.program, own));
         if let Some(Symbol::Struct(id)) = self.lookup(Namespace::Type, &name.text).filter(|_| !is_declared) {
-            return self.construct(id, name, args, span);
+            self.refer(name.span, Symbol::Struct(id), Access::Read);
+            return self.construct(id, name, Some(args), span);
         }
         let in_test = self.scope.site == Site::Test;
         let hidden = |symbol| {
@@ -87,6 +88,7 @@ impl<'a> Checker<'a> {
     ) -> Expr {
         match builtin {
             Builtin::Log => return Expr { kind: ExprKind::Log, args: self.printed(name, args), ty: Ty::Nothing, span },
+            Builtin::Send | Builtin::Stop | Builtin::Restart => return self.errand(builtin, name, args, span),
             Builtin::Any => return self.query(Query::Any, builtin, name, args, span),
             Builtin::All => return self.query(Query::All, builtin, name, args, span),
             Builtin::Count => return self.query(Query::Count, builtin, name, args, span),

@@ -219,6 +219,9 @@ impl<'a> Checker<'a> {
             Symbol::Local(id) if self.program[id].kind == LocalKind::Element => {
                 data::element_assigned(target, self.program[id].decl.span)
             }
+            Symbol::Local(id) if self.program[id].kind == LocalKind::Field => {
+                types::not_assignable(target, "given by the message")
+            }
             Symbol::Local(id) if self.program[id].kind != LocalKind::Param => return Some(Place::Local(id)),
             Symbol::Local(id) => {
                 let can_be_out = !matches!(self.scope.returns, Returns::Function(_));

@@ -3,6 +3,7 @@
 use ramus_grammar::{Span, ast};
 use ramus_runtime::value::Value;
 
+use super::arguments::Bound;
 use super::narrowing::set_when;
 use super::types::MAX_CAPACITY;
 use super::{Checker, Site};
@@ -31,13 +32,18 @@ impl<'a> Checker<'a> {
         lists.is_some_and(|(outer, inner)| outer.element == inner.element && outer.capacity >= inner.capacity)
     }
 
-    pub(super) fn construct(&mut self, id: StructId, name: &'a ast::Name, args: &'a ast::Args, span: Span) -> Expr {
-        self.refer(name.span, Symbol::Struct(id), Access::Read);
+    pub(super) fn construct(
+        &mut self,
+        id: StructId,
+        name: &'a ast::Name,
+        args: Option<&'a ast::Args>,
+        span: Span,
+    ) -> Expr {
         if self.program[id].ty == Ty::Error {
-            self.skim(Some(args));
+            self.skim(args);
             return Expr::error(span);
         }
-        let fields = self.arguments(name, &self.program[id].fields.clone(), Some(args));
+        let fields = self.arguments(name, &self.program[id].fields.clone(), args);
         self.data(DataOp::Struct, fields, self.program[id].ty, span)
     }
 
@@ -143,6 +149,18 @@ impl<'a> Checker<'a> {
         id
     }
 
+    /// The `x in xs` of a query or an `@each`: the name, the list, and the type of its elements.
+    pub(super) fn each_argument(&mut self, bound: &Bound<'a>, owner: &str) -> Option<(&'a ast::Name, Expr, Ty)> {
+        let each = bound.get("each").filter(|_| bound.sound)?;
+        match &each.value.kind {
+            ast::ExprKind::Binary(ast::BinaryOp::In, left, list) if let ast::ExprKind::Name(name) = &left.kind => {
+                let (list, ty) = self.list_operand(list, None, &format!("`{owner}` goes through"));
+                Some((name, list, ty))
+            }
+            _ => self.refuse(data::needs_each(each.span, owner)),
+        }
+    }
+
     pub(super) fn query(
         &mut self,
         query: Query,
@@ -152,14 +170,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Expr {
         let bound = self.bind_builtin(builtin, name, Some(args));
-        let Some(each) = bound.get("each").filter(|_| bound.sound) else { return Expr::error(span) };
-        let (variable, list) = match &each.value.kind {
-            ast::ExprKind::Binary(ast::BinaryOp::In, left, list) if let ast::ExprKind::Name(name) = &left.kind => {
-                (name, list)
-            }
-            _ => return self.fail(data::needs_each(each.span, &name.text)),
-        };
-        let (list, ty) = self.list_operand(list, None, &format!("`{}` goes through", name.text));
+        let Some((variable, list, ty)) = self.each_argument(&bound, &name.text) else { return Expr::error(span) };
         self.nested(|checker| {
             let (element, mut args) = (checker.bind_element(variable, ty), vec![list]);
             let test = checker.given(&bound, if query == Query::Best { "if" } else { "test" });

@@ -6,7 +6,7 @@ use ramus_runtime::value::{self, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Checker, Items, Namespace, Site, decl, graph};
-use crate::diagnostics::{names, types};
+use crate::diagnostics::{control, names, types};
 use crate::hir::*;
 
 impl<'a> Checker<'a> {
@@ -23,19 +23,15 @@ impl<'a> Checker<'a> {
                 ItemKind::Test(test) => items.tests.push((item, test)),
                 ItemKind::Enum(declared) => self.declare_enum(item, declared),
                 ItemKind::Struct(declared) => {
-                    program.structs.push(Struct {
-                        decl: decl(&declared.name, item.span),
-                        fields: Vec::new(),
-                        ty: Ty::Error,
-                    });
-                    program.codec.types.structs.push(value::Struct::default());
-                    self.define(Namespace::Type, &declared.name, Symbol::Struct(StructId(items.structs.len() as u32)));
-                    items.structs.push((item, declared));
+                    let id = self.declare_struct((item, declared), None, &mut items);
+                    self.define(Namespace::Type, &declared.name, Symbol::Struct(id));
                 }
-                ItemKind::Message(name) => {
+                ItemKind::Message(declared) => {
                     let id = MessageId(program.messages.len() as u32);
-                    program.messages.push(decl(name, item.span));
-                    self.define(Namespace::Callable, name, Symbol::Message(id));
+                    let payload = (!declared.fields.is_empty())
+                        .then(|| self.declare_struct((item, declared), Some(id), &mut items));
+                    self.program.messages.push(Message { decl: decl(&declared.name, item.span), payload });
+                    self.define(Namespace::Callable, &declared.name, Symbol::Message(id));
                 }
                 ItemKind::Const(binding) => {
                     program.consts.push(Const {
@@ -80,6 +76,7 @@ impl<'a> Checker<'a> {
                     program.trees.push(Tree {
                         decl,
                         params,
+                        nodes: Vec::new(),
                         board: None,
                         variables: Vec::new(),
                         run_once: false,
@@ -91,7 +88,33 @@ impl<'a> Checker<'a> {
                 }
             }
         }
+        // Bindings give a message's parameters a type of the message's name.
+        for (&(item, declared), id) in items.structs.iter().zip(StructId::all(&self.program)) {
+            let clash =
+                self.table.get(&(Namespace::Type, &*declared.name.text)).filter(|_| self.program[id].message.is_some());
+            if let Some(other) = clash.and_then(|known| self.program.decl(known[0])).map(|other| other.span) {
+                self.enter(item, Site::Constant);
+                self.report(names::twice(declared.name.span, &format!("`{}`", declared.name.text), other));
+            }
+        }
         items
+    }
+
+    fn declare_struct(
+        &mut self,
+        (item, declared): (&'a ast::Item, &'a ast::Struct),
+        message: Option<MessageId>,
+        items: &mut Items<'a>,
+    ) -> StructId {
+        self.program.structs.push(Struct {
+            decl: decl(&declared.name, item.span),
+            fields: Vec::new(),
+            ty: Ty::Error,
+            message,
+        });
+        self.program.codec.types.structs.push(value::Struct::default());
+        items.structs.push((item, declared));
+        StructId(items.structs.len() as u32 - 1)
     }
 
     fn declare_enum(&mut self, item: &ast::Item, declared: &'a ast::Enum) {
@@ -195,7 +218,11 @@ impl<'a> Checker<'a> {
         }
         for (id, &(item, tree)) in (0..).map(TreeId).zip(&items.trees) {
             self.enter(item, Site::Constant);
-            self.program[id].params = self.params(&tree.params, false);
+            let params = self.unique(&tree.params, |checker, param| {
+                checker.node_param(param).unwrap_or_else(|| checker.param(param, false))
+            });
+            (self.program[id].nodes, self.program[id].params) =
+                params.iter().partition(|&&param| self.program[param].kind == LocalKind::Node);
             self.program[id].board = tree.uses.as_ref().and_then(|name| self.resolve_board(name));
             self.unknown_boards.extend((tree.uses.is_some() && self.program[id].board.is_none()).then_some(id));
             self.tree_options(id, &tree.attachments);
@@ -203,10 +230,32 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn params(&mut self, params: &'a [ast::Param], in_function: bool) -> Vec<LocalId> {
-        let ids: Vec<LocalId> = params.iter().map(|param| self.param(param, in_function)).collect();
+        self.unique(params, |checker, param| checker.param(param, in_function))
+    }
+
+    /// Checks parameters, and that no two have one name.
+    fn unique(
+        &mut self,
+        params: &'a [ast::Param],
+        check: impl Fn(&mut Self, &'a ast::Param) -> LocalId,
+    ) -> Vec<LocalId> {
+        let ids: Vec<LocalId> = params.iter().map(|param| check(self, param)).collect();
         params.iter().zip(&ids).for_each(|(param, &id)| self.bind_once(&param.name, Place::Local(id)));
         self.scope.locals.clear();
         ids
+    }
+
+    fn node_param(&mut self, param: &'a ast::Param) -> Option<LocalId> {
+        if param.ty.name.text != "node"
+            || param.ty.arguments.is_some()
+            || self.lookup(Namespace::Type, "node").is_some_and(|ty| !matches!(ty, Symbol::Board(_)))
+        {
+            return None;
+        }
+        if param.out || param.ty.optional || param.default.is_some() {
+            self.report(control::bad_node_parameter(param.span));
+        }
+        Some(self.new_local(&param.name, param.span, Ty::Nothing, LocalKind::Node))
     }
 
     fn param(&mut self, param: &'a ast::Param, in_function: bool) -> LocalId {

@@ -105,7 +105,7 @@ impl<'a> Checker<'a> {
             ("aborting", (CallableKind::Task, HookKind::Tick | HookKind::Message(_))) => (ExprKind::Aborting, Ty::BOOL),
             _ => return None,
         };
-        let hidden = matches!(self.lookup_value(&name.text), Some(Symbol::Local(id)) if matches!(self.program[id].kind, LocalKind::Let | LocalKind::Element));
+        let hidden = matches!(self.lookup_value(&name.text), Some(Symbol::Local(id)) if matches!(self.program[id].kind, LocalKind::Let | LocalKind::Element | LocalKind::Field));
         (!hidden).then(|| Expr::leaf(kind, ty, name.span))
     }
 

@@ -8,12 +8,15 @@ mod bodies;
 mod calls;
 mod changes;
 mod choices;
+mod claims;
+mod composites;
 mod cost;
 mod data;
 mod declarations;
 mod expressions;
 mod graph;
 mod limits;
+mod messages;
 mod names;
 mod narrowing;
 mod nodes;
@@ -65,6 +68,7 @@ pub(crate) fn check(files: &Files, diagnostics: &mut Vec<Diagnostic>) -> Program
     let mut found = Vec::new();
     let order = limits::check(&mut program, &mut found);
     shape::check(&program, &order, &mut found);
+    claims::check(&program, &order, &mut found);
     let damaged = |span: Span| {
         let items = &files[span.file].syntax.items;
         items.get(items.partition_point(|item| item.span.end <= span.start)).is_some_and(|item| item.damaged)
@@ -104,6 +108,8 @@ struct Scope<'a> {
     open: bool,
     /// The tree that a test is for.
     subject: Option<TreeId>,
+    /// The parameters of the tree that are nodes.
+    nodes: Vec<LocalId>,
     /// What each name means, innermost last.
     locals: FxHashMap<&'a str, Vec<Place>>,
     /// The names in `locals`, in the order of their declarations.

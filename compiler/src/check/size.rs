@@ -20,23 +20,45 @@ pub(super) struct Size {
     operations: u64,
     depth: u64,
     lanes: u64,
-    /// Those of trees.
+    /// Those of trees, and the elements of `@each`.
     variables: u64,
+    /// How often a search can go round the innermost `@each`.
+    rounds: u64,
     /// The bytes that last for the agent's life, and those of the tasks that can run at once.
     lasting: u64,
     frames: u64,
 }
 
 impl Size {
+    fn copies(self, times: u64) -> Self {
+        let [parts, operations, variables, lasting] =
+            [self.parts, self.operations, self.variables, self.lasting].map(|count| count * times);
+        Self { parts, operations, variables, lasting, ..self }
+    }
+
+    /// At most what a node adds to the tree that it is passed to, where that `uses` it so often.
+    fn around(callee: Self, passed: Self, uses: u64) -> Self {
+        let at_once = uses.min(callee.lanes);
+        let (lanes, frames) = (at_once.saturating_mul(passed.lanes - 1), at_once.saturating_mul(passed.frames));
+        Self {
+            depth: callee.depth + passed.depth,
+            rounds: callee.rounds.saturating_mul(passed.rounds),
+            lanes,
+            frames,
+            ..passed
+        }
+    }
+
     /// `keys` is the bytes of those, if this were an agent's own tree.
     fn limit(self, keys: u64) -> Option<&'static str> {
         let limits = [
             (self.depth > MAX_NESTING as u64, "256 levels of nesting, once its calls are expanded"),
             (self.parts > MAX_PARTS, "65,535 nodes and attachments, once its calls are expanded"),
             (self.operations > MAX_OPERATIONS, OPERATIONS),
+            (self.rounds > MAX_OPERATIONS, "1,000,000 runs of `@each` inside each other"),
             (self.lanes > MAX_LANES, "256 lanes running at once"),
             (self.variables > MAX_KEYS as u64, "4,096 variables of trees, once its calls are expanded"),
-            (keys + self.lasting + self.frames > MAX_BYTES, BYTES),
+            (self.lasting.saturating_add(self.frames).saturating_add(keys) > MAX_BYTES, BYTES),
         ];
         limits.into_iter().find_map(|(past, limit)| past.then_some(limit))
     }
@@ -50,8 +72,10 @@ pub(super) struct Counter<'a> {
     pub trees: Vec<Option<Size>>,
     /// The operations of each derived key.
     derived: FxHashMap<KeyId, u64>,
-    /// How often each parameter of a tree is evaluated, once that tree is expanded.
+    /// How often each parameter of a tree is evaluated or used, once that tree is expanded.
     uses: FxHashMap<LocalId, u64>,
+    /// The parameters that are nodes, of the tree being counted.
+    nodes: &'a [LocalId],
     /// The bytes of each blackboard's own keys, and of each callable's arguments and variables.
     boards: Vec<u64>,
     frames: Vec<u64>,
@@ -74,7 +98,16 @@ impl<'a> Counter<'a> {
             bytes(params.map(|param| param.ty)) + bytes_of_variables(callable.body.iter().chain(&callable.mock))
         };
         let (frames, trees) = (program.callables.iter().map(frame).collect(), vec![None; program.trees.len()]);
-        Self { program, costs, trees, derived: FxHashMap::default(), uses: FxHashMap::default(), boards, frames }
+        Self {
+            program,
+            costs,
+            trees,
+            derived: FxHashMap::default(),
+            uses: FxHashMap::default(),
+            nodes: &[],
+            boards,
+            frames,
+        }
     }
 
     /// Each of these three counts something, and gives the limit that it is past.
@@ -87,7 +120,8 @@ impl<'a> Counter<'a> {
 
     pub fn tree(&mut self, id: TreeId) -> Option<&'static str> {
         let (program, tree) = (self.program, &self.program[id]);
-        let mut size = self.node(&tree.top)?;
+        self.nodes = &program[id].nodes;
+        let mut size = self.node(&tree.top, 1)?;
         let bytes_of = |locals: &[LocalId]| bytes(locals.iter().map(|&local| program[local].ty));
         (size.variables, size.lasting) =
             (size.variables + tree.variables.len() as u64, size.lasting + bytes_of(&tree.variables));
@@ -143,45 +177,66 @@ impl<'a> Counter<'a> {
         operations
     }
 
-    fn node(&mut self, node: &Node) -> Option<Size> {
-        let (mut size, mut inner) = (Size::default(), Vec::new());
+    /// `times` is how many copies of the node there are, as when a tree uses one that it is given twice. All are counted.
+    fn node(&mut self, node: &Node, times: u64) -> Option<Size> {
+        let (program, mut size, mut inner) = (self.program, Size::default(), Vec::new());
         let mut add = |operations| size.operations = size.operations.saturating_add(operations);
-        node.attached_expressions().for_each(|expr| add(self.expr(expr, 1)));
+        node.attached_expressions().for_each(|expr| add(self.expr(expr, times)));
         match &node.kind {
             NodeKind::Call(callee, args) => {
-                inner.push(self.trees[callee.0 as usize]?);
-                for (param, arg) in self.program[*callee].params.iter().zip(args) {
-                    add(self.expr(arg, self.uses.get(param).copied().unwrap_or(1)));
+                inner.push(self.trees[callee.0 as usize]?.copies(times));
+                for (param, arg) in program[*callee].params.iter().zip(args) {
+                    add(self.expr(arg, times.saturating_mul(self.uses.get(param).copied().unwrap_or(1))));
                 }
             }
-            NodeKind::Do(block) => {
-                cost::of_block(self.program, block, 1, &mut |expr, times, bytes| add(self.own(expr, times, bytes)))
+            NodeKind::Passed(position) => {
+                let uses = self.uses.entry(self.nodes[*position]).or_default();
+                *uses = uses.saturating_add(times);
             }
-            _ => node.args().iter().for_each(|arg| add(self.expr(arg, 1))),
+            NodeKind::Do(block) => {
+                cost::of_block(program, block, times, &mut |expr, times, bytes| add(self.own(expr, times, bytes)))
+            }
+            _ => node.args().iter().for_each(|arg| add(self.expr(arg, times))),
         }
         // Each place where a service is attached has its own variables.
-        let bodies = node.services.iter().flat_map(|service| &self.program[service.callable].body);
-        add(bodies.map(|body| body.variables.len() as u64).sum());
-        size.lasting = node.services.iter().map(|service| self.frames[service.callable.0 as usize]).sum();
+        let bodies = node.services.iter().flat_map(|service| &program[service.callable].body);
+        add(times * bodies.map(|body| body.variables.len() as u64).sum::<u64>());
+        let services: u64 = node.services.iter().map(|service| self.frames[service.callable.0 as usize]).sum();
+        size.lasting = times * (services + bytes(node.element().map(|element| program[element].ty).into_iter()));
+        size.variables = times * u64::from(node.element().is_some());
         if let NodeKind::Task(id, _) = node.kind {
             size.frames = self.frames[id.0 as usize];
         }
-        for child in &node.children {
-            inner.push(crate::deep(|| self.node(child))?);
+        for (position, child) in node.children.iter().enumerate() {
+            let NodeKind::Call(callee, _) = node.kind else {
+                inner.push(crate::deep(|| self.node(child, times))?);
+                continue;
+            };
+            let uses = self.uses.get(&program[callee].nodes[position]).copied().unwrap_or(0);
+            let passed = crate::deep(|| self.node(child, (times * uses).min(MAX_PARTS + 1)))?;
+            inner.push(Size::around(inner[0], passed, uses));
         }
         let join = if node.kind.is_parallel() { u64::saturating_add } else { u64::max };
+        // A call's lanes and frames may all be in use beside those of the nodes that it passes.
+        let join = if node.kind.is_call() { u64::saturating_add } else { join };
         for child in inner {
             size = Size {
-                parts: size.parts + child.parts,
+                parts: size.parts.saturating_add(child.parts),
                 operations: size.operations.saturating_add(child.operations),
                 depth: size.depth.max(child.depth),
+                rounds: size.rounds.max(child.rounds),
                 lanes: join(size.lanes, child.lanes),
-                variables: size.variables + child.variables,
-                lasting: size.lasting + child.lasting,
+                variables: size.variables.saturating_add(child.variables),
+                lasting: size.lasting.saturating_add(child.lasting),
                 frames: join(size.frames, child.frames),
             };
         }
-        let parts = size.parts + 1 + (node.decorators.len() + node.services.len()) as u64;
-        Some(Size { parts, depth: size.depth + 1, lanes: size.lanes.max(1), ..size })
+        let each = node.decorators.iter().find_map(|decorator| match &decorator.kind {
+            DecoratorKind::Each { list, .. } => program.list(list.ty),
+            _ => None,
+        });
+        let rounds = size.rounds.max(1).saturating_mul(each.map_or(1, |list| list.capacity.into()));
+        let parts = size.parts.saturating_add(times * (1 + node.decorators.len() + node.services.len()) as u64);
+        Some(Size { parts, rounds, depth: size.depth + 1, lanes: size.lanes.max(1), ..size })
     }
 }

@@ -8,7 +8,7 @@ use ramus_runtime::value::Value;
 use super::nodes::is_node;
 use super::{Checker, Namespace, Site, decl};
 use crate::builtins::{Builtin, Kind};
-use crate::diagnostics::{closest, names, types};
+use crate::diagnostics::{closest, control, names, types};
 use crate::hir::*;
 
 impl<'a> Checker<'a> {
@@ -17,6 +17,10 @@ impl<'a> Checker<'a> {
         let tree = match self
             .resolve(Namespace::Callable, &source.tree, "tree", |_, symbol| matches!(symbol, Symbol::Tree(_)))
         {
+            Some(Symbol::Tree(id)) if !self.program[id].nodes.is_empty() => {
+                let error = control::NODES.at(source.tree.span, control::needs_nodes(&source.tree.text));
+                self.refuse(error.help("test a small tree that calls it"))
+            }
             Some(Symbol::Tree(id)) => Some(id),
             _ => None,
         };
@@ -108,7 +112,6 @@ impl<'a> Checker<'a> {
                 }
                 drive(target, result.into_iter().collect(), Ty::Nothing)
             }
-            Builtin::Send => drive(self.message_argument(&bound).map(Target::Message), Vec::new(), Ty::Nothing),
             Builtin::Result => drive(None, Vec::new(), Ty::Result),
             _ => drive(
                 None,

@@ -1,5 +1,6 @@
 //! Every diagnostic after parsing, each code beside its explanation and its messages.
 
+pub mod control;
 pub mod data;
 pub mod names;
 pub mod shape;
@@ -9,7 +10,10 @@ pub use ramus_grammar::diagnostic::{Code, Diagnostic, Edit, Fix, Severity, close
 
 /// The codes of all errors, in order.
 pub(crate) fn errors() -> impl Iterator<Item = &'static Code> {
-    [ramus_grammar::errors::CODES, names::CODES, types::CODES, data::CODES, shape::CODES].into_iter().flatten().copied()
+    let mut codes =
+        [ramus_grammar::errors::CODES, names::CODES, types::CODES, data::CODES, shape::CODES, control::CODES].concat();
+    codes.sort_by_key(|code| code.id);
+    codes.into_iter()
 }
 
 /// "an `int`".

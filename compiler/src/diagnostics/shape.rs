@@ -31,7 +31,19 @@ fn at_mode(code: &'static Code, decorator: &Decorator, call: Option<(Span, &str)
 }
 
 pub fn needs_selector(decorator: &Decorator, call: Option<(Span, &str)>, parent: &Node) -> Diagnostic {
-    let how = if parent.kind.is_parallel() { "at once" } else { "in order" };
+    if let DecoratorKind::On { .. } = decorator.kind {
+        return super::control::on_needs_selector(
+            call.map_or(decorator.head.span, |(span, _)| span),
+            decorator.head.span,
+            parent,
+        );
+    }
+    let how = match parent.kind {
+        NodeKind::Finally => "in order",
+        _ if parent.kind.chooses() => "as it chooses them",
+        _ if parent.kind.is_parallel() => "at once",
+        _ => "in order",
+    };
     let error = at_mode(&PRIORITY, decorator, call, "needs a selector as its parent")
         .related(parent.head.name, format!("this runs its children {how}, so none has priority over another"));
     let own =
@@ -112,17 +124,16 @@ pub fn poll_on_unpolled(span: Span, option: Span) -> Diagnostic {
 pub static REPEATED: Code = Code {
     id: "E0304",
     title: "two of an attachment that a node takes once",
-    explanation: "A node takes one `@loop`, and one of `@force_success`, `@force_failure` and `@invert`. For two, wrap \
-        it in a `sequence`, so that their order is plain.",
+    explanation: "A node takes one `@loop` or `@each`, one `@on`, one `@score` or `@weight`, and one of \
+        `@force_success`, `@force_failure` and `@invert`. For two, wrap it in a `sequence`, so that their order is plain.",
     wrong: "tree Main {\n    @loop(2)\n    @loop(3)\n    wait(1s)\n}",
     right: "tree Main {\n    @loop(2)\n    sequence {\n        @loop(3)\n        wait(1s)\n    }\n}",
 };
 
-pub fn repeated(span: Span, first: Span, what: &str) -> Diagnostic {
-    REPEATED
-        .at(span, format!("a node takes only one {what}"))
-        .related(first, "the first")
-        .help("wrap the node in a `sequence`, and give each its own")
+pub const WRAP: &str = "wrap the node in a `sequence`, and give each its own";
+
+pub fn repeated(span: Span, first: Span, what: &str, help: &str) -> Diagnostic {
+    REPEATED.at(span, format!("a node takes only one {what}")).related(first, "the first").help(help)
 }
 
 pub fn repeated_option(span: Span, first: Span) -> Diagnostic {
@@ -132,7 +143,7 @@ pub fn repeated_option(span: Span, first: Span) -> Diagnostic {
 pub static CHILDREN: Code = Code {
     id: "E0305",
     title: "children on a task, or none on a composite",
-    explanation: "Only `sequence`, `selector`, `parallel` and `simple_parallel` hold other nodes, and they always have braces.",
+    explanation: "Only composites such as `sequence`, and trees with `node` parameters, hold other nodes. They always have braces.",
     wrong: "tree Main {\n    wait(1s) {\n        idle()\n    }\n}",
     right: "tree Main {\n    sequence {\n        wait(1s)\n        idle()\n    }\n}",
 };

@@ -146,6 +146,11 @@ pub enum ExprKind {
     Call(CallableId),
     Random,
     Log,
+    /// To the agent itself. Its argument is the payload, if the message has one.
+    Send(MessageId),
+    Stop,
+    /// Its argument is whether to reset.
+    Restart,
     /// A function that only tests have, and the nodes or the message that it is about.
     Drive(Builtin, Option<Box<Target>>),
     Error,

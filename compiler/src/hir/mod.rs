@@ -46,7 +46,7 @@ macro_rules! ids {
 ids! {
     EnumId: enums -> Enum,
     StructId: structs -> Struct,
-    MessageId: messages -> Decl,
+    MessageId: messages -> Message,
     ConstId: consts -> Const,
     BoardId: boards -> Board,
     KeyId: keys -> Key,
@@ -60,7 +60,7 @@ pub struct Program {
     pub codec: Codec,
     pub enums: Vec<Enum>,
     pub structs: Vec<Struct>,
-    pub messages: Vec<Decl>,
+    pub messages: Vec<Message>,
     pub consts: Vec<Const>,
     pub boards: Vec<Board>,
     pub keys: Vec<Key>,
@@ -126,6 +126,14 @@ pub struct Struct {
     pub decl: Decl,
     pub fields: Vec<LocalId>,
     pub ty: Ty,
+    /// The message whose parameters it holds.
+    pub message: Option<MessageId>,
+}
+
+pub struct Message {
+    pub decl: Decl,
+    /// The struct of its parameters, if it has any. That has the message's name, but is no type that a script can name.
+    pub payload: Option<StructId>,
 }
 
 pub struct Const {
@@ -184,10 +192,12 @@ pub enum LocalKind {
     Let,
     /// A variable of a tree, which lives as a key does.
     TreeVar,
-    /// The element or the index of a loop or a query.
+    /// The element or the index of a loop or a query. That of an `@each` lives as a key does.
     Element,
-    /// A field of a struct. It is given as a parameter is.
+    /// A field of a struct, or a parameter of a message. It is given as a parameter is.
     Field,
+    /// A parameter of a tree that stands for a node. It has no type.
+    Node,
 }
 
 /// A task, a service or a function.
@@ -230,7 +240,9 @@ pub enum HookKind {
 
 pub struct Tree {
     pub decl: Decl,
+    /// Without those that are nodes.
     pub params: Vec<LocalId>,
+    pub nodes: Vec<LocalId>,
     pub board: Option<BoardId>,
     pub variables: Vec<LocalId>,
     pub run_once: bool,
@@ -331,12 +343,27 @@ impl Program {
         if let Some(Base::Struct(aggregate)) = ty.base() { Some(StructId(aggregate.id)) } else { None }
     }
 
-    /// A node, then the top nodes of the trees that it comes down to.
+    /// A node, then the top nodes of the trees that it comes down to. It ends at a node that its own tree is given.
     pub fn through_calls<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Node> {
-        std::iter::successors(Some(node), |node| match node.kind {
-            NodeKind::Call(tree, _) => Some(&self[tree].top),
+        let mut calls = Vec::new();
+        std::iter::successors(Some(node), move |&node: &&'a Node| match node.kind {
+            NodeKind::Call(tree, _) => {
+                calls.push(node);
+                Some(&self[tree].top)
+            }
+            NodeKind::Passed(position) => calls.pop()?.children.get(position),
             _ => None,
         })
+    }
+
+    /// A message's parameters.
+    pub fn params_of(&self, message: MessageId) -> &[LocalId] {
+        self[message].payload.map_or(&[], |payload| &self[payload].fields)
+    }
+
+    /// The trees that an agent can run: those that take no nodes.
+    pub fn runnable(&self) -> impl Iterator<Item = TreeId> {
+        TreeId::all(self).filter(|&id| self[id].nodes.is_empty())
     }
 
     /// `None` for a built-in.
@@ -345,7 +372,7 @@ impl Program {
             Symbol::Enum(id) => &self[id].decl,
             Symbol::Variant(id, index) => &self[id].variants[index as usize],
             Symbol::Struct(id) => &self[id].decl,
-            Symbol::Message(id) => &self[id],
+            Symbol::Message(id) => &self[id].decl,
             Symbol::Const(id) => &self[id].decl,
             Symbol::Board(id) => &self[id].decl,
             Symbol::Key(id) => &self[id].decl,
@@ -394,6 +421,7 @@ impl Program {
             Symbol::Local(id) if self[id].kind == LocalKind::Field => "a field",
             Symbol::Key(id) if self[id].board.is_some() => "a key",
             Symbol::Local(id) if matches!(self[id].kind, LocalKind::Param | LocalKind::Out) => "a parameter",
+            Symbol::Local(id) if self[id].kind == LocalKind::Node => "a node",
             Symbol::Key(_) | Symbol::Local(_) => "a variable",
             Symbol::Callable(id) => ["a task", "a service", "a function"][self[id].kind as usize],
             Symbol::Tree(_) => "a tree",

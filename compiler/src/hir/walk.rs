@@ -109,13 +109,32 @@ impl Body {
 
 impl Decorator {
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let mut rest = &[][..];
         let pair = match &self.kind {
             DecoratorKind::When { condition, poll, .. } => [Some(condition), poll.as_ref()],
             DecoratorKind::Cooldown { time, .. } | DecoratorKind::TimeLimit(time) => [Some(time), None],
             DecoratorKind::Loop { count, condition, .. } => [count.as_ref(), condition.as_ref()],
-            DecoratorKind::ForceSuccess | DecoratorKind::ForceFailure | DecoratorKind::Invert => [None, None],
+            DecoratorKind::On { pattern, test, keep, .. } => {
+                rest = &pattern.args;
+                [test.as_ref(), Some(keep)]
+            }
+            DecoratorKind::Each { list: only, .. }
+            | DecoratorKind::Claim(only)
+            | DecoratorKind::Score(only)
+            | DecoratorKind::Weight(only) => [Some(only), None],
+            DecoratorKind::Margin { poll, .. } => [poll.as_ref(), None],
+            DecoratorKind::ForceSuccess
+            | DecoratorKind::ForceFailure
+            | DecoratorKind::Invert
+            | DecoratorKind::Finally => [None, None],
         };
-        pair.into_iter().flatten()
+        pair.into_iter().flatten().chain(rest)
+    }
+
+    /// Whether it can ask for its active branch to start again.
+    pub fn restarts(&self) -> bool {
+        matches!(self.kind, DecoratorKind::On { restart: true, .. })
+            || self.abort.own() && matches!(self.kind, DecoratorKind::When { on_value: Some(_), .. })
     }
 
     /// The condition, if this is a `@when`.
@@ -131,17 +150,37 @@ impl Node {
         self.children.iter().for_each(|child| child.walk(visit));
     }
 
+    /// The element of its `@each`.
+    pub fn element(&self) -> Option<LocalId> {
+        self.decorators.iter().find_map(|decorator| match decorator.kind {
+            DecoratorKind::Each { element, .. } => Some(element),
+            _ => None,
+        })
+    }
+
+    /// Its `@score` or `@weight`.
+    pub fn worth(&self) -> Option<&Expr> {
+        self.decorators.iter().find_map(|decorator| decorator.kind.worth())
+    }
+
     /// The node's own arguments.
     pub fn args(&self) -> &[Expr] {
         match &self.kind {
             NodeKind::Call(_, args) | NodeKind::Task(_, args) => args,
             NodeKind::Wait(args) => &args[..],
-            NodeKind::Check(condition) => std::slice::from_ref(condition),
+            NodeKind::Check(condition) | NodeKind::Uninterruptible(Some(condition)) => std::slice::from_ref(condition),
+            NodeKind::WaitFor(pattern) => &pattern.args,
             NodeKind::Sequence { .. }
             | NodeKind::Selector { .. }
             | NodeKind::SimpleParallel { .. }
             | NodeKind::Parallel { .. }
-            | NodeKind::WaitFor(_)
+            | NodeKind::RandomSequence
+            | NodeKind::RandomSelector
+            | NodeKind::UtilitySelector
+            | NodeKind::Uninterruptible(None)
+            | NodeKind::Race
+            | NodeKind::Finally
+            | NodeKind::Passed(_)
             | NodeKind::Succeed
             | NodeKind::Fail
             | NodeKind::Idle
@@ -182,7 +221,7 @@ impl Program {
         found
     }
 
-    /// The trees that no other calls.
+    /// The trees that no other calls, and that an agent can run.
     pub fn roots(&self) -> Vec<TreeId> {
         let mut called = vec![false; self.trees.len()];
         for tree in &self.trees {
@@ -192,6 +231,6 @@ impl Program {
                 }
             });
         }
-        TreeId::all(self).filter(|tree| !called[tree.0 as usize]).collect()
+        self.runnable().filter(|tree| !called[tree.0 as usize]).collect()
     }
 }

@@ -22,6 +22,13 @@ pub fn check(node: &Node, found: &mut Vec<Diagnostic>) {
             Some((condition, ["this node will never run"; 2]))
         }
         DecoratorKind::Loop { .. }
+        | DecoratorKind::Each { .. }
+        | DecoratorKind::On { .. }
+        | DecoratorKind::Claim(_)
+        | DecoratorKind::Score(_)
+        | DecoratorKind::Weight(_)
+        | DecoratorKind::Finally
+        | DecoratorKind::Margin { .. }
         | DecoratorKind::Cooldown { .. }
         | DecoratorKind::TimeLimit(_)
         | DecoratorKind::ForceSuccess

@@ -43,6 +43,9 @@ pub fn evaluate(
         | ExprKind::Call(_)
         | ExprKind::Random
         | ExprKind::Log
+        | ExprKind::Send(_)
+        | ExprKind::Stop
+        | ExprKind::Restart
         | ExprKind::Drive(..)
         | ExprKind::Error => None,
     }

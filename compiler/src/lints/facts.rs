@@ -113,7 +113,14 @@ impl<'p> Facts<'p> {
             return Endings { succeeds: false, fails: true, at_once: true };
         }
         let (succeeds, fails) = match self.kind(node) {
-            NodeKind::Sequence { .. } => {
+            NodeKind::RandomSequence | NodeKind::RandomSelector | NodeKind::UtilitySelector => {
+                // No child may be worth anything.
+                return Endings { succeeds: any(|child| child.succeeds), fails: true, at_once: true };
+            }
+            NodeKind::Race | NodeKind::Sequence { resume: true, .. } => {
+                (any(|child| child.succeeds), any(|child| child.fails))
+            }
+            NodeKind::Sequence { .. } | NodeKind::Uninterruptible(_) => {
                 (all(|child| child.succeeds), reached(|child| child.succeeds).any(|child| child.fails))
             }
             NodeKind::Selector { .. } => {
@@ -121,7 +128,7 @@ impl<'p> Facts<'p> {
             }
             NodeKind::Parallel { any: false } => (all(|child| child.succeeds), any(|child| child.fails)),
             NodeKind::Parallel { any: true } => (any(|child| child.succeeds), all(|child| child.fails)),
-            NodeKind::SimpleParallel { .. } | NodeKind::Call(..) => {
+            NodeKind::SimpleParallel { .. } | NodeKind::Finally | NodeKind::Call(..) | NodeKind::Passed(_) => {
                 children().next().map_or((true, true), |first| (first.succeeds, first.fails))
             }
             kind @ (NodeKind::Task(..)
@@ -152,13 +159,21 @@ impl<'p> Facts<'p> {
                     endings.fails &= endings.at_once || *until == Some(status::FAILURE);
                 }
                 DecoratorKind::Loop { count: Some(count), condition: None, .. } if count.number() > Some(0) => {}
-                DecoratorKind::Loop { .. } => (endings.succeeds, endings.at_once) = (true, true),
+                DecoratorKind::Loop { .. } | DecoratorKind::Each { .. } => {
+                    (endings.succeeds, endings.at_once) = (true, true)
+                }
                 DecoratorKind::When { .. }
                 | DecoratorKind::Cooldown { .. }
                 | DecoratorKind::TimeLimit(_)
                 | DecoratorKind::ForceSuccess
                 | DecoratorKind::ForceFailure
-                | DecoratorKind::Invert => {}
+                | DecoratorKind::Invert
+                | DecoratorKind::On { .. }
+                | DecoratorKind::Claim(_)
+                | DecoratorKind::Score(_)
+                | DecoratorKind::Weight(_)
+                | DecoratorKind::Finally
+                | DecoratorKind::Margin { .. } => {}
             }
         }
         if self.effects(node).any(|effect| effect.inverts) {
@@ -196,7 +211,14 @@ fn task_endings(program: &Program, kind: &NodeKind) -> (bool, bool) {
         | NodeKind::Selector { .. }
         | NodeKind::SimpleParallel { .. }
         | NodeKind::Parallel { .. }
-        | NodeKind::Call(..) => (true, true),
+        | NodeKind::Call(..)
+        | NodeKind::RandomSequence
+        | NodeKind::RandomSelector
+        | NodeKind::UtilitySelector
+        | NodeKind::Uninterruptible(_)
+        | NodeKind::Race
+        | NodeKind::Finally
+        | NodeKind::Passed(_) => (true, true),
     }
 }
 

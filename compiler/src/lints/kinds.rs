@@ -13,6 +13,8 @@ pub enum Order {
     /// By priority, until one succeeds.
     Choices,
     Lanes,
+    /// As it chooses them; or its steps, and then whatever happens its cleanup.
+    Other,
     /// Its one child is the top node of another tree.
     Call,
     Childless,
@@ -34,10 +36,16 @@ pub struct NodeFacts<'p> {
 pub fn of_node(kind: &NodeKind) -> NodeFacts<'_> {
     let task = NodeFacts { order: Order::Childless, scoped: None, test: None, delay: None, block: None };
     match kind {
-        NodeKind::Sequence { scoped } => NodeFacts { order: Order::Steps, scoped: *scoped, ..task },
+        NodeKind::Sequence { scoped, .. } => NodeFacts { order: Order::Steps, scoped: *scoped, ..task },
         NodeKind::Selector { scoped } => NodeFacts { order: Order::Choices, scoped: *scoped, ..task },
-        NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } => NodeFacts { order: Order::Lanes, ..task },
-        NodeKind::Call(..) => NodeFacts { order: Order::Call, ..task },
+        NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } | NodeKind::Race => {
+            NodeFacts { order: Order::Lanes, ..task }
+        }
+        NodeKind::Uninterruptible(_) => NodeFacts { order: Order::Steps, ..task },
+        NodeKind::RandomSequence | NodeKind::RandomSelector | NodeKind::UtilitySelector | NodeKind::Finally => {
+            NodeFacts { order: Order::Other, ..task }
+        }
+        NodeKind::Call(..) | NodeKind::Passed(_) => NodeFacts { order: Order::Call, ..task },
         NodeKind::Check(condition) => NodeFacts { test: Some(condition), ..task },
         NodeKind::Wait(delay) => NodeFacts { delay: Some(delay), ..task },
         NodeKind::Do(block) => NodeFacts { block: Some(block), ..task },
@@ -75,6 +83,11 @@ pub fn of_decorator(kind: &DecoratorKind) -> DecoratorFacts {
         DecoratorKind::Cooldown { .. } => DecoratorFacts { blocks: true, cools_down: true, ..nothing },
         DecoratorKind::TimeLimit(_) => DecoratorFacts { cuts_short: true, ..nothing },
         DecoratorKind::Loop { until, .. } => DecoratorFacts { repeats_until: Some(until), ..nothing },
+        DecoratorKind::Each { until, .. } => DecoratorFacts { repeats_until: Some(until), ..nothing },
+        DecoratorKind::On { .. } | DecoratorKind::Claim(_) => DecoratorFacts { blocks: true, ..nothing },
+        DecoratorKind::Score(_) | DecoratorKind::Weight(_) | DecoratorKind::Finally | DecoratorKind::Margin { .. } => {
+            nothing
+        }
         DecoratorKind::ForceSuccess => DecoratorFacts { forces: Some(true), ..nothing },
         DecoratorKind::ForceFailure => DecoratorFacts { forces: Some(false), ..nothing },
         DecoratorKind::Invert => DecoratorFacts { inverts: true, ..nothing },

@@ -26,7 +26,7 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
         let above = |&node: &NodeId| {
             tree[node].parent.filter(|&parent| match facts.order(parent) {
                 Order::Steps | Order::Call => parent.0 + 1 == node.0,
-                Order::Choices | Order::Lanes | Order::Childless => false,
+                Order::Choices | Order::Lanes | Order::Other | Order::Childless => false,
             })
         };
         let mut decorators =
@@ -76,7 +76,7 @@ fn is_retried(facts: &Facts, gate: NodeId) -> bool {
         let is_selector = match facts.order(parent) {
             Order::Choices => true,
             Order::Steps | Order::Call => false,
-            Order::Lanes | Order::Childless => return false,
+            Order::Lanes | Order::Other | Order::Childless => return false,
         };
         let mut others = tree[parent].children.iter().filter(|&&other| other < node || other > node && is_selector);
         if others.any(|&other| !facts.endings(other).at_once) {

@@ -25,7 +25,7 @@ impl Roots {
             });
         }
         let mut own = vec![Vec::new(); files.0.len()];
-        for tree in TreeId::all(program) {
+        for tree in program.runnable() {
             let file = program[tree].decl.span.file;
             own[file.0 as usize].extend((!callers[tree.0 as usize].contains(&file)).then_some(tree));
         }

@@ -18,7 +18,7 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
         let is_selector = match facts.order(parent) {
             Order::Choices => true,
             Order::Steps => false,
-            Order::Lanes | Order::Call | Order::Childless => continue,
+            Order::Lanes | Order::Other | Order::Call | Order::Childless => continue,
         };
         let stops = |&child: &_| if is_selector { !facts.endings(child).fails } else { !facts.endings(child).succeeds };
         let Some(blocker) = facts.tree[parent].children.iter().copied().find(stops) else { continue };

@@ -34,7 +34,7 @@ pub fn locals(program: &Program, found: &mut Vec<Diagnostic>) {
         let Local { decl, kind, .. } = &program[id];
         match kind {
             LocalKind::Out if written.contains(&Symbol::Local(id)) => {}
-            LocalKind::Out | LocalKind::Param => report(
+            LocalKind::Out | LocalKind::Param | LocalKind::Node => report(
                 decl,
                 format!("the parameter `{}` is never used, so its argument has no effect", decl.name),
                 found,

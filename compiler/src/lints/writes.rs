@@ -58,20 +58,41 @@ fn of_node(tree: &Tree, node: NodeId, writes: &mut Vec<Write>) {
                 note(place, vec![part(program, &statement.kind)], statement.span, None);
             }
         }),
+        NodeKind::WaitFor(pattern) => {
+            outs(pattern.args.iter()).for_each(|(place, span)| note(place, vec![WHOLE], span, None))
+        }
         // The `out` parameters of a called tree are written by its own nodes.
         NodeKind::Call(..)
+        | NodeKind::RandomSequence
+        | NodeKind::RandomSelector
+        | NodeKind::UtilitySelector
+        | NodeKind::Uninterruptible(_)
+        | NodeKind::Race
+        | NodeKind::Finally
+        | NodeKind::Passed(_)
         | NodeKind::Sequence { .. }
         | NodeKind::Selector { .. }
         | NodeKind::SimpleParallel { .. }
         | NodeKind::Parallel { .. }
         | NodeKind::Wait(_)
-        | NodeKind::WaitFor(_)
         | NodeKind::Succeed
         | NodeKind::Fail
         | NodeKind::Idle
         | NodeKind::Check(_)
         | NodeKind::Error => {}
     }
+    for decorator in &tree[node].source.decorators {
+        outs(decorator.expressions()).for_each(|(place, span)| note(place, vec![WHOLE], span, None));
+    }
+    tree[node]
+        .source
+        .element()
+        .inspect(|&element| note(Place::Local(element), vec![WHOLE], program[element].decl.span, None));
+}
+
+/// The keys that take a message's arguments, or count a claim's tokens.
+fn outs<'a>(args: impl Iterator<Item = &'a Expr>) -> impl Iterator<Item = (Place, Span)> {
+    args.filter_map(|arg| if let ExprKind::Out(place) = arg.kind { Some((place, arg.span)) } else { None })
 }
 
 /// What a task or a service writes of an `out` parameter.

@@ -3,9 +3,16 @@
 //! Each file lowers one group of rules, as methods of `Emitter`. The numbers in comments are those of the
 //! rules in `docs/execution.md`.
 
+mod branches;
+mod choices;
+mod cleanups;
 mod code;
 mod data;
+mod holds;
 mod keys;
+mod life;
+mod loops;
+mod messages;
 mod notes;
 mod observers;
 mod parallel;
@@ -19,15 +26,17 @@ mod timers;
 
 use std::cell::RefCell;
 
-use ramus_runtime::abi::{Entry, Signal, hook};
+use ramus_runtime::abi::{Entry, Errand, Signal, hook};
 use ramus_runtime::ir::{BinOp, Bytes, Module, Operand, Place, Space, Verified, Width};
 use ramus_runtime::schema::PartId;
+use ramus_runtime::value::Type;
 
 pub use self::code::Request;
 use self::code::TestBody;
 use self::data::Scratch;
 use self::routines::{Routine, Routines};
 use crate::ir::builder::{Builder, int};
+use crate::operations::Scalars;
 use crate::plan::Plan;
 use crate::plan::layout::{LaneLayout, Layout};
 use crate::plan::tree::{LaneId, NodeId, Tree};
@@ -40,7 +49,7 @@ impl<'p> Plan<'p> {
     fn lower_with(&self, traced: bool, test: Option<&TestBody<'p>>) -> Verified {
         let routines = RefCell::new(Routines::default());
         Entry::ALL.into_iter().for_each(|entry| _ = routines.borrow_mut().id(Routine::Entry(entry as u8)));
-        let (mut functions, scratch) = (Vec::new(), RefCell::new(Scratch::default()));
+        let (mut functions, scratch) = (Vec::new(), RefCell::new(Scratch::new(self.usage.payload_size)));
         while let Some(routine) = { routines.borrow().get(functions.len()) } {
             let builder = Builder::new(self.name(routine), self.results(routine));
             let emitter = Emitter {
@@ -112,10 +121,9 @@ impl Emitter<'_, '_> {
         self.contains(node, self.load(self.lane(self.tree[node].lane).position))
     }
 
-    /// Moves the lane's position out of a branch that is being closed.
-    fn deactivate(&self, node: NodeId) {
-        let parent = self.tree.parent_in_lane(node).map_or(0, |parent| self.number(parent));
-        self.store(self.lane(self.tree[node].lane).position, int(parent as i32));
+    /// The number of a node's parent, or 0 if it tops its lane.
+    fn number_above(&self, node: NodeId) -> u32 {
+        self.tree.parent_in_lane(node).map_or(0, |parent| self.number(parent))
     }
 
     /// Visits those of `nodes`, which are in order and in one lane, that contain `number`, from the top down.
@@ -143,6 +151,11 @@ impl Emitter<'_, '_> {
                 || self.bisect(right, number, node, pick),
             ),
         }
+    }
+
+    /// Has the crowd do something for the agent.
+    fn errand(&self, errand: Errand, types: &[Type], values: &[Scalars]) {
+        self.exchange([hook::ERRAND, errand as u32], types, values, None);
     }
 
     fn trace(&self, signal: Signal, part: PartId) {

@@ -9,6 +9,7 @@ use ramus_runtime::abi::Signal;
 use ramus_runtime::ir::{BinOp, BlockId, Operand, Place, Ty};
 
 use super::Emitter;
+use super::holds::Hold;
 use super::routines::LaneRoutine;
 use crate::hir::{DecoratorKind, Trigger};
 use crate::ir::builder::{int, long};
@@ -41,8 +42,18 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn unwatch(&self, bits: Range<u32>) {
+        self.unwatch_words(masks(bits));
+    }
+
+    /// The words of those bits that an interrupt in a lane reaches: a cleanup inside it goes on, observers and all.
+    fn in_reach(&self, lane: LaneId, bits: Range<u32>) -> impl Iterator<Item = (usize, i64)> {
+        let spared = self.layout.in_cleanups.get(self.tree.top(lane).cleanups_around as usize);
+        masks(bits).map(move |(word, mask)| (word, mask & !spared.map_or(0, |spared| spared[word])))
+    }
+
+    fn unwatch_words(&self, words: impl Iterator<Item = (usize, i64)>) {
         let all: Vec<_> = masks(0..self.layout.observers.len() as u32).collect();
-        for (word, mask) in masks(bits) {
+        for (word, mask) in words {
             let place = self.layout.watching[word];
             match mask == all[word].1 {
                 true => self.store(place, Operand::Const(place.width.ty(), 0)),
@@ -60,16 +71,16 @@ impl Emitter<'_, '_> {
         self.has(self.load(set[bit as usize / 64]), 1i64 << (bit % 64))
     }
 
-    fn set_bit(&self, set: &[Place], bit: u32, on: bool) {
+    pub(super) fn set_bit(&self, set: &[Place], bit: u32, on: bool) {
         let (op, mask) = if on { (BinOp::Or, 1i64 << (bit % 64)) } else { (BinOp::And, !(1 << (bit % 64))) };
         self.update(set[bit as usize / 64], op, mask);
     }
 
     /// Stops the watch of every observer of the lane from this bit on.
-    fn unwatch_rest(&self, lane: LaneId, from: u32) {
+    pub(super) fn unwatch_rest(&self, lane: LaneId, from: u32) {
         let end = self.bits_inside(self.tree.lane(lane)[0]).end;
         if end - from <= 128 {
-            self.unwatch(from..end)
+            self.unwatch_words(self.in_reach(lane, from..end))
         } else {
             self.tell(lane, LaneRoutine::UnwatchFrom, &[long(from.into())])
         }
@@ -78,7 +89,7 @@ impl Emitter<'_, '_> {
     /// The same for any bit, so that a lane with many observers has this code once.
     pub(super) fn unwatch_from(&self, lane: LaneId) {
         let (from, top) = (self.param(Ty::I64), self.tree.lane(lane)[0]);
-        for (word, mask) in masks(self.bits_of(top).start..self.bits_inside(top).end) {
+        for (word, mask) in self.in_reach(lane, self.bits_of(top).start..self.bits_inside(top).end) {
             let kept = self.with(BinOp::Sub, from, 64 * word as u32);
             self.if_(self.with(BinOp::Lt, kept, 64), || {
                 let gone = self.has(self.binary(BinOp::Shl, long(-1), self.with(BinOp::Max, kept, 0)), mask);
@@ -91,24 +102,39 @@ impl Emitter<'_, '_> {
     /// Whether a takeover depends on what the observer saw before.
     fn remembers(&self, id: DecoratorId) -> bool {
         let source = self.tree[id].source;
-        source.abort.lower() && !matches!(source.kind, DecoratorKind::When { on_value: Some(_), .. })
+        source.abort.lower()
+            && !matches!(source.kind, DecoratorKind::When { on_value: Some(_), .. } | DecoratorKind::On { .. })
     }
 
     /// Evaluates a condition or a timer, for a search or a step (4.3).
     pub(super) fn evaluate(&self, id: DecoratorId, holds: BlockId, fails: BlockId) {
         let (yes, no) = (self.block(), self.block());
+        let node = self.tree[id].node;
         self.looked(id);
         match &self.tree[id].source.kind {
-            DecoratorKind::When { condition, .. } => {
-                self.branch_on(condition, &self.scope_of(self.tree[id].node), yes, no)
-            }
+            DecoratorKind::When { condition, .. } => self.branch_on(condition, &self.scope_of(node), yes, no),
             DecoratorKind::Cooldown { .. } => self.branch(self.is_due(self.layout.timers[&id]), yes, no),
             DecoratorKind::TimeLimit(_) => self.branch(self.is_due(self.layout.timers[&id]), no, yes),
+            DecoratorKind::Claim(key) => {
+                let is_free = self.binary(BinOp::Lt, int(0), self.scalar(key, &self.scope_of(node)));
+                self.branch(self.binary(BinOp::Or, is_free, self.is_active(node)), yes, no)
+            }
+            DecoratorKind::On { .. } => {
+                let bit = self.layout.bit(id).expect("an `@on` is an observer");
+                self.jump_unless(self.test_bit(&self.layout.held, bit), no);
+                self.keep_looking(bit);
+                self.jump(yes);
+            }
             DecoratorKind::Loop { .. }
+            | DecoratorKind::Each { .. }
+            | DecoratorKind::Score(_)
+            | DecoratorKind::Weight(_)
+            | DecoratorKind::Finally
+            | DecoratorKind::Margin { .. }
             | DecoratorKind::ForceSuccess
             | DecoratorKind::ForceFailure
             | DecoratorKind::Invert => {
-                unreachable!("it has no trigger")
+                unreachable!("it is no condition and no timer")
             }
         }
         for (block, truth, next) in [(yes, true, holds), (no, false, fails)] {
@@ -133,7 +159,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn looked(&self, id: DecoratorId) {
+    pub(super) fn looked(&self, id: DecoratorId) {
         if let Some(bit) = self.layout.bit(id) {
             self.set_bit(&self.layout.changed, bit, false);
             self.start_poll(id);
@@ -143,8 +169,10 @@ impl Emitter<'_, '_> {
     /// 4.3: what happens to a condition after an earlier one has blocked its branch.
     pub(super) fn pass_over(&self, id: DecoratorId) {
         match self.tree[id].source.kind.trigger() {
-            Some(Trigger::Condition) => self.trace_observer(Signal::PassedOver, id, false),
-            Some(Trigger::Cooldown | Trigger::TimeLimit) | None => return self.refresh(id),
+            Some(Trigger::Condition | Trigger::Token) => self.trace_observer(Signal::PassedOver, id, false),
+            Some(Trigger::Cooldown | Trigger::TimeLimit | Trigger::Message | Trigger::Scores) | None => {
+                return self.refresh(id);
+            }
         }
         self.looked(id);
         self.layout
@@ -154,7 +182,7 @@ impl Emitter<'_, '_> {
             .for_each(|bit| self.set_bit(&self.layout.held, bit, false));
     }
 
-    fn trace_observer(&self, signal: Signal, id: DecoratorId, truth: bool) {
+    pub(super) fn trace_observer(&self, signal: Signal, id: DecoratorId, truth: bool) {
         if self.layout.bit(id).is_some() {
             self.signal(signal, int(self.tree[id].part.0 as i32), int(truth.into()));
         }
@@ -164,13 +192,14 @@ impl Emitter<'_, '_> {
     /// 1 for another request; 0 for none.
     pub(super) fn notice(&self, lane: LaneId) {
         let bits: Vec<u32> = self.tree.lane(lane).iter().flat_map(|&node| self.bits_of(node)).collect();
+        let hold = self.hold(lane);
         // A trial search can change both sets, so they are read anew for each observer.
         let pending = |word: usize| {
             self.binary(BinOp::And, self.load(self.layout.watching[word]), self.load(self.layout.changed[word]))
         };
         let look_at = |bits: &[u32]| {
             for (word, _, bits) in by_word(bits) {
-                self.for_set_bits(bits, &|| pending(word), &|bit| bit % 64, &|bit| self.look(lane, bit));
+                self.for_set_bits(bits, &|| pending(word), &|bit| bit % 64, &|bit| self.look(lane, bit, hold));
             }
         };
         if let Some(summary) = self.layout.summary {
@@ -207,17 +236,21 @@ impl Emitter<'_, '_> {
         });
     }
 
+    /// Stores an observer's request, and returns the answer from [`notice`](Self::notice).
+    pub(super) fn accept(&self, lane: LaneId, (signal, part): (Signal, Operand), request: Operand, answer: Operand) {
+        self.signal(signal, part, int(lane.0 as i32));
+        self.store(self.lane(lane).request, request);
+        self.ret(&[answer]);
+    }
+
     /// 4.4
-    fn look(&self, lane: LaneId, bit: u32) {
+    fn look(&self, lane: LaneId, bit: u32, hold: Option<Hold>) {
         let id = self.layout.observers[bit as usize];
         let (node, part, source) = (self.tree[id].node, self.tree[id].part, self.tree[id].source);
         let (fields, number) = (self.lane(lane), self.number(node));
         let (inside, [holds, fails, next]) = (self.bits_inside(node), [(); 3].map(|()| self.block()));
-        let accept = |signal, request: u32, answer| {
-            self.signal(signal, int(part.0 as i32), int(lane.0 as i32));
-            self.store(fields.request, int(request as i32));
-            self.ret(&[answer]);
-        };
+        let accept =
+            |signal, request: u32, answer| self.accept(lane, (signal, int(part.0 as i32)), int(request as i32), answer);
         self.note(format!("look at {}", self.plan.index(part)));
 
         // 4.8. With no request waiting, the subtraction wraps round to the largest number.
@@ -233,6 +266,21 @@ impl Emitter<'_, '_> {
             });
             active = int(1);
         }
+        if let Some(Hold { free: [first, last], holder }) = hold {
+            let number = int(number as i32);
+            self.if_(
+                self.binary(BinOp::Or, self.binary(BinOp::Lt, number, first), self.binary(BinOp::Lt, last, number)),
+                || {
+                    self.signal(Signal::Held, int(part.0 as i32), holder);
+                    self.wait_for_hold(self.tree.lane(lane)[0]);
+                    self.jump(next);
+                },
+            );
+        }
+        if let DecoratorKind::Margin { margin, .. } = source.kind {
+            self.look_at_scores(id, margin, next);
+            return self.at(next);
+        }
         self.trace(Signal::Look, part);
         let held_before = if self.remembers(id) { self.test_bit(&self.layout.held, bit) } else { int(0) };
         self.evaluate(id, holds, fails);
@@ -240,7 +288,7 @@ impl Emitter<'_, '_> {
         self.at(fails);
         if source.abort.own() {
             self.if_(active, || {
-                self.unwatch(inside.clone());
+                self.unwatch_words(self.in_reach(lane, inside.clone()));
                 accept(Signal::Leave, 2 * number + 1, int(1));
             });
         }
@@ -248,7 +296,7 @@ impl Emitter<'_, '_> {
 
         self.at(holds);
         self.if_(active, || {
-            if source.abort.own() && matches!(source.kind, DecoratorKind::When { on_value: Some(_), .. }) {
+            if source.restarts() {
                 self.unwatch_rest(lane, inside.start);
                 accept(Signal::Restart, 2 * number, int(1));
             }

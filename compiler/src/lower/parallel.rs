@@ -20,6 +20,7 @@ impl Emitter<'_, '_> {
         let lane = self.tree[node].lane;
         self.store(self.lane(lane).status, int(status::RUNNING | self.fresh()));
         self.tree.lanes_of(node).for_each(|inner| self.begin(inner));
+        self.layout.memories.get(&node).inspect(|&&verdict| self.store(verdict, int(0)));
         self.ask(lane, LaneRoutine::StepParallel, &[int(1)]);
     }
 
@@ -35,7 +36,9 @@ impl Emitter<'_, '_> {
             };
             match self.tree[node].source.kind.shape() {
                 Shape::Parallel(Decision::MainLane { delayed }) => self.step_simple(node, delayed, is_new, &decide),
-                Shape::Parallel(Decision::FirstTo(decisive)) => self.step_all(node, decisive, &decide),
+                Shape::Parallel(Decision::FirstTo(decisive)) => self.step_all(node, Some(decisive), &decide),
+                Shape::Parallel(Decision::First) => self.step_all(node, None, &decide),
+                Shape::Parallel(Decision::Cleanup) => self.step_finally(node, LaneRoutine::Step, is_new, &decide),
                 Shape::Series { .. } | Shape::Call | Shape::Task | Shape::Error => unreachable!("it has no lanes"),
             }
         });
@@ -45,20 +48,52 @@ impl Emitter<'_, '_> {
         self.ret(&[self.ask(lane, LaneRoutine::Interrupt, &[])]);
     }
 
-    fn has_ended(&self, lane: LaneId) -> Operand {
+    /// Whether the lane's leaf is a parallel that is decided, but whose lanes are yet to be closed. No other leaf has a
+    /// result and still ticks.
+    pub(super) fn is_decided(&self, lane: LaneId) -> Operand {
+        let flags = status::DONE | status::TICKS;
+        let is_decided = |_| self.with(BinOp::Eq, self.has(self.load(self.lane(lane).status), flags), flags);
+        self.parallels(lane).next().map_or(int(0), is_decided)
+    }
+
+    pub(super) fn two_lanes(&self, node: NodeId) -> [LaneId; 2] {
+        [0, 1].map(|index| LaneId(self.tree[node].lanes.start + index))
+    }
+
+    pub(super) fn result_of(&self, lane: LaneId) -> Operand {
+        self.has(self.load(self.lane(lane).status), status::FAILURE)
+    }
+
+    pub(super) fn has_ended(&self, lane: LaneId) -> Operand {
         self.has(self.load(self.lane(lane).status), status::ENDED)
     }
 
-    /// 7.3: one lane with the `decisive` result decides; otherwise all must end.
-    fn step_all(&self, node: NodeId, decisive: i32, decide: &dyn Fn(Operand)) {
+    /// 7.3: one lane with the `decisive` result decides, or without that any; otherwise all must end.
+    fn step_all(&self, node: NodeId, decisive: Option<i32>, decide: &dyn Fn(Operand)) {
+        // Where a hold can put the decision off, the first verdict is kept.
+        let kept = self.layout.memories.get(&node).copied();
+        let check = || {
+            kept.inspect(|&kept| {
+                self.if_(self.load(kept), || self.unless(self.is_held(node), || decide(self.load(kept))))
+            });
+        };
         for lane in self.tree.lanes_of(node) {
             self.unless(self.has_ended(lane), || {
+                check();
                 self.tell(lane, LaneRoutine::Step, &[]);
-                self.if_(self.with(BinOp::Eq, self.load(self.lane(lane).status), status::ENDED | decisive), || {
-                    decide(int(decisive))
+                let is_it =
+                    |decisive| self.with(BinOp::Eq, self.load(self.lane(lane).status), status::ENDED | decisive);
+                self.if_(decisive.map_or_else(|| self.has_ended(lane), is_it), || {
+                    let result = decisive.map_or_else(|| self.result_of(lane), int);
+                    match kept {
+                        Some(kept) => self.unless(self.load(kept), || self.store(kept, result)),
+                        None => decide(result),
+                    }
                 });
             });
         }
+        check();
+        let Some(decisive) = decisive else { return };
         let all = self
             .tree
             .lanes_of(node)
@@ -68,16 +103,17 @@ impl Emitter<'_, '_> {
 
     /// 7.4
     fn step_simple(&self, node: NodeId, delayed: bool, is_new: Operand, decide: &dyn Fn(Operand)) {
-        let [main, background] = [0, 1].map(|index| LaneId(self.tree[node].lanes.start + index));
+        let [main, background] = self.two_lanes(node);
         let fields = self.lane(background);
         self.unless(self.has_ended(main), || self.tell(main, LaneRoutine::Step, &[]));
-        let (over, result) = (self.has_ended(main), self.has(self.load(self.lane(main).status), status::FAILURE));
+        let (over, result) = (self.has_ended(main), self.result_of(main));
+        let decide_unless_held = || self.unless(self.is_held(node), || decide(result));
         self.if_(over, || {
             if delayed {
                 let begun = self.binary(BinOp::Or, self.load(fields.leaf), self.load(fields.status));
-                self.unless(begun, || self.if_(self.has(result, status::FAILED), || decide(result)));
+                self.unless(begun, || self.if_(self.has(result, status::FAILED), decide_unless_held));
             } else {
-                decide(result);
+                decide_unless_held();
             }
         });
         self.if_else(
@@ -89,7 +125,7 @@ impl Emitter<'_, '_> {
                 self.unless(self.has_ended(background), || {
                     let ran = self.load(fields.leaf);
                     self.tell(background, LaneRoutine::Step, &[]);
-                    self.unless(over, || {
+                    self.unless(self.binary(BinOp::Or, over, self.is_pausing(background)), || {
                         self.if_(self.select(ran, self.has_ended(background), int(0)), || {
                             begin_again();
                             self.tell(background, LaneRoutine::Step, &[]);
@@ -99,5 +135,8 @@ impl Emitter<'_, '_> {
             },
         );
         self.if_(self.has_ended(background), || self.if_else(over, || decide(result), || self.stay_busy()));
+        if !delayed && self.tree[node].contents.holds {
+            self.if_(over, decide_unless_held);
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::code::Request;
 use super::keys::KeyPart;
 use crate::hir::{self, CallableId, HookKind, Op, Place};
 use crate::plan::Plan;
-use crate::plan::tree::{InstanceId, KeyIndex, LaneId, ServiceId};
+use crate::plan::tree::{InstanceId, KeyIndex, LaneId, NodeId, ServiceId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Routine {
@@ -18,6 +18,16 @@ pub enum Routine {
     Steps,
     Timers,
     StopTopServices,
+    /// A tick, but for the latches that run out at its end.
+    Tick,
+    /// The scores or weights of a composite's children, and its choice among them.
+    Weigh(NodeId),
+    Choose(NodeId),
+    PickBest,
+    PickByChance,
+    SetTried,
+    /// Of a parallel.
+    IsHeld(NodeId),
     LearnShared,
     Draw,
     /// What a lane does, by the method that emits it.
@@ -65,6 +75,11 @@ pub enum LaneRoutine {
     TickServices,
     TickTasks,
     Deliver,
+    InformServices,
+    IsWaiting,
+    Hold,
+    StepCleanups,
+    WindDown,
 }
 
 impl Routine {
@@ -107,7 +122,11 @@ impl Plan<'_> {
     pub(super) fn results(&self, routine: Routine) -> Vec<Ty> {
         let program = self.tree.program;
         match routine {
-            Routine::Entry(_) | Routine::Steps | Routine::Draw | Routine::Lane(_, LaneRoutine::TickTasks) => {
+            Routine::Entry(_)
+            | Routine::Tick
+            | Routine::Steps
+            | Routine::Draw
+            | Routine::Lane(_, LaneRoutine::TickTasks) => {
                 vec![Ty::I64]
             }
             Routine::Lane(
@@ -115,14 +134,21 @@ impl Plan<'_> {
                 LaneRoutine::Notice
                 | LaneRoutine::Interrupt
                 | LaneRoutine::IsAborting
+                | LaneRoutine::IsWaiting
                 | LaneRoutine::Search
                 | LaneRoutine::StepParallel,
             )
+            | Routine::Weigh(_)
+            | Routine::Choose(_)
+            | Routine::IsHeld(_)
+            | Routine::PickBest
+            | Routine::PickByChance
             | Routine::Copy(_)
             | Routine::Equal(_)
             | Routine::Find(_)
             | Routine::RemoveAt(_)
             | Routine::Messages(_) => vec![Ty::I32],
+            Routine::Lane(_, LaneRoutine::Hold) => vec![Ty::I32; 3],
             Routine::Operation(_) => vec![Ty::F32],
             Routine::ReadKey(ty) => scalar_types(hir::Ty::Value(ty)),
             Routine::Argument(_, place) => scalar_types(program.type_of(place)),
@@ -140,6 +166,8 @@ impl Plan<'_> {
             Routine::Lane(lane, routine) => {
                 format!("{routine:?} in the lane of {}", self.index(tree[tree.lane(lane)[0]].part))
             }
+            Routine::Weigh(node) => format!("Weigh in {}", self.index(tree[node].part)),
+            Routine::Choose(node) => format!("Choose in {}", self.index(tree[node].part)),
             Routine::TickService(id) => format!("Tick service {}", self.index(tree[id].part)),
             Routine::KeyChanged(key) => format!("Changed {}", program.name_of(tree.keys[key as usize])),
             Routine::ReadKey(ty) => format!("Read a key of {}", program.codec.spell(ty)),
@@ -179,6 +207,13 @@ impl Emitter<'_, '_> {
             Routine::Steps => self.take_steps(),
             Routine::Timers => self.timers(),
             Routine::StopTopServices => self.stop_top_services(),
+            Routine::Tick => self.tick(),
+            Routine::Weigh(node) => self.weigh(node),
+            Routine::Choose(node) => self.choose_child(node),
+            Routine::IsHeld(node) => self.find_if_held(node),
+            Routine::PickBest => self.pick_best(),
+            Routine::PickByChance => self.pick_by_chance(),
+            Routine::SetTried => self.set_tried(),
             Routine::LearnShared => self.learn_shared(),
             Routine::Draw => self.draw(),
             Routine::Lane(lane, LaneRoutine::Step) => self.step(lane),
@@ -194,6 +229,11 @@ impl Emitter<'_, '_> {
             Routine::Lane(lane, LaneRoutine::TickServices) => self.tick_services(lane),
             Routine::Lane(lane, LaneRoutine::TickTasks) => self.tick_tasks(lane),
             Routine::Lane(lane, LaneRoutine::Deliver) => self.deliver(lane),
+            Routine::Lane(lane, LaneRoutine::InformServices) => self.inform_services(lane),
+            Routine::Lane(lane, LaneRoutine::IsWaiting) => self.is_waiting(lane),
+            Routine::Lane(lane, LaneRoutine::Hold) => self.find_holder(lane),
+            Routine::Lane(lane, LaneRoutine::StepCleanups) => self.step_cleanups_in(lane),
+            Routine::Lane(lane, LaneRoutine::WindDown) => self.wind_down(lane),
             Routine::TickService(id) => self.tick_service(id, self.param(Ty::I64)),
             Routine::KeyChanged(key) => self.announce(key, self.param(Ty::I32)),
             Routine::TagChanged(tag) => self.mark(&self.layout.tagged[&tag]),

@@ -1,16 +1,19 @@
 //! The search (rules 3): from where a lane stands to its next leaf, as direct jumps between the blocks of its nodes.
 //!
-//! It is entered by number: at the start of the lane, after a leaf's result, or at a request. It returns
-//! the leaf's number; or [`Emitter::end_of`] the lane, plus one for failure; or 0 if a trial found nothing.
-//! It starts nothing, and moves the lane's position only where something can tell.
+//! It is entered by number: at the start of the lane, after a leaf's result, at a request, or where it paused. It returns
+//! the leaf's number; or [`Emitter::end_of`] the lane, plus one for failure; or [`Emitter::paused`]; or 0 if a trial
+//! found nothing. It starts nothing, and moves the lane's position only where something can tell.
+
+use std::cell::RefCell;
 
 use ramus_runtime::abi::{Signal, status};
 use ramus_runtime::ir::{BinOp, BlockId, Operand, Reg, Ty};
 
 use super::Emitter;
-use crate::hir::{DecoratorKind, Expr, ResultChange, Shape, Trigger};
-use crate::ir::builder::int;
-use crate::plan::tree::{DecoratorId, LaneId, NodeId};
+use super::routines::Routine;
+use crate::hir::{DecoratorKind, ResultChange, Shape, Trigger, Turns};
+use crate::ir::builder::{int, long};
+use crate::plan::tree::{LaneId, NodeId};
 
 /// A result, as an index into pairs of blocks.
 const SUCCESS: usize = 0;
@@ -24,20 +27,14 @@ struct Blocks {
     enter: BlockId,
     /// The tests of a first run or a repeat.
     test: BlockId,
+    /// A composite chooses again, after a child's result.
+    next: [BlockId; 2],
     /// The node has its own result.
     finished: [BlockId; 2],
     /// The branch has a result, but for forcing.
     close: [BlockId; 2],
     /// The branch is closed, and its parent goes on.
     passed: [BlockId; 2],
-}
-
-#[derive(Clone, Copy)]
-struct Loop<'p> {
-    id: DecoratorId,
-    count: Option<&'p Expr>,
-    until: Option<i32>,
-    condition: Option<&'p Expr>,
 }
 
 struct Search<'e, 'a, 'p> {
@@ -54,6 +51,10 @@ struct Search<'e, 'a, 'p> {
     again: Reg,
     /// The branches that contain this number have started a leaf in their current run.
     ran: Reg,
+    /// The status that the node being closed gave itself, or 0.
+    own: Reg,
+    /// The places to pause, each with its number.
+    pauses: RefCell<Vec<(u32, BlockId)>>,
 }
 
 impl<'a, 'p> std::ops::Deref for Search<'_, 'a, 'p> {
@@ -75,6 +76,21 @@ impl Emitter<'_, '_> {
         2 * self.end_of(lane)
     }
 
+    pub(super) fn paused(&self, lane: LaneId) -> u32 {
+        self.end_of(lane) + 2
+    }
+
+    /// Where the places to pause begin there.
+    pub(super) fn first_pause(&self, lane: LaneId) -> u32 {
+        2 * self.first_request(lane)
+    }
+
+    /// Whether an observer can make the branch take over.
+    fn takes_over(&self, node: NodeId) -> bool {
+        self.tree[node].source.decorators.iter().any(|decorator| decorator.abort.lower())
+            || self.tree[node].parent.is_some_and(|parent| self.tree.margin(parent).is_some())
+    }
+
     pub(super) fn search(&self, lane: LaneId) {
         let (entry, fence) = (self.param(Ty::I32), self.param(Ty::I32));
         let nodes = self.tree.lane(lane);
@@ -83,22 +99,27 @@ impl Emitter<'_, '_> {
             climb: self.block(),
             enter: self.block(),
             test: self.block(),
+            next: pair(),
             finished: pair(),
             close: pair(),
             passed: pair(),
         };
-        let takes_over =
-            |&node: &NodeId| self.tree[node].source.decorators.iter().any(|decorator| decorator.abort.lower());
         let search = Search {
             emitter: self,
             lane,
             blocks: nodes.iter().map(blocks).collect(),
-            takers: nodes.iter().copied().filter(takes_over).map(|node| self.number(node)).collect(),
+            takers: nodes.iter().copied().filter(|&node| self.takes_over(node)).map(|node| self.number(node)).collect(),
             fence,
             target: self.variable(int(0)),
             again: self.variable(int(0)),
             ran: self.variable(self.load(self.lane(lane).position)),
+            own: self.variable(int(0)),
+            pauses: RefCell::default(),
         };
+        let resume = self.block();
+        self.lane(lane)
+            .pause
+            .inspect(|_| self.jump_unless(self.with(BinOp::Lt, entry, self.first_pause(lane)), resume));
         search.dispatch(entry);
         for &node in nodes {
             search.climb(node);
@@ -109,16 +130,17 @@ impl Emitter<'_, '_> {
                 search.passed(node, result);
             }
         }
+        self.at(resume);
+        self.switch(self.with(BinOp::Sub, entry, self.first_pause(lane)), search.pauses.take(), |block| {
+            self.jump(block)
+        });
+        self.jump(search.of(nodes[0]).enter);
     }
 }
 
-impl<'p> Search<'_, '_, 'p> {
+impl Search<'_, '_, '_> {
     fn of(&self, node: NodeId) -> Blocks {
         self.blocks[self.number(node) as usize - 1]
-    }
-
-    fn has_decorator(&self, node: NodeId, test: impl Fn(&DecoratorKind) -> bool) -> bool {
-        self.tree.decorators(node).any(|(_, kind)| test(kind))
     }
 
     /// Whether a node that can take over has a number in this range.
@@ -136,13 +158,12 @@ impl<'p> Search<'_, '_, 'p> {
             if self.tree.is_leaf(node) {
                 cases[slot..slot + 2].copy_from_slice(&self.of(node).finished.map(Some));
             }
-            for decorator in &self.tree[node].source.decorators {
-                if decorator.abort.own() {
-                    cases[requests + slot + 1] = Some(self.of(node).passed[self.forced(node, FAILURE)]);
-                }
-                if decorator.abort.lower() || matches!(decorator.kind, DecoratorKind::When { on_value: Some(_), .. }) {
-                    jumps.push((*cases[requests + slot].insert(self.block()), node));
-                }
+            let decorators = || self.tree[node].source.decorators.iter();
+            if decorators().any(|decorator| decorator.abort.own()) {
+                cases[requests + slot + 1] = Some(self.of(node).passed[self.forced(node, FAILURE)]);
+            }
+            if self.takes_over(node) || decorators().any(|decorator| decorator.restarts()) {
+                jumps.push((*cases[requests + slot].insert(self.block()), node));
             }
         }
         // A table for each result. Where all its entries come to one place, as the successes of a selector's
@@ -170,50 +191,44 @@ impl<'p> Search<'_, '_, 'p> {
         }
     }
 
-    fn repeats(&self, node: NodeId) -> Option<Loop<'p>> {
-        self.tree.decorators(node).find_map(|(id, kind)| match kind {
-            DecoratorKind::Loop { count, until, condition } => {
-                Some(Loop { id, count: count.as_ref(), until: *until, condition: condition.as_ref() })
-            }
-            _ => None,
-        })
-    }
-
     /// 3.1
     fn enter(&self, node: NodeId) {
-        let (blocks, repeats) = (self.of(node), self.repeats(node));
+        let (blocks, repeater) = (self.of(node), self.repeater(node).map(|(id, _)| id));
         self.at(blocks.enter);
-        if repeats.is_some() {
+        if repeater.is_some() {
             self.assign(self.again, int(0));
         }
         self.fall_into(blocks.test);
         self.note(format!("enter {}", self.plan.index(self.tree[node].part)));
-        let again = if repeats.is_some() { Operand::Reg(self.again) } else { int(0) };
+        let again = if repeater.is_some() { Operand::Reg(self.again) } else { int(0) };
+        self.note_own_result(node, 0);
         self.watch(self.bits_of(node));
         self.test_conditions(node, again);
         self.unless(again, || {
-            if let Some(Loop { id, count, .. }) = repeats {
-                count
-                    .into_iter()
-                    .for_each(|count| self.store(self.layout.timers[&id], self.scalar(count, &self.scope_of(node))));
-                self.unless_may_run(node, blocks.close[self.inverted(node, SUCCESS)]);
+            if let Some(id) = repeater {
+                self.begin_loop(id);
+                self.unless_may_run(id, blocks.close[self.inverted(node, SUCCESS)]);
             }
             self.start_time_limits(node);
         });
-        if let Some(Loop { id, count: Some(_), .. }) = repeats {
-            self.update(self.layout.timers[&id], BinOp::Sub, 1);
-        }
+        repeater.inspect(|&id| self.begin_run(id));
         self.tick_on_search(node);
         self.go_inside(node);
     }
 
-    /// Goes on only if the branch's `@when`s and `@cooldown`s all pass.
+    fn note_own_result(&self, node: NodeId, status: i32) {
+        if self.tree.decorators(node).any(|(_, kind)| matches!(kind, DecoratorKind::Cooldown { from: Some(_), .. })) {
+            self.assign(self.own, int(status));
+        }
+    }
+
+    /// Goes on only if the branch's conditions all pass.
     fn test_conditions(&self, node: NodeId, again: Operand) {
         let conditions = self.tree.decorators(node).filter_map(|(id, kind)| match kind.trigger()? {
-            Trigger::Condition => Some((id, int(0))),
-            // A cooldown spans all runs of a loop.
-            Trigger::Cooldown => Some((id, again)),
-            Trigger::TimeLimit => None,
+            Trigger::Condition | Trigger::Token => Some((id, int(0))),
+            // These span all runs of a loop.
+            Trigger::Cooldown | Trigger::Message => Some((id, again)),
+            Trigger::TimeLimit | Trigger::Scores => None,
         });
         let conditions: Vec<_> = conditions.collect();
         // After one has failed, the rest are passed over: `rest[n]` does that from the nth on.
@@ -239,35 +254,68 @@ impl<'p> Search<'_, '_, 'p> {
         self.at(passed);
     }
 
-    fn unless_may_run(&self, node: NodeId, otherwise: BlockId) {
-        let Some(Loop { id, count, condition, .. }) = self.repeats(node) else { return };
-        if count.is_some() {
-            self.jump_if(self.with(BinOp::Lt, self.load(self.layout.timers[&id]), 1), otherwise);
-        }
-        if let Some(condition) = condition {
-            let holds = self.block();
-            self.branch_on(condition, &self.scope_of(node), holds, otherwise);
-            self.at(holds);
-        }
-    }
-
     fn go_inside(&self, node: NodeId) {
         let ([first, last], children) = (self.tree[node].numbers, &self.tree[node].children);
+        let memory = self.layout.memories.get(&node).copied();
+        let chooses = memory.is_some() && self.tree[node].source.kind.chooses();
         if self.has_taker([first + 1, last]) {
             // 4.7: on the way to a takeover, earlier children are skipped and observers go on watching.
             let target = Operand::Reg(self.target);
             self.if_(self.within(target, [first + 1, last]), || {
-                let ways: Vec<NodeId> =
-                    children.iter().copied().filter(|&child| self.has_taker(self.tree[child].numbers)).collect();
-                self.bisect(&ways, target, &|child| child, &|child| self.jump(self.of(child).enter));
+                // No choice starts the polls of its margin.
+                self.tree.margin(node).filter(|&id| self.tree[id].uses.polled).inspect(|_| self.set_alarm(long(0)));
+                let ways = (0..).zip(children.iter().copied());
+                let ways: Vec<_> = ways.filter(|&(_, child)| self.has_taker(self.tree[child].numbers)).collect();
+                self.bisect(&ways, target, &|(_, child)| child, &|(index, child)| {
+                    chooses.then(|| self.try_only(node, int(index)));
+                    self.jump(self.of(child).enter);
+                });
             });
         }
         self.unwatch(self.bits_inside(node));
-        match children.first() {
+        let entries = || children.iter().map(|&child| self.of(child).enter).collect();
+        match (children.first(), memory, self.tree[node].source.kind.shape()) {
             _ if self.tree.is_leaf(node) => self.ret(&[int(first as i32)]),
-            Some(&child) => self.jump(self.of(child).enter),
-            None => self.jump(self.of(node).finished[FAILURE]),
+            (None, ..) => self.jump(self.of(node).finished[FAILURE]),
+            _ if chooses => {
+                self.try_only(node, int(-1));
+                self.choose(node, entries());
+            }
+            (Some(&child), Some(place), Shape::Series { turns: Turns::Resumed, .. }) => {
+                self.jump_table(self.load(place), entries(), self.of(child).enter)
+            }
+            (Some(&child), ..) => self.jump(self.of(child).enter),
         }
+    }
+
+    /// 9.1: goes on with a composite's first choice, and defines the others.
+    fn choose(&self, node: NodeId, entries: Vec<BlockId>) {
+        let (blocks, failed, [choice, none]) = (self.of(node), self.variable(int(1)), [(); 2].map(|()| self.block()));
+        self.jump(choice);
+        for result in [SUCCESS, FAILURE] {
+            self.at(blocks.next[result]);
+            self.assign(failed, int(result as i32));
+            self.jump(choice);
+        }
+        self.at(choice);
+        self.jump_table(self.call(Routine::Choose(node), &[])[0], entries, none);
+        self.at(none);
+        self.branch(Operand::Reg(failed), blocks.finished[FAILURE], blocks.finished[SUCCESS]);
+    }
+
+    /// 11.3: pauses with `position` as the deepest active node, if `node` can have ended a hold. A later search goes on
+    /// at `resume`. `which` tells the node's four places to pause apart.
+    fn pause_point(&self, (node, which): (NodeId, usize), position: NodeId, resume: BlockId) {
+        let fields = self.lane(self.lane);
+        let Some([pausing, pause]) = fields.pause.filter(|_| self.tree[node].contents.holds) else { return };
+        let number = 4 * self.number(node) + which as u32;
+        self.pauses.borrow_mut().push((number, resume));
+        self.if_(self.load(pausing), || {
+            self.store(pause, int(number as i32));
+            self.store(fields.position, int(self.number(position) as i32));
+            self.store(fields.status, int(0));
+            self.ret(&[int(self.paused(self.lane) as i32)]);
+        });
     }
 
     /// 3.3
@@ -275,16 +323,25 @@ impl<'p> Search<'_, '_, 'p> {
         let blocks = self.of(node);
         let done = blocks.close[self.inverted(node, result)];
         self.at(blocks.finished[result]);
-        if self.repeats(node).is_some_and(|repeats| repeats.until != Some(STATUS[result])) {
-            self.jump_unless(self.contains(node, Operand::Reg(self.ran)), done);
-            self.unless_may_run(node, done);
-            let parent = self.tree.parent_in_lane(node).map_or(0, |parent| self.number(parent));
-            self.assign(self.ran, int(parent as i32));
-            self.assign(self.target, int(0));
-            self.assign(self.again, int(1));
-            self.jump(blocks.test);
+        self.release(node);
+        self.note_own_result(node, STATUS[result]);
+        let Some((id, until)) = self.repeater(node) else { return self.jump(done) };
+        if result == SUCCESS {
+            self.run_succeeded(id);
         }
-        self.jump(done);
+        if until == Some(STATUS[result]) {
+            return self.jump(done);
+        }
+        let ran = self.contains(node, Operand::Reg(self.ran));
+        if self.tree[node].source.element().is_none() {
+            self.jump_unless(ran, done);
+        }
+        self.unless_may_run(id, done);
+        self.pause_point((node, 2 + result), node, blocks.finished[result]);
+        self.assign(self.ran, self.select(ran, int(self.number_above(node) as i32), Operand::Reg(self.ran)));
+        self.assign(self.target, int(0));
+        self.assign(self.again, int(1));
+        self.jump(blocks.test);
     }
 
     /// 3.4
@@ -307,11 +364,11 @@ impl<'p> Search<'_, '_, 'p> {
     fn close(&self, node: NodeId, result: usize) {
         let (kind, forced) = (&self.tree[node].source.kind, self.forced(node, result));
         self.at(self.of(node).close[result]);
-        if self.traced || self.has_decorator(node, |kind| matches!(kind, DecoratorKind::Cooldown { .. })) {
+        if self.shows_closing(node) {
             self.if_(self.is_active(node), || {
-                self.deactivate(node);
-                self.start_cooldowns(node);
-                if !kind.is_task() {
+                self.store(self.lane(self.lane).position, int(self.number_above(node) as i32));
+                self.deactivate(node, Operand::Reg(self.own));
+                if self.is_reported(node) {
                     self.signal(Signal::Close, int(self.tree[node].part.0 as i32), int(STATUS[forced]));
                 }
             });
@@ -320,6 +377,7 @@ impl<'p> Search<'_, '_, 'p> {
             Shape::Series { scoped: true, .. } | Shape::Parallel(_) => self.unwatch(self.bits_inside(node)),
             Shape::Series { scoped: false, .. } | Shape::Call | Shape::Task | Shape::Error => {}
         }
+        self.unwatch_if_chosen(node);
         self.jump(self.of(node).passed[forced]);
     }
 
@@ -332,16 +390,22 @@ impl<'p> Search<'_, '_, 'p> {
         let Some(parent) = self.tree.parent_in_lane(node) else {
             return self.ret(&[int(self.end_of(self.lane) as i32 + result as i32)]);
         };
-        let goes_on = match self.tree[parent].source.kind.shape() {
-            Shape::Series { goes_on, .. } => goes_on == STATUS[result],
-            Shape::Call => false,
+        let (next, siblings) = (NodeId(self.tree[node].last.0 + 1), &self.tree[parent].children);
+        let turns = match self.tree[parent].source.kind.shape() {
+            Shape::Series { goes_on, turns, .. } => Some(turns).filter(|_| goes_on == STATUS[result]),
+            Shape::Call => None,
             Shape::Parallel(_) | Shape::Task | Shape::Error => unreachable!("it has no children in its lane"),
         };
-        let next = NodeId(self.tree[node].last.0 + 1);
-        self.jump(if goes_on && next <= self.tree[parent].last {
-            self.of(next).enter
-        } else {
-            self.of(parent).finished[result]
-        });
+        if turns == Some(Turns::Resumed) {
+            let following = siblings.partition_point(|&sibling| sibling < next) % siblings.len();
+            self.store(self.layout.memories[&parent], int(following as i32));
+        }
+        let onward = match turns {
+            Some(Turns::Drawn | Turns::Scored) => self.of(parent).next[result],
+            Some(Turns::InOrder | Turns::Resumed) if next <= self.tree[parent].last => self.of(next).enter,
+            _ => return self.jump(self.of(parent).finished[result]),
+        };
+        self.pause_point((node, result), parent, onward);
+        self.jump(onward);
     }
 }

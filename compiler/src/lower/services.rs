@@ -20,7 +20,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A node's services that start and stop with it.
-    fn switched(&self, node: NodeId) -> impl DoubleEndedIterator<Item = ServiceId> {
+    pub(super) fn switched(&self, node: NodeId) -> impl DoubleEndedIterator<Item = ServiceId> {
         self.tree.services_of(node).filter(|&id| !self.tree[id].top)
     }
 
@@ -164,7 +164,7 @@ impl Emitter<'_, '_> {
         self.set_alarm(deadline);
     }
 
-    fn service_hook(&self, id: ServiceId, kind: HookKind, dt: Operand) {
+    pub(super) fn service_hook(&self, id: ServiceId, kind: HookKind, dt: Operand) {
         self.scoped(|| self.call_service(id, kind, dt));
     }
 
@@ -172,14 +172,13 @@ impl Emitter<'_, '_> {
         let (service, layout) = (&self.tree[id], self.service(id));
         let (callable, part) = (service.source.callable, int(service.part.0 as i32));
         let signal = match kind {
-            HookKind::Enter => Signal::ServiceEnter,
-            HookKind::Exit => Signal::ServiceExit,
-            HookKind::Tick => Signal::ServiceTick,
-            HookKind::Start | HookKind::Abort | HookKind::Message(_) | HookKind::Call => {
-                unreachable!("no service has it")
-            }
+            HookKind::Enter => Some(Signal::ServiceEnter),
+            HookKind::Exit => Some(Signal::ServiceExit),
+            HookKind::Tick => Some(Signal::ServiceTick),
+            HookKind::Message(_) => None,
+            HookKind::Start | HookKind::Abort | HookKind::Call => unreachable!("no service has it"),
         };
-        self.trace(signal, service.part);
+        signal.into_iter().for_each(|signal| self.trace(signal, service.part));
         let args = self.arguments(&service.source.args, &self.scope_of(service.node));
         if self.plan.body(callable).is_some() {
             let site = self.service_site(callable, args, layout.frame, part, dt);
@@ -189,7 +188,11 @@ impl Emitter<'_, '_> {
                     self.run_variables(&site);
                 });
             }
-            self.run_hook(&site, kind);
+            if let HookKind::Message(_) = kind {
+                self.run_message_hooks(&site)
+            } else {
+                self.run_hook(&site, kind)
+            };
             return;
         }
         let types = service.source.args.iter().map(|arg| arg.ty.stored());

@@ -1,12 +1,12 @@
 //! Tasks (rules 5): starting, ticking and aborting a lane's leaf, and handing it messages.
 
-use ramus_runtime::abi::{NEVER, Signal, header, input, status, task};
+use ramus_runtime::abi::{NEVER, Signal, header, status, task};
 use ramus_runtime::ir::{BinOp, Operand, Place, Space, Ty, Width};
 use ramus_runtime::schema::Hook;
 
 use super::Emitter;
 use super::routines::LaneRoutine;
-use crate::hir::{CallableId, HookKind, LocalKind, MessageId, NodeKind};
+use crate::hir::{CallableId, HookKind, LocalKind, NodeKind};
 use crate::ir::builder::{int, long};
 use crate::plan::tree::{LaneId, NodeId};
 
@@ -14,7 +14,7 @@ use crate::plan::tree::{LaneId, NodeId};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Handler {
     Wait,
-    WaitFor(MessageId),
+    WaitFor(NodeId),
     Extern(CallableId),
     Scripted(NodeId, CallableId),
     Parallel(NodeId),
@@ -25,14 +25,22 @@ impl<'p> Emitter<'_, 'p> {
     fn handler(&self, node: NodeId) -> Option<Handler> {
         match self.tree[node].source.kind {
             NodeKind::Wait(_) => Some(Handler::Wait),
-            NodeKind::WaitFor(message) => Some(Handler::WaitFor(message)),
+            NodeKind::WaitFor(_) => Some(Handler::WaitFor(node)),
             NodeKind::Task(id, _) if self.plan.body(id).is_none() => Some(Handler::Extern(id)),
             NodeKind::Task(id, _) => Some(Handler::Scripted(node, id)),
-            NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } => {
+            NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } | NodeKind::Race | NodeKind::Finally => {
                 self.tree.is_leaf(node).then_some(Handler::Parallel(node))
             }
             NodeKind::Succeed | NodeKind::Fail | NodeKind::Idle | NodeKind::Check(_) | NodeKind::Do(_) => None,
-            NodeKind::Sequence { .. } | NodeKind::Selector { .. } | NodeKind::Call(..) | NodeKind::Error => None,
+            NodeKind::Sequence { .. }
+            | NodeKind::Selector { .. }
+            | NodeKind::RandomSequence
+            | NodeKind::RandomSelector
+            | NodeKind::UtilitySelector
+            | NodeKind::Uninterruptible(_)
+            | NodeKind::Call(..)
+            | NodeKind::Passed(_)
+            | NodeKind::Error => None,
         }
     }
 
@@ -164,7 +172,14 @@ impl<'p> Emitter<'_, 'p> {
             | NodeKind::Selector { .. }
             | NodeKind::SimpleParallel { .. }
             | NodeKind::Parallel { .. }
+            | NodeKind::RandomSequence
+            | NodeKind::RandomSelector
+            | NodeKind::UtilitySelector
+            | NodeKind::Uninterruptible(_)
+            | NodeKind::Race
+            | NodeKind::Finally
             | NodeKind::Call(..)
+            | NodeKind::Passed(_)
             | NodeKind::Error => unreachable!("it is no task"),
         }
     }
@@ -226,10 +241,17 @@ impl<'p> Emitter<'_, 'p> {
         let answer = self.variable(int(status::UNCHANGED));
         self.unless(self.has(self.load(self.lane(lane).status), status::LIVE | status::TICKS), || self.ret(&[]));
         self.dispatch(lane, Hook::Message, |handler| match handler {
-            Handler::Extern(id) => self.assign(answer, self.extern_hook(lane, id, Hook::Message)),
-            Handler::WaitFor(message) => self.if_(self.with(BinOp::Eq, self.load(input::MESSAGE), message.0), || {
-                self.assign(answer, int(status::SUCCESS))
-            }),
+            Handler::Extern(id) => {
+                self.assign(answer, self.extern_hook(lane, id, Hook::Message));
+                self.if_(Operand::Reg(answer), || self.heard());
+            }
+            Handler::WaitFor(node) => {
+                let NodeKind::WaitFor(pattern) = &self.tree[node].source.kind else { return };
+                self.if_message_is(pattern, || {
+                    self.unpack(pattern, &self.scope_of(node));
+                    self.assign(answer, int(status::SUCCESS));
+                });
+            }
             Handler::Scripted(node, _) => self.assign(answer, self.run_message_hooks(&self.task_site(node))),
             Handler::Parallel(node) => {
                 self.tree.lanes_of(node).for_each(|inner| self.tell(inner, LaneRoutine::Deliver, &[]))
@@ -239,17 +261,30 @@ impl<'p> Emitter<'_, 'p> {
         self.if_(Operand::Reg(answer), || self.settle(lane, Operand::Reg(answer)));
     }
 
+    /// Only with `cleanups_too` does it reach into a cleanup.
+    pub(super) fn abort_lane(&self, lane: LaneId, cleanups_too: Operand) {
+        self.tell(lane, LaneRoutine::Abort, self.tree.top(lane).contents.cleanups.then_some(cleanups_too).as_slice());
+    }
+
     /// Aborts the lane's running tasks, last index first. 5.2: none is aborted twice.
     pub(super) fn abort(&self, lane: LaneId) {
+        let cleanups_too = if self.tree.top(lane).contents.cleanups { self.param(Ty::I32) } else { int(0) };
         let place = self.lane(lane).status;
         let before = self.load(place);
         let running = self.with(BinOp::Eq, self.has(before, status::LIVE | status::ABORTING), status::LIVE);
         let aborted = || self.signal(Signal::Abort, int(lane.0 as i32), int(0));
         self.switch(self.load(self.lane(lane).leaf), self.parallels(lane), |node| {
-            self.tree.lanes_of(node).rev().for_each(|inner| self.tell(inner, LaneRoutine::Abort, &[]));
+            for inner in self.tree.lanes_of(node).rev() {
+                self.if_(if self.tree.is_cleanup(inner) { cleanups_too } else { int(1) }, || {
+                    self.abort_lane(inner, cleanups_too)
+                });
+            }
             self.if_(running, || {
                 aborted();
-                self.store(place, self.has(before, !status::LIVE));
+                match self.tree[node].source.kind {
+                    NodeKind::Finally => self.update(place, BinOp::Or, status::ABORTING),
+                    _ => self.store(place, self.has(before, !status::LIVE)),
+                }
             });
             self.ret(&[]);
         });

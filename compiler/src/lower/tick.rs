@@ -1,4 +1,4 @@
-//! The entries: a tick (rules 1), a message, and the end of an agent (5.5).
+//! The entries, and a tick (rules 1).
 
 use ramus_runtime::abi::{Entry, NEVER, Signal, busy, header, life, status};
 use ramus_runtime::ir::{BinOp, Operand, Ty};
@@ -9,25 +9,24 @@ use crate::ir::builder::{int, long};
 use crate::plan::tree::LaneId;
 
 pub const ROOT: LaneId = LaneId(0);
-pub const ENDED: i32 = life::SUCCEEDED | life::FAILED;
 
 impl Emitter<'_, '_> {
     pub(super) fn entry(&self, entry: Entry) {
         self.catch_up_with_shared();
         match entry {
-            Entry::Tick => return self.tick(),
-            Entry::Message => self.tell(ROOT, LaneRoutine::Deliver, &[]),
-            Entry::Remove => {
-                self.tell(ROOT, LaneRoutine::Abort, &[]);
-                self.leave_tree();
-                self.end(int(life::FAILED));
+            Entry::Tick if self.latches().is_empty() => return self.tick(),
+            Entry::Tick => {
+                let wake = self.call(Routine::Tick, &[])[0];
+                return self.ret(&[self.binary(BinOp::Min, wake, self.expire_latches())]);
             }
+            Entry::Message => self.message(),
+            Entry::Remove => self.remove(),
         }
         self.ret(&[long(0)]);
     }
 
     /// Most ticks find no step to take, and only tick a task. That way is kept apart and short.
-    fn tick(&self) {
+    pub(super) fn tick(&self) {
         if let Some(alarm) = self.layout.alarm {
             self.if_ever(self.is_due(alarm), || _ = self.call(Routine::Timers, &[]));
         }
@@ -54,9 +53,12 @@ impl Emitter<'_, '_> {
         self.fall_into(round);
         self.if_(self.load(header::BUSY), || {
             self.store(header::BUSY, int(0));
+            if let Some(beat) = self.layout.beat {
+                self.store(beat, self.with(BinOp::Add, self.has(self.load(beat), 1), 1));
+            }
             let stage = self.load(header::LIFE);
-            self.if_ever(self.has(stage, life::STOPPING | ENDED), || {
-                self.wind_down(stage);
+            self.if_ever(self.has(stage, life::STOPPING | life::ENDED), || {
+                self.stop(stage);
                 self.jump(stepped);
             });
             self.tell(ROOT, LaneRoutine::Step, &[]);
@@ -90,40 +92,13 @@ impl Emitter<'_, '_> {
         self.signal(Signal::PassEnd, int(0), result);
         self.store(self.lane(ROOT).status, int(0));
         if self.tree.program[self.tree.root].run_once {
-            self.end(self.select(self.has(result, status::FAILED), int(life::FAILED), int(life::SUCCEEDED)));
+            self.end_or_restart(self.select(self.has(result, status::FAILED), int(life::FAILED), int(life::SUCCEEDED)));
         }
         self.ret(&[long(0)]);
     }
 
-    /// 5.5: takes the place of a step while the agent is stopping.
-    fn wind_down(&self, stage: Operand) {
-        self.if_(self.has(stage, ENDED), || self.ret(&[long(NEVER)]));
-        self.signal(Signal::Stop, int(0), int(0));
-        self.tell(ROOT, LaneRoutine::Abort, &[]);
-        self.unless(self.ask(ROOT, LaneRoutine::IsAborting, &[]), || {
-            self.leave_tree();
-            self.end(int(life::FAILED));
-            self.ret(&[long(NEVER)]);
-        });
-    }
-
-    fn leave_tree(&self) {
-        self.stop_all_services(ROOT);
-        self.begin(ROOT);
-    }
-
-    fn end(&self, stage: Operand) {
-        if self.tree.services.iter().any(|service| service.top) {
-            self.unless(self.has(self.load(header::LIFE), life::NEW | ENDED), || {
-                _ = self.call(Routine::StopTopServices, &[])
-            });
-        }
-        self.store(header::LIFE, stage);
-        self.layout.alarm.into_iter().for_each(|alarm| self.store(alarm, long(NEVER)));
-    }
-
     /// Makes sure that the next step is taken.
     pub(super) fn stay_busy(&self) {
-        self.store(header::BUSY, int(busy::STEP));
+        self.update(header::BUSY, BinOp::Or, busy::STEP);
     }
 }

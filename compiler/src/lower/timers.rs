@@ -9,7 +9,7 @@ use ramus_runtime::ir::{BinOp, Operand, Place};
 use super::Emitter;
 use super::code::Scope;
 use super::routines::Routine;
-use super::tick::{ENDED, ROOT};
+use super::tick::ROOT;
 use crate::hir::{DecoratorKind, Expr};
 use crate::ir::builder::{int, long};
 use crate::plan::layout::{Layout, by_word};
@@ -25,7 +25,7 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     /// The time after a delay. A negative one is none, and an endless one cannot overflow.
-    fn after(&self, delay: Operand) -> Operand {
+    pub(super) fn after(&self, delay: Operand) -> Operand {
         self.binary(BinOp::Add, self.now(), self.with(BinOp::Min, self.with(BinOp::Max, delay, 0), NEVER))
     }
 
@@ -71,9 +71,12 @@ impl<'p> Emitter<'_, 'p> {
 
     /// 1.3, and the timers of observers (4.2).
     pub(super) fn timers(&self) {
+        if self.listens_at_once() {
+            self.if_ever(self.has(self.load(header::BUSY), busy::SERVED), || self.ret(&[]));
+        }
         self.own_alarm().into_iter().for_each(|alarm| self.store(alarm, long(NEVER)));
         let stage = self.load(header::LIFE);
-        self.if_ever(self.has(stage, ENDED), || self.ret(&[]));
+        self.if_ever(self.has(stage, life::ENDED), || self.ret(&[]));
         if self.tree.services.iter().any(|service| service.top) {
             self.if_ever(self.has(stage, life::NEW), || {
                 self.store(header::LIFE, self.has(stage, !life::NEW));
@@ -98,7 +101,7 @@ impl<'p> Emitter<'_, 'p> {
         let deadline = self.layout.timers.get(&self.layout.observers[bit as usize]).copied();
         let ring = || {
             self.mark(&[bit]);
-            self.update(header::BUSY, BinOp::Or, busy::STEP);
+            self.stay_busy();
         };
         let wait = || deadline.into_iter().for_each(|deadline| self.set_alarm(self.load(deadline)));
         self.if_else(deadline.map_or(int(1), |deadline| self.is_due(deadline)), ring, wait);
@@ -107,8 +110,10 @@ impl<'p> Emitter<'_, 'p> {
     /// 4.2: a polled observer has been evaluated. Only the start of a tick marks it, so it looks once a tick at most.
     pub(super) fn start_poll(&self, id: DecoratorId) {
         let decorator = &self.tree[id];
-        let (DecoratorKind::When { poll, .. }, true) = (&decorator.source.kind, decorator.uses.polled) else { return };
-        let Some((poll, &deadline)) = poll.as_ref().zip(self.layout.timers.get(&id)) else {
+        if !decorator.uses.polled {
+            return;
+        }
+        let Some((poll, &deadline)) = decorator.source.kind.poll().zip(self.layout.timers.get(&id)) else {
             return self.set_alarm(long(0));
         };
         let time = self.after(self.scalar(poll, &self.scope_of(decorator.node)));
@@ -126,15 +131,11 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     /// 3.5
-    pub(super) fn start_cooldowns(&self, node: NodeId) {
-        for (id, kind) in self.tree.decorators(node) {
-            let DecoratorKind::Cooldown { time, tag } = kind else { continue };
-            self.store(self.layout.timers[&id], self.after(self.scalar(time, &self.scope_of(node))));
-            if let Some(tag) = tag.filter(|tag| self.layout.tagged.contains_key(tag)) {
-                self.call(Routine::TagChanged(tag), &[]);
-                self.update(header::BUSY, BinOp::Or, busy::STEP);
-            }
-            self.refresh(id);
+    pub(super) fn start_cooldown(&self, id: DecoratorId, time: &'p Expr, tag: Option<u32>) {
+        self.store(self.layout.timers[&id], self.after(self.scalar(time, &self.scope_of(self.tree[id].node))));
+        if let Some(tag) = tag.filter(|tag| self.layout.tagged.contains_key(tag)) {
+            self.call(Routine::TagChanged(tag), &[]);
+            self.stay_busy();
         }
     }
 }

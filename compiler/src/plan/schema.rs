@@ -7,7 +7,7 @@ use ramus_runtime::ir::Width;
 use ramus_runtime::schema::{self, ExternKind, PartKind, Schema};
 
 use super::Plan;
-use crate::hir::{Abort, CallableId, ExprKind, LocalKind, NodeKind, Program, Shape};
+use crate::hir::{Abort, CallableId, ExprKind, LocalKind, NodeKind, Origin, Program, Shape};
 use crate::plan::tree::{Part, Tree};
 use crate::source::{Files, shorten};
 
@@ -26,7 +26,12 @@ impl Plan<'_> {
             keys: layout.keys.clone(),
             types: program.codec.types.clone(),
             names: program.codec.names(),
-            messages: program.messages.iter().map(|message| message.name.clone()).collect(),
+            messages: program.messages.iter().map(|message| message.decl.name.clone()).collect(),
+            payloads: program
+                .messages
+                .iter()
+                .map(|message| message.payload.map(|id| program[id].ty.stored()))
+                .collect(),
             externs: usage.externs.iter().map(|&(id, _)| signature(program, id)).collect(),
             hooks: usage.hooks.clone(),
             logs: usage.logs.clone(),
@@ -36,6 +41,7 @@ impl Plan<'_> {
             state: layout.state.clone(),
             shared: layout.shared.clone(),
             generator: layout.generator.map(|place| place.offset),
+            alarm: layout.alarm,
             seen_epoch: layout.seen_epoch,
             writes_shared: usage.written.iter().any(|&key| layout.keys[key as usize].shared),
         }
@@ -116,10 +122,23 @@ pub fn parts(tree: &Tree, files: &Files) -> Vec<schema::Part> {
                 described.observer = tree[id].source.abort != Abort::None;
                 described.trigger = tree[id].source.kind.trigger();
                 (described.reads, described.polled) = (tree[id].uses.keys.clone(), tree[id].uses.polled);
+                if let Some(arm) = parent.filter(|&node| tree[node].source.origin == Origin::Arm) {
+                    let subject = tree[arm].parent.map(|choice| files.one_line(tree[choice].source.head.subject));
+                    let cases = if described.subject == "else" { "anything else" } else { &described.subject };
+                    described.subject = format!("{} is {cases}", subject.unwrap_or_default());
+                    (described.name, described.args) = ("when".into(), format!("{}, abort: both", described.subject));
+                }
             }
             Part::Service(id) => described.name = shorten(&tree.program[tree[id].source.callable].decl.name),
             Part::Node(id) => {
                 described.label = tree[id].source.label.as_deref().map(shorten);
+                if let Some(margin) = tree.margin(id).map(|margin| &tree[margin]) {
+                    described.trigger = margin.source.kind.trigger();
+                    (described.reads, described.polled) = (margin.uses.keys.clone(), margin.uses.polled);
+                }
+                if tree[id].source.origin == Origin::Arm {
+                    described.name = format!("{} =>", described.subject);
+                }
                 for arg in tree[id].source.args() {
                     arg.walk(&mut |expr| {
                         described.needs.extend((expr.kind == ExprKind::Require).then(|| files.one_line(expr.span)))

@@ -36,6 +36,9 @@ pub struct Usage<'p> {
     /// The keys that something in the tree can write.
     pub written: FxHashSet<KeyIndex>,
     pub draws: bool,
+    /// Where each parameter of the messages that the tree listens for lies in the scratch, and the room for all.
+    pub payload_offsets: FxHashMap<LocalId, u32>,
+    pub payload_size: u32,
     sites: FxHashMap<CallableId, usize>,
     calls: Vec<(CallableId, Span)>,
     derived: FxHashSet<KeyId>,
@@ -60,8 +63,16 @@ impl<'p> Usage<'p> {
                 usage.meet(service.callable);
                 usage.draws |= !service.deviation.is(0);
             }
+            usage.written.extend(source.element().and_then(|element| tree.key(Place::Local(element), node.instance)));
+            for decorator in &source.decorators {
+                if let DecoratorKind::On { pattern, .. } = &decorator.kind {
+                    usage.listen(tree.program, pattern.message);
+                }
+            }
             match &source.kind {
                 NodeKind::Task(id, _) => usage.meet(*id),
+                NodeKind::WaitFor(pattern) => usage.listen(tree.program, pattern.message),
+                NodeKind::RandomSelector | NodeKind::RandomSequence => usage.draws = true,
                 NodeKind::Wait(args) => usage.draws |= !args[1].is(0),
                 NodeKind::Do(block) => {
                     walk::expressions(block, &mut |expr| usage.expr(tree, expr, None));
@@ -70,12 +81,17 @@ impl<'p> Usage<'p> {
                         usage.written.extend(statement.kind.written().and_then(|place| tree.key(place, node.instance)));
                     });
                 }
-                NodeKind::WaitFor(_) | NodeKind::Succeed | NodeKind::Fail | NodeKind::Idle | NodeKind::Check(_) => {}
+                NodeKind::Succeed | NodeKind::Fail | NodeKind::Idle | NodeKind::Check(_) => {}
                 NodeKind::Sequence { .. }
                 | NodeKind::Selector { .. }
                 | NodeKind::SimpleParallel { .. }
                 | NodeKind::Parallel { .. }
+                | NodeKind::UtilitySelector
+                | NodeKind::Uninterruptible(_)
+                | NodeKind::Race
+                | NodeKind::Finally
                 | NodeKind::Call(..)
+                | NodeKind::Passed(_)
                 | NodeKind::Error => {}
             }
         }
@@ -105,6 +121,13 @@ impl<'p> Usage<'p> {
         let sites = self.sites.entry(id).or_default();
         *sites += 1;
         self.callables.extend((*sites == 1).then_some(id));
+    }
+
+    fn listen(&mut self, program: &Program, message: MessageId) {
+        let Some(payload) = program[message].payload else { return };
+        let offsets = program.codec.types.structs[payload.0 as usize].fields.iter().map(|field| field.offset);
+        self.payload_offsets.extend(program[payload].fields.iter().copied().zip(offsets));
+        self.payload_size = self.payload_size.max(program[payload].ty.stored().size());
     }
 
     /// `instance` is given where an `out` argument means a write.
@@ -148,6 +171,9 @@ impl<'p> Usage<'p> {
     fn body(&mut self, tree: &Tree, id: CallableId, body: &Body) {
         let mut operations = body.hooks.len();
         for hook in &body.hooks {
+            if let HookKind::Message(message) = hook.kind {
+                self.listen(tree.program, message);
+            }
             walk::statements(&hook.block, &mut |statement| {
                 operations += 1;
                 self.statement(tree, statement);

@@ -53,8 +53,15 @@ impl Uses {
 
 impl Tree<'_> {
     pub fn uses(&self, expr: &Expr, instance: InstanceId) -> Uses {
-        let mut uses = Uses { polled: expr.is_polled(self.program), ..Uses::default() };
-        self.collect(expr, instance, Vec::new(), &mut uses);
+        self.uses_of([expr], instance)
+    }
+
+    pub(super) fn uses_of<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>, instance: InstanceId) -> Uses {
+        let mut uses = Uses::default();
+        for expr in exprs {
+            uses.polled |= expr.is_polled(self.program);
+            self.collect(expr, instance, Vec::new(), &mut uses);
+        }
         uses.keys.sort_unstable();
         uses.keys.dedup();
         uses.parts.sort_unstable();

@@ -3,12 +3,13 @@
 use super::Crowd;
 use super::slots::{AT_ONCE, PARKED};
 use crate::abi::flag::{FAULTED, PAUSED, TRACED};
-use crate::abi::{busy, header, life, shared};
+use crate::abi::{header, life, shared};
 use crate::error::{Error, ErrorKind};
 use crate::host::{Bindings, Dynamic, Given};
 use crate::ids::AgentId;
 use crate::place::Width;
 use crate::schema::Role;
+use crate::state::life::{Asker, ask_to_restart, ask_to_stop, renew};
 use crate::state::{Memory, Read, Sink};
 use crate::value::{Entity, Value};
 
@@ -88,16 +89,32 @@ impl<T> Crowd<T> {
         self.slots.reserve(more.saturating_sub(self.slots.free.len()));
     }
 
-    /// Begins to stop an agent: in the next ticks its tasks are aborted, and when those aborts are complete its
-    /// services stop and its [`result`](Self::result) is failure. It stays in the crowd until it is removed.
+    /// Begins to stop an agent: in the next ticks its tasks are aborted, and when those aborts and its cleanups are
+    /// complete its services stop and its [`result`](Self::result) is failure. It stays in the crowd until it is removed.
     pub fn stop(&mut self, agent: AgentId) -> Result<(), Error> {
         let slot = self.slots.find_sound(agent)?;
         let state = self.slots.memory(slot);
-        if !state.has(header::LIFE, life::SUCCEEDED | life::FAILED) {
-            state.set_flags(header::LIFE, life::STOPPING);
-            state.set_flags(header::BUSY, busy::STEP);
+        if !state.has(header::LIFE, life::ENDED) {
+            ask_to_stop(state);
             self.slots.wake(slot);
         }
+        Ok(())
+    }
+
+    /// Begins to [stop](Self::stop) an agent, which then gives no result but starts again; one that has ended starts
+    /// again at once. Its clock goes on.
+    ///
+    /// It keeps its keys, variables, cooldowns and `resume` places. With `reset` they get their first values, but for
+    /// `extern` and `shared` keys and the tree's arguments.
+    pub fn restart(&mut self, agent: AgentId, reset: bool) -> Result<(), Error> {
+        let slot = self.slots.find_sound(agent)?;
+        let state = self.slots.memory(slot);
+        ask_to_restart(state, reset, Asker::Game);
+        if state.has(header::LIFE, life::ENDED) {
+            renew(state, self.image.schema());
+            self.begin_trace(agent);
+        }
+        self.slots.wake(slot);
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use crate::ids::AgentId;
+use crate::state::Memory;
 
 /// They sort by agent, then in the order sent.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,11 +12,19 @@ pub(super) struct PendingMessage {
     pub agent: AgentId,
     order: usize,
     pub message: u32,
+    /// Whether the agent sent it itself.
+    pub own: bool,
+    /// Where its arguments lie in the inbox's [payloads](Inbox::payloads).
+    pub start: u32,
+    size: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Inbox {
     pending: Vec<PendingMessage>,
+    payloads: Vec<u8>,
+    /// Kept for its capacity.
+    spare: Vec<u8>,
     /// Only snapshots look up an agent's messages, so only they pay for it.
     index: Mutex<Index>,
 }
@@ -24,16 +33,24 @@ pub(super) struct Inbox {
 #[derive(Default)]
 struct Index {
     length: usize,
-    messages: HashMap<AgentId, Vec<u32>>,
+    messages: HashMap<AgentId, Vec<PendingMessage>>,
 }
 
 impl Inbox {
-    pub fn push(&mut self, agent: AgentId, message: u32) {
-        self.pending.push(PendingMessage { agent, order: self.pending.len(), message });
+    /// Gives the room for the message's arguments.
+    pub fn push(&mut self, agent: AgentId, message: u32, own: bool, size: u32) -> Memory<'_> {
+        let start = self.payloads.len();
+        self.pending.push(PendingMessage { agent, order: self.pending.len(), message, own, start: start as u32, size });
+        self.payloads.resize(start + size as usize, 0);
+        Memory::new(&mut self.payloads[start..])
     }
 
     pub fn pending(&self) -> &[PendingMessage] {
         &self.pending
+    }
+
+    pub fn payloads(&self) -> &[u8] {
+        &self.payloads
     }
 
     /// Brings the messages into the order in which a tick delivers them.
@@ -44,15 +61,20 @@ impl Inbox {
 
     pub fn retain(&mut self, waits: impl Fn(AgentId) -> bool) {
         self.pending.retain(|sent| waits(sent.agent));
-        self.pending.iter_mut().enumerate().for_each(|(order, sent)| sent.order = order);
+        self.spare.clear();
+        for (order, sent) in self.pending.iter_mut().enumerate() {
+            self.spare.extend(&self.payloads[sent.start as usize..][..sent.size as usize]);
+            (sent.order, sent.start) = (order, self.spare.len() as u32 - sent.size);
+        }
+        self.payloads.clone_from(&self.spare);
         self.index = Mutex::default();
     }
 
     /// An agent's messages, in the order sent.
-    pub fn of(&self, agent: AgentId) -> Vec<u32> {
+    pub fn of(&self, agent: AgentId) -> Vec<PendingMessage> {
         let mut index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
-        for sent in &self.pending[std::mem::replace(&mut index.length, self.pending.len())..] {
-            index.messages.entry(sent.agent).or_default().push(sent.message);
+        for &sent in &self.pending[std::mem::replace(&mut index.length, self.pending.len())..] {
+            index.messages.entry(sent.agent).or_default().push(sent);
         }
         index.messages.get(&agent).cloned().unwrap_or_default()
     }

@@ -5,6 +5,7 @@ mod due;
 mod inbox;
 mod inspect;
 mod keys;
+mod messages;
 mod reload;
 mod runner;
 mod saves;
@@ -46,6 +47,7 @@ pub struct Crowd<T = Dynamic> {
     /// How many agents have ever been spawned. It makes each one's generator its own.
     spawned: u64,
     inbox: inbox::Inbox,
+    lost_messages: u64,
     /// The slots below this have yet to learn of a write to a shared key.
     unaware: usize,
     traced: usize,
@@ -99,6 +101,7 @@ impl<T> Crowd<T> {
             seed: 0,
             spawned: 0,
             inbox: inbox::Inbox::default(),
+            lost_messages: 0,
             unaware: 0,
             traced: 0,
             tracer: Tracer::default(),

@@ -47,8 +47,9 @@ impl Runner<'_> {
                     inbox = &inbox[inbox.partition_point(|sent| sent.agent < cx.agent())..];
                 }
                 for sent in inbox.iter().take_while(|sent| sent.agent == cx.agent() && !cx.is_muted()) {
-                    cx.report(|| Report::Message(sent.message));
                     cx.input().set(input::MESSAGE, sent.message.into());
+                    cx.input().set(input::PAYLOAD, sent.start.into());
+                    cx.report(|| Report::Message(cx.letter(sent.message, cx.payload()), sent.own));
                     self.run(Entry::Message);
                 }
                 wakes[index] = next_wake(cx, self.run(Entry::Tick), birth);

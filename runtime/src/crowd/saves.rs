@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::inbox::PendingMessage;
 use super::slots::{AT_ONCE, PARKED, Slots};
 use super::{Crowd, Link};
 use crate::abi::flag::TRACED;
@@ -10,7 +11,7 @@ use crate::engine::image::Image;
 use crate::error::Error;
 use crate::ids::AgentId;
 use crate::snapshot::format::{SavedAgent, SavedCrowd, SavedLoneAgent, Shape, damaged};
-use crate::snapshot::{AgentSnapshot, Carried, Loader, Saver, Sealed, Snapshot};
+use crate::snapshot::{AgentSnapshot, Carried, Loader, Saver, Sealed, Snapshot, Waiting};
 use crate::state::{Blocks, Memory, Read, Source};
 
 impl<T> Crowd<T> {
@@ -59,7 +60,7 @@ impl<T> Crowd<T> {
             .inspect(|&seen| Memory::new(&mut block).set(seen, self.shared.as_slice().read(shared::EPOCH)));
         let agent = self.slots.insert(&block);
         self.spawned = self.spawned.wrapping_add(1);
-        self.admit(agent, &saved.agent);
+        self.admit(agent, &saved.agent, &mut loader);
         Ok((agent, loader.report()))
     }
 
@@ -76,9 +77,13 @@ impl<T> Crowd<T> {
     }
 
     fn save_agent(&self, agent: AgentId, whole: bool) -> SavedAgent {
-        let names = &self.schema().messages;
-        let messages = self.inbox.of(agent).into_iter().map(|message| names[message as usize].clone()).collect();
-        self.saver().agent(self.slots.state(agent.slot()), self.age(agent.slot()), messages, whole)
+        let mut saved = self.saver().agent(self.slots.state(agent.slot()), self.age(agent.slot()), whole);
+        for PendingMessage { message, own, start, .. } in self.inbox.of(agent) {
+            let (name, payload) = (&self.schema().messages[message as usize], self.schema().payloads[message as usize]);
+            let args = payload.map(|ty| Source::new(self.inbox.payloads(), start, &self.codec).value(ty));
+            saved.add_message(Waiting { name: name.clone(), own, args });
+        }
+        saved
     }
 
     /// Without `whole`, it saves only what outlives a change of the tree.
@@ -116,11 +121,11 @@ impl<T> Crowd<T> {
                 new.equip(agent.slot());
             }
             loader.agent(saved, new.slots.memory(agent.slot()), new.clock)?;
-            new.admit(agent, saved);
+            new.admit(agent, saved, &mut loader);
         }
 
         self.seal_events();
-        new.events = std::mem::take(&mut self.events);
+        (new.events, new.lost_messages) = (std::mem::take(&mut self.events), self.lost_messages);
         let is_traced = |&&agent: &&AgentId| self.slots.find(agent).is_ok_and(|slot| self.slots.has_flag(slot, TRACED));
         agents.iter().filter(is_traced).try_for_each(|&agent| new.trace(agent, true))?;
         *self = new;
@@ -128,8 +133,10 @@ impl<T> Crowd<T> {
     }
 
     /// Lets a loaded agent run, and sends it the messages that were on their way.
-    fn admit(&mut self, agent: AgentId, saved: &SavedAgent) {
+    fn admit(&mut self, agent: AgentId, saved: &SavedAgent, loader: &mut Loader) {
         self.slots.wakes[agent.slot()] = if saved.paused || saved.faulted { PARKED } else { AT_ONCE };
-        saved.messages.iter().for_each(|message| _ = self.send_by_name(agent, message));
+        for (message, own, args) in loader.messages(saved) {
+            _ = self.post(agent, message, own, |sink, ty| sink.value(0, ty, &args));
+        }
     }
 }

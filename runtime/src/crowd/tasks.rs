@@ -1,4 +1,4 @@
-//! What the game does to running tasks between ticks: finishing them, and sending them messages.
+//! Finishing running tasks between ticks.
 
 use super::Crowd;
 use crate::abi::{busy, header, status, task};
@@ -53,18 +53,5 @@ impl<T> Crowd<T> {
         state.set_flags(header::BUSY, busy::STEP);
         self.slots.wake(agent.slot());
         self.report(agent, |_| Report::Finished { part, outcome: (!aborting).then_some(outcome) });
-    }
-
-    /// Sends a message by name. At the start of the agent's next tick it reaches the running tasks that handle it;
-    /// if there are none, it is dropped.
-    pub fn send_by_name(&mut self, agent: AgentId, message: &str) -> Result<(), Error> {
-        self.post(agent, self.schema().find_message(message)?)
-    }
-
-    pub(super) fn post(&mut self, agent: AgentId, message: u32) -> Result<(), Error> {
-        let slot = self.slots.find_sound(agent)?;
-        self.inbox.push(agent, message);
-        self.slots.wake(slot);
-        Ok(())
     }
 }

@@ -30,7 +30,7 @@ pub(super) struct Worker {
     machines: [Option<Machine>; 2],
     /// A copy, so that threads share nothing that they could write. A tree that does write it has one batch.
     shared: Vec<u8>,
-    outbox: Outbox,
+    pub outbox: Outbox,
     /// Whether its batch has yet to tick.
     pending: bool,
     /// The slots below this must learn of a shared write in the next tick.
@@ -85,6 +85,7 @@ impl<T> Crowd<T> {
             generations: &self.slots.generations,
             keys: &self.link.keys,
             messages: &self.link.messages,
+            payloads: self.inbox.payloads(),
             clock: self.clock,
             ticks: self.ticks,
         };
@@ -176,20 +177,30 @@ impl<T> Crowd<T> {
     {
         let (first, rest) = self.workers.split_first_mut()?;
         rest.iter_mut().for_each(|worker| first.outbox.append_commands(&mut worker.outbox));
+        // What scripts have sent arrives before what the game has.
+        for next in 0..first.outbox.commands.len() {
+            if let Command::Mail(mail) = self.workers[0].outbox.commands[next] {
+                _ = self.post_as_asked(mail, true);
+            }
+        }
         // Removing an agent runs hooks, which may ask for more.
         let mut next = 0;
         while let Some(&command) = self.workers[0].outbox.commands.get(next) {
             next += 1;
             _ = match command {
                 Command::Set(agent, key, start) => self.set_as_asked(agent, key, start),
-                Command::Send(agent, message) => self.post(agent, message),
+                Command::Mail(_) => Ok(()),
+                Command::Send(mail) => self.post_as_asked(mail, false),
                 Command::Finish(task, outcome) => self.finish(task, outcome),
                 Command::Stop(agent) => self.stop(agent),
+                Command::Restart(agent, reset) => self.restart(agent, reset),
                 Command::Remove(agent) => self.remove_now(host, agent),
             };
         }
         self.workers[0].outbox.commands.clear();
         self.workers[0].outbox.values.clear();
+        self.lost_messages +=
+            self.workers.iter_mut().map(|worker| std::mem::take(&mut worker.outbox.quota).lost).sum::<u64>();
         let panics = self.workers.iter_mut().filter_map(|worker| worker.outbox.panic.take());
         panics.reduce(|first, _| first)?.into_inner().ok()
     }

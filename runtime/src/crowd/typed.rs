@@ -133,6 +133,6 @@ impl<T: Tree> Crowd<T> {
     /// Sends a message. At the start of the agent's next tick it reaches the running tasks that handle it; if
     /// there are none, it is dropped.
     pub fn send(&mut self, agent: AgentId, message: Message) -> Result<(), Error> {
-        self.post(agent, message.find(&self.link.messages).ok_or_else(|| foreign("message"))?)
+        self.post(agent, message.find(&self.link.messages).ok_or_else(|| foreign("message"))?, false, |_, _| {})
     }
 }

@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Mutex;
 use std::time::Duration;
 
+use super::errands::Quota;
 use super::table::Table;
 use super::{Data, Key, Message};
 use crate::abi::{RawHook, Signal, header, input};
@@ -26,6 +27,8 @@ pub(crate) struct CrowdView<'a> {
     /// For each key and message of the bindings, its index in the schema.
     pub keys: &'a [Option<u32>],
     pub messages: &'a [Option<u32>],
+    /// The arguments of the messages that are being delivered.
+    pub payloads: &'a [u8],
     pub clock: i64,
     pub ticks: u64,
 }
@@ -59,10 +62,21 @@ pub(crate) struct BatchView<'a> {
 pub(crate) enum Command {
     /// A key, and where its value lies in [`Outbox::values`].
     Set(AgentId, u32, usize),
-    Send(AgentId, u32),
+    /// A message from the game, or one from the agent's own script.
+    Send(Mail),
+    Mail(Mail),
     Finish(TaskHandle, Outcome),
     Stop(AgentId),
+    Restart(AgentId, bool),
     Remove(AgentId),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Mail {
+    pub agent: AgentId,
+    pub message: u32,
+    /// Where its arguments lie in [`Outbox::values`].
+    pub start: usize,
 }
 
 /// What one thread's agents leave behind in a tick.
@@ -70,6 +84,7 @@ pub(crate) enum Command {
 pub(crate) struct Outbox {
     pub commands: Vec<Command>,
     pub values: Vec<u8>,
+    pub quota: Quota,
     pub events: Vec<StampedReport>,
     /// The line being logged. It is kept for its capacity.
     pub line: String,
@@ -84,7 +99,9 @@ impl Outbox {
     pub fn append_commands(&mut self, other: &mut Outbox) {
         let moved = |command| match command {
             Command::Set(agent, key, start) => Command::Set(agent, key, self.values.len() + start),
-            other => other,
+            Command::Send(mail) => Command::Send(Mail { start: self.values.len() + mail.start, ..mail }),
+            Command::Mail(mail) => Command::Mail(Mail { start: self.values.len() + mail.start, ..mail }),
+            other @ (Command::Finish(..) | Command::Stop(_) | Command::Restart(..) | Command::Remove(_)) => other,
         };
         self.commands.extend(other.commands.drain(..).map(moved));
         self.values.append(&mut other.values);
@@ -94,8 +111,8 @@ impl Outbox {
 /// The agent that a hook is called for.
 ///
 /// What a hook asks of other agents (and of its own) through [`set`](Self::set), [`send`](Self::send),
-/// [`finish`](Self::finish), [`stop`](Self::stop) and [`remove`](Self::remove) is done when the crowd's tick ends,
-/// in the order in which the askers tick. A request whose agent or task is gone by then is dropped.
+/// [`finish`](Self::finish), [`stop`](Self::stop), [`restart`](Self::restart) and [`remove`](Self::remove) is done
+/// when the crowd's tick ends, in the order in which the askers tick. A request whose agent or task is gone by then is dropped.
 #[repr(C)]
 pub struct Context<'a> {
     // Native code uses the first six fields, at the offsets in `abi::input`.
@@ -227,6 +244,17 @@ impl<'a> Context<'a> {
         commands.push(Command::Set(agent, index, start));
     }
 
+    /// `store` gives the arguments, if the message has parameters.
+    pub(super) fn mail(&self, agent: AgentId, message: u32, store: impl FnOnce(&mut Sink, Type)) -> Mail {
+        let values = &mut self.outbox.borrow_mut().values;
+        let start = values.len();
+        if let Some(ty) = self.crowd.schema.payloads[message as usize] {
+            values.resize(start + ty.size() as usize, 0);
+            store(&mut Sink::new(Memory::new(&mut values[start..]), self.crowd.codec), ty);
+        }
+        Mail { agent, message, start }
+    }
+
     pub(crate) fn ask(&self, command: Command) {
         self.outbox.borrow_mut().commands.push(command);
     }
@@ -266,7 +294,7 @@ impl<'a> Context<'a> {
     /// Sends a message to an agent of this crowd when the tick ends.
     pub fn send(&self, agent: AgentId, message: Message) {
         if let Some(index) = message.find(self.crowd.messages) {
-            self.ask(Command::Send(agent, index));
+            self.ask(Command::Send(self.mail(agent, index, |_, _| {})));
         }
     }
 
@@ -278,6 +306,11 @@ impl<'a> Context<'a> {
     /// Begins to stop an agent of this crowd when the tick ends.
     pub fn stop(&self, agent: AgentId) {
         self.ask(Command::Stop(agent));
+    }
+
+    /// Begins to [restart](crate::crowd::Crowd::restart) an agent of this crowd when the tick ends.
+    pub fn restart(&self, agent: AgentId, reset: bool) {
+        self.ask(Command::Restart(agent, reset));
     }
 
     /// Removes an agent of this crowd when the tick ends. It may be this one.

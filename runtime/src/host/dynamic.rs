@@ -205,7 +205,13 @@ impl Context<'_> {
 
     /// As [`send`](Self::send), by name.
     pub fn send_by_name(&self, agent: AgentId, message: &str) -> Result<(), Error> {
-        self.ask(Command::Send(agent, self.crowd.schema.find_message(message)?));
+        self.send_with(agent, message, &[])
+    }
+
+    /// As [`send_by_name`](Self::send_by_name), with arguments by name.
+    pub fn send_with(&self, agent: AgentId, message: &str, args: &[(&str, Value)]) -> Result<(), Error> {
+        let (index, payload) = self.crowd.schema.accept_message(self.crowd.codec, message, args)?;
+        self.ask(Command::Send(self.mail(agent, index, |sink, ty| sink.value(0, ty, &payload))));
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 mod context;
 mod data;
 mod dynamic;
+mod errands;
 mod given;
 mod handles;
 mod list;
@@ -10,7 +11,7 @@ mod table;
 mod task;
 
 pub use context::Context;
-pub(crate) use context::{Agents, BatchView, Command, CrowdView, Outbox};
+pub(crate) use context::{Agents, BatchView, Command, CrowdView, Mail, Outbox};
 pub use data::{Data, Name, Plain};
 pub use dynamic::{Call, Dynamic, DynamicHost};
 pub use given::Given;

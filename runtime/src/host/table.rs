@@ -93,9 +93,10 @@ impl Table {
         );
         let log = Slot::<H>::new(|host, frame| frame.log(|cx, line| T::log(host, cx, line)));
         let trace = Slot::<H>::new(|_, frame| frame.trace());
+        let errand = Slot::<H>::new(|_, frame| frame.errand());
         self.live.clear();
         let hooks = schema.hooks.iter().map(|&(external, hook)| T::slot(binding[external as usize], hook).0);
-        self.live.extend([log.0, trace.0].into_iter().chain(hooks));
+        self.live.extend([log.0, trace.0, errand.0].into_iter().chain(hooks));
         self.muted.resize(self.live.len(), muted);
         let host = std::ptr::from_mut::<&mut H>(&mut host).cast();
         run(&Context::new(self, host, view));
@@ -307,6 +308,11 @@ impl<'a> Frame<'a> {
         self.cx.report(|| Report::Log(line.clone()));
         hand_over(self.cx, &line);
         self.cx.outbox.borrow_mut().line = line;
+        0
+    }
+
+    fn errand(self) -> i32 {
+        self.cx.run_errand(abi::Errand::ALL[self.detail as usize], self.data);
         0
     }
 

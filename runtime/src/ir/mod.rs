@@ -1,6 +1,6 @@
 //! The IR: functions of blocks that load and store state, compute, branch and call the game.
 //!
-//! It knows nothing of trees. Every address is a constant or a clamped [reference], no function calls itself and no
+//! It knows nothing of trees. Every address is a constant or a clamped [reference](mod@reference), no function calls itself and no
 //! operation traps, so a [verified](Module::verify) module is safe to run on any bytes.
 
 mod ops;
@@ -16,7 +16,7 @@ pub use crate::place::{Place, Space, Ty, Width, reference};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reg(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BlockId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,7 @@ pub enum Inst {
         to: Place,
         from: Operand,
     },
-    /// Through a [reference].
+    /// Through a [reference](mod@reference).
     LoadAt {
         to: Reg,
         at: Operand,

@@ -30,6 +30,12 @@ pub fn push(cells: &mut Cells, place: u32, value: &Value) {
     cells.push((place, cell));
 }
 
+/// The cells of one place.
+pub fn at(cells: &Cells, place: u32) -> &[(u32, Cell)] {
+    let from = &cells[cells.partition_point(|(index, _)| *index < place)..];
+    &from[..from.partition_point(|(index, _)| *index == place)]
+}
+
 /// The value that the cells of one place hold.
 pub fn value(mut cells: &[(u32, Cell)]) -> Option<Value> {
     next(&mut cells, MAX_DEPTH).filter(|_| cells.is_empty())

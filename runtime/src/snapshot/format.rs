@@ -58,10 +58,14 @@ pub struct SavedAgent {
     /// If its tree draws random numbers.
     pub generator: Option<u64>,
     pub keys: Cells,
-    /// Without the numbers that are zero, and the fields of tasks that are no lane's leaf.
+    /// Without the numbers that are zero, and the fields of tasks that are no lane's leaf. Since version 2, the
+    /// places from [`MESSAGES`] on tell more about the messages.
     pub fields: Cells,
     pub messages: Vec<String>,
 }
+
+/// Each waiting message has two places from this on: `true` if the agent sent it itself, and its arguments.
+pub const MESSAGES: u32 = 1 << 31;
 
 /// Values by their place in the [`Shape`], in order. The cells inside a value have the same place.
 pub type Cells = Vec<(u32, Cell)>;

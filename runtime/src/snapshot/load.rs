@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::format::{Cell, Cells, SavedAgent, Shape, damaged};
 use super::save::Scopes;
-use super::{Carried, cells};
+use super::{Carried, Waiting, cells};
 use crate::abi::flag::{FAULTED, PAUSED};
 use crate::abi::{NEVER, OUT_KEY, header, life};
 use crate::error::{Error, ErrorKind};
 use crate::place::Width;
 use crate::schema::{Field, FieldKind, Role, Schema};
 use crate::state::{Memory, Read, Sink};
-use crate::value::{Codec, Value};
+use crate::value::{Codec, StructValue, Value};
 
 pub(crate) struct Loader<'a> {
     schema: &'a Schema,
@@ -113,13 +113,26 @@ impl<'a> Loader<'a> {
         let mut scopes = Scopes::default();
         for (field, place) in self.schema.fields.iter().zip(places) {
             if let (true, Some(place)) = (scopes.has(self.schema, state, field), place) {
-                let cells = &saved.fields[saved.fields.partition_point(|(index, _)| index < place)..];
-                self.field(field, &cells[..cells.partition_point(|(index, _)| index == place)], state).ok_or_else(
-                    || damaged(format!("`{}` has a value of another type", self.saved.fields[*place as usize])),
-                )?;
+                self.field(field, cells::at(&saved.fields, *place), state).ok_or_else(|| {
+                    damaged(format!("`{}` has a value of another type", self.saved.fields[*place as usize]))
+                })?;
             }
         }
         Ok(())
+    }
+
+    /// Those of an agent's messages that the script still has, each with its index, its sender and its arguments.
+    pub fn messages(&mut self, saved: &SavedAgent) -> Vec<(u32, bool, Value)> {
+        let carry = |Waiting { name, own, args }| {
+            let index = self.schema.find_message(&name).ok()?;
+            let Some(ty) = self.schema.payloads[index as usize] else { return Some((index, own, Value::None)) };
+            let (path, none) = (format!("message {name}"), || Value::Struct(StructValue::new::<&str>("", [])));
+            let drop = &mut |part| _ = self.dropped_parts.insert(part);
+            let args = cells::carry(self.codec, ty, &args.unwrap_or_else(none), &path, drop);
+            args.is_none().then(|| drop(path));
+            Some((index, own, args?))
+        };
+        saved.waiting().filter_map(carry).collect()
     }
 
     fn field(&self, field: &Field, cells: &[(u32, Cell)], state: Memory) -> Option<()> {

@@ -4,6 +4,7 @@ mod cells;
 mod envelope;
 pub(crate) mod format;
 mod load;
+mod messages;
 mod save;
 
 use std::fmt;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use envelope::Sealed;
 pub(crate) use load::Loader;
+pub(crate) use messages::Waiting;
 pub(crate) use save::Saver;
 
 use format::{SavedCrowd, SavedLoneAgent};

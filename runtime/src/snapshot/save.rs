@@ -73,7 +73,7 @@ impl Saver<'_> {
     }
 
     /// Without `whole`, it saves only what outlives a change of the tree.
-    pub fn agent(&self, state: &[u8], age: i64, messages: Vec<String>, whole: bool) -> SavedAgent {
+    pub fn agent(&self, state: &[u8], age: i64, whole: bool) -> SavedAgent {
         let aware = whole.then(|| self.aware_of_shared(state));
         let (state, mut scopes) = (aware.as_deref().unwrap_or(state), Scopes::default());
         let (all, mut fields) = ((0..).zip(if whole { &self.schema.fields[..] } else { &[] }), Cells::new());
@@ -90,7 +90,7 @@ impl Saver<'_> {
             generator: self.schema.generator.map(|offset| state.load(offset, Width::I64)),
             keys: self.keys(state, false),
             fields,
-            messages,
+            messages: Vec::new(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod keys;
 mod lanes;
+pub(crate) mod life;
 mod memory;
 mod values;
 

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::{Change, Occurrence, Reason, Record, Request, RequestKind};
+use super::{Change, Letter, MAX_SENT, Occurrence, Reason, Record, Request, RequestKind, Worths};
 use crate::schema::{Hook, Part, PartId, Push, Schema, Trigger};
+use crate::value::Value;
 
 /// A record as one line of a trace: when, what happened, to what, and why.
 pub struct Line {
@@ -36,7 +37,9 @@ impl Occurrence {
             | Occurrence::Finish { task: part, .. }
             | Occurrence::Abort(part, _)
             | Occurrence::Aborted(part)
+            | Occurrence::Choice { composite: part, .. }
             | Occurrence::Service(part, _) => Some(part),
+            Occurrence::Held { holder, .. } => Some(holder),
             Occurrence::Block(observer)
             | Occurrence::Request(Request { observer, .. })
             | Occurrence::Fruitless(Request { observer, .. }) => schema.part(observer).parent,
@@ -62,10 +65,14 @@ impl Occurrence {
             Occurrence::Service(..) => "service",
             Occurrence::Write(_) => "write",
             Occurrence::Full(_) => "full",
-            Occurrence::Message(_) => "message",
+            Occurrence::Choice { .. } => "choose",
+            Occurrence::Held { .. } => "hold",
+            Occurrence::Message { .. } => "message",
+            Occurrence::Sent(_) => "send",
+            Occurrence::Lost(_) => "lost",
             Occurrence::Log(_) => "log",
             Occurrence::PassEnd(_) => "end",
-            Occurrence::Stop => "stop",
+            Occurrence::Stop { .. } => "stop",
             Occurrence::Remove => "remove",
             Occurrence::Fault => "fault",
         }
@@ -76,7 +83,13 @@ impl Record {
     pub fn describe(&self, schema: &Schema) -> Line {
         let mut subject = self.what.part(schema).map(|part| schema.part(part).title()).unwrap_or_default();
         let reason = match &self.what {
-            Occurrence::Enter(_) | Occurrence::Start(_) | Occurrence::Stop | Occurrence::Remove => String::new(),
+            Occurrence::Enter(_) | Occurrence::Start(_) | Occurrence::Remove => String::new(),
+            Occurrence::Stop { restarts } => if *restarts { "to restart" } else { "" }.into(),
+            Occurrence::Choice { chosen, worths, .. } => {
+                let chosen = chosen.map_or("none is above 0".into(), |child| schema.part(child).title());
+                format!("{chosen}, of {}", list_worths(worths, schema))
+            }
+            Occurrence::Held { observer, .. } => format!("{} waits for it", schema.part(*observer).title()),
             Occurrence::Close(_, Some(outcome)) | Occurrence::Finish { outcome, by_game: false, .. } => {
                 outcome.to_string()
             }
@@ -95,7 +108,9 @@ impl Record {
                 let part = schema.part(*decorator);
                 match part.trigger {
                     Some(Trigger::Cooldown) => format!("{} of {} has not run out", part.title(), part.subject),
-                    Some(Trigger::Condition | Trigger::TimeLimit) | None => {
+                    Some(Trigger::Message) => format!("{} waits for {}", part.title(), part.subject),
+                    Some(Trigger::Token) => format!("{} finds none of {} free", part.title(), part.subject),
+                    Some(Trigger::Condition | Trigger::TimeLimit | Trigger::Scores) | None => {
                         format!("{} is false: {}", part.title(), part.subject)
                     }
                 }
@@ -114,9 +129,21 @@ impl Record {
                 subject.clone_from(list);
                 format!("the push in line {line} changes nothing: the list holds {capacity} at most")
             }
-            Occurrence::Message(message) => {
-                subject.clone_from(&schema.messages[*message as usize]);
-                "from the game".into()
+            Occurrence::Message { letter, own, taken } => {
+                subject = letter.text(schema);
+                format!(
+                    "from {}{}",
+                    if *own { "itself" } else { "the game" },
+                    if *taken { "" } else { "; nothing took it" }
+                )
+            }
+            Occurrence::Sent(letter) => {
+                subject = letter.text(schema);
+                "to itself".into()
+            }
+            Occurrence::Lost(letter) => {
+                subject = letter.text(schema);
+                format!("an agent can send {MAX_SENT} messages in a tick")
             }
             Occurrence::Log(line) => {
                 subject.clone_from(line);
@@ -147,7 +174,17 @@ impl Request {
     fn describe(&self, schema: &Schema) -> String {
         let part = schema.part(self.observer);
         let deed = match part.trigger {
-            Some(Trigger::Condition) | None => self.describe_condition(part, schema),
+            Some(Trigger::Condition) => self.describe_condition(part, schema),
+            Some(Trigger::Message) => format!("{} got {}", part.title(), part.subject),
+            Some(Trigger::Token) => {
+                format!("{} found one of {} free{}", part.title(), part.subject, self.cause(part, schema))
+            }
+            Some(Trigger::Scores) | None => {
+                let child = part.parent.map_or(part, |child| schema.part(child));
+                let selector = child.parent.map_or(child, |selector| schema.part(selector));
+                let (worths, cause) = (list_worths(&self.worths, schema), self.cause(selector, schema));
+                format!("{} leads by more than the margin, of {worths}{cause}", child.title())
+            }
             Some(Trigger::Cooldown | Trigger::TimeLimit) => format!("{} of {} ran out", part.title(), part.subject),
         };
         match self.overrides {
@@ -163,14 +200,31 @@ impl Request {
             RequestKind::Takeover if self.turned => "turned true",
             RequestKind::Takeover => "is true",
         };
+        format!("{} {event}: {}{}", part.title(), part.subject, self.cause(part, schema))
+    }
+
+    /// The writes behind what an observer saw.
+    fn cause(&self, part: &Part, schema: &Schema) -> String {
         let changes =
             self.changes.iter().map(|change| format!("{} wrote {}", change.author(schema), change.assignment(schema)));
-        let cause = match changes.collect::<Vec<_>>().join(", and ") {
+        match changes.collect::<Vec<_>>().join(", and ") {
             changes if !changes.is_empty() => format!(", as {changes}"),
             _ if part.polled => ", when it was polled".into(),
             _ => ", by a write before the trace began".into(),
-        };
-        format!("{} {event}: {}{cause}", part.title(), part.subject)
+        }
+    }
+}
+
+/// `Flee [2] 0.8, Fight [3] 0.4`.
+fn list_worths(worths: &Worths, schema: &Schema) -> String {
+    let each = worths.iter().map(|&(child, worth)| format!("{} {}", schema.part(child).title(), Value::Float(worth)));
+    each.collect::<Vec<_>>().join(", ")
+}
+
+impl Letter {
+    /// `Ping`, or `Hit(by: entity(7), damage: 30)`.
+    pub fn text(&self, schema: &Schema) -> String {
+        self.args.as_ref().map_or_else(|| schema.messages[self.message as usize].clone(), Value::spelt)
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Event {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EventKind {
-    /// The agent's trace begins, or begins anew after a reload or a restore.
+    /// The agent's trace begins, or begins anew after a reload, a restore or a restart.
     Begin,
     /// A composite or a call became active.
     Enter,
@@ -65,6 +65,14 @@ pub enum EventKind {
     Fault,
     /// A push on a full list changed nothing.
     Full,
+    /// A random or a utility composite chose a child, or found none to choose.
+    Choose,
+    /// An observer waits for an `uninterruptible`.
+    Hold,
+    /// The script sent a message.
+    Send,
+    /// A message that the script sent was past the limit.
+    Lost,
 }
 
 impl Event {
@@ -102,10 +110,14 @@ impl Event {
             Occurrence::Service(..) => EventKind::Service,
             Occurrence::Write(_) => EventKind::Write,
             Occurrence::Full(_) => EventKind::Full,
-            Occurrence::Message(_) => EventKind::Message,
+            Occurrence::Choice { .. } => EventKind::Choose,
+            Occurrence::Held { .. } => EventKind::Hold,
+            Occurrence::Message { .. } => EventKind::Message,
+            Occurrence::Sent(_) => EventKind::Send,
+            Occurrence::Lost(_) => EventKind::Lost,
             Occurrence::Log(_) => EventKind::Log,
             Occurrence::PassEnd(_) => EventKind::End,
-            Occurrence::Stop => EventKind::Stop,
+            Occurrence::Stop { .. } => EventKind::Stop,
             Occurrence::Remove => EventKind::Remove,
             Occurrence::Fault => EventKind::Fault,
         }

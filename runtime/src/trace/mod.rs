@@ -31,7 +31,7 @@ pub struct Record {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Occurrence {
-    /// Where the agent stood when its trace was turned on, or it was reloaded or restored.
+    /// Where the agent stood when its trace was turned on, or it was reloaded, restored or restarted.
     Begin {
         entity: Entity,
         keys: Vec<Value>,
@@ -62,12 +62,47 @@ pub enum Occurrence {
     Write(Change),
     /// The push with this index changed nothing.
     Full(u32),
-    Message(u32),
+    /// A composite chose a child, or found none, by the scores or weights of those that it had not tried.
+    Choice {
+        composite: PartId,
+        chosen: Option<PartId>,
+        worths: Worths,
+    },
+    /// An observer has a reason to look, but waits for an `uninterruptible`.
+    Held {
+        observer: PartId,
+        holder: PartId,
+    },
+    /// A message arrived: from the agent itself or from the game, and with something to take it or not.
+    Message {
+        letter: Letter,
+        own: bool,
+        taken: bool,
+    },
+    /// The script sent a message.
+    Sent(Letter),
+    /// It sent one too many.
+    Lost(Letter),
     Log(String),
     PassEnd(Outcome),
-    Stop,
+    Stop {
+        restarts: bool,
+    },
     Remove,
     Fault,
+}
+
+/// An agent can send this many messages in a tick.
+pub const MAX_SENT: u32 = 64;
+
+/// Children, each with its score or weight.
+pub type Worths = Vec<(PartId, f32)>;
+
+/// A message with its arguments.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Letter {
+    pub message: u32,
+    pub args: Option<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,7 +116,10 @@ pub enum Reason {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     pub kind: RequestKind,
+    /// For a `utility_selector`, the `@score` of the child that takes over.
     pub observer: PartId,
+    /// And the scores of all its children.
+    pub worths: Worths,
     /// The last write to each key that it reads and that changed since it last looked, oldest first.
     pub changes: Vec<Change>,
     /// False for a takeover by a condition that was not seen to be false before: it was true, or was not asked.

@@ -1,13 +1,13 @@
 //! Turns the signals of traced code into records with reasons.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::{Change, Occurrence, Reason, Record, Request, RequestKind};
+use super::{Change, Letter, Occurrence, Reason, Record, Request, RequestKind, Worths};
 use crate::abi::{GAME, Signal, shared, status};
 use crate::ids::AgentId;
 use crate::outcome::Outcome;
 use crate::place::Width;
-use crate::schema::{Hook, PartId, Schema};
+use crate::schema::{Hook, PartId, Schema, Trigger};
 use crate::state::{Memory, Read, Source};
 use crate::value::{Codec, Entity, Value};
 
@@ -27,7 +27,14 @@ pub(crate) enum Report {
         part: PartId,
         outcome: Option<Outcome>,
     },
-    Message(u32),
+    /// With whether the agent sent it itself.
+    Message(Letter, bool),
+    /// With whether it was within the limit.
+    Sent(Letter, bool),
+    Renewed {
+        entity: Entity,
+        keys: Vec<Value>,
+    },
     Log(String),
     Remove,
     Fault,
@@ -93,8 +100,14 @@ struct History {
     /// What had changed for the observer that a step last looked at, and whether that one had been false.
     changes: Vec<Change>,
     was_false: bool,
+    /// Whether a message has arrived since an `@on` last found nothing to run.
+    heard: bool,
     /// How many records there were when that look began.
     look_began: usize,
+    /// What each composite found when it last weighed its children.
+    worths: HashMap<PartId, Worths>,
+    /// The observers that are known to wait for a hold.
+    held: HashSet<PartId>,
     /// Why tasks are aborted now.
     reason: Option<Reason>,
 }
@@ -113,6 +126,14 @@ impl Tracer {
                 self.records.extract_if(history.look_began.., is_block).for_each(drop);
                 None
             }
+            Report::Signal(Signal::Heard, ..) => {
+                let mut arrivals = self.records.iter_mut().rev().filter_map(|record| match &mut record.what {
+                    Occurrence::Message { taken, .. } => Some(taken),
+                    _ => None,
+                });
+                arrivals.next().into_iter().for_each(|taken| *taken = true);
+                None
+            }
             Report::Signal(signal, part, detail) => {
                 if signal == Signal::Look {
                     history.look_began = self.records.len();
@@ -120,7 +141,7 @@ impl Tracer {
                 history.signal(signal, part, detail, schema)
             }
             Report::Leave(observer, overrides) => {
-                let request = Request { overrides, ..history.request(RequestKind::Leave, observer) };
+                let request = Request { overrides, ..history.request(RequestKind::Leave, observer, schema) };
                 Some(history.accept(request))
             }
             Report::Write { key, value, part, other } => {
@@ -134,7 +155,17 @@ impl Tracer {
                 Some(Occurrence::Finish { task: part, outcome, by_game: true })
             }
             Report::Finished { part, outcome: None } => Some(Occurrence::Aborted(part)),
-            Report::Message(message) => Some(Occurrence::Message(message)),
+            Report::Message(letter, own) => {
+                history.heard = true;
+                Some(Occurrence::Message { letter, own, taken: false })
+            }
+            Report::Sent(letter, allowed) => {
+                Some(if allowed { Occurrence::Sent(letter) } else { Occurrence::Lost(letter) })
+            }
+            Report::Renewed { entity, keys } => {
+                *history = History::default();
+                Some(Occurrence::Begin { entity, keys, active: Vec::new() })
+            }
             Report::Log(line) => Some(Occurrence::Log(line)),
             Report::Remove => {
                 history.reason = Some(Reason::Remove);
@@ -161,43 +192,71 @@ impl History {
             Signal::Block => Occurrence::Block(part),
             Signal::Restart | Signal::Takeover => {
                 let kind = if signal == Signal::Restart { RequestKind::Restart } else { RequestKind::Takeover };
-                let request = self.request(kind, part);
+                let request = self.request(kind, part, schema);
                 self.accept(request)
             }
-            Signal::Fruitless => Occurrence::Fruitless(self.request(RequestKind::Takeover, part)),
+            Signal::Fruitless => {
+                self.heard &= schema.part(part).trigger != Some(Trigger::Message);
+                Occurrence::Fruitless(self.request(RequestKind::Takeover, part, schema))
+            }
             Signal::ServiceEnter => Occurrence::Service(part, Hook::Enter),
             Signal::ServiceTick => Occurrence::Service(part, Hook::Tick),
             Signal::ServiceExit => Occurrence::Service(part, Hook::Exit),
             Signal::Full => Occurrence::Full(detail as u32),
             Signal::PassEnd => Occurrence::PassEnd(outcome),
-            // A stopping agent says so in every step that it waits.
             Signal::Stop => {
-                return (self.reason.replace(Reason::Stop) != Some(Reason::Stop)).then_some(Occurrence::Stop);
+                self.reason = Some(Reason::Stop);
+                Occurrence::Stop { restarts: detail != 0 }
+            }
+            Signal::Weigh => {
+                self.worths.remove(&part);
+                return None;
+            }
+            Signal::Worth => {
+                self.worths.entry(schema.part(part).parent?).or_default().push((part, f32::from_bits(detail as u32)));
+                return None;
+            }
+            Signal::Choose => {
+                let chosen = u32::try_from(detail).ok().map(PartId);
+                // With no child left to try there was no choice.
+                Occurrence::Choice { composite: part, chosen, worths: self.worths.remove(&part)? }
+            }
+            Signal::Held => {
+                return self
+                    .held
+                    .insert(part)
+                    .then_some(Occurrence::Held { observer: part, holder: PartId(detail as u32) });
             }
             Signal::Decide => {
                 self.reason = Some(Reason::Decided(part, outcome));
                 return None;
             }
             Signal::Saw | Signal::PassedOver => {
+                self.held.remove(&part);
                 self.looked.insert(part, (self.count, signal == Signal::Saw && detail == 0));
                 return None;
             }
             Signal::Look => {
                 let since;
                 (since, self.was_false) = self.looked.get(&part).copied().unwrap_or((0, true));
+                if schema.part(part).trigger == Some(Trigger::Message) {
+                    self.was_false = self.heard;
+                }
                 let writes = schema.part(part).reads.iter().filter_map(|key| self.writes.get(key));
                 let mut writes: Vec<_> = writes.filter(|(count, _)| *count > since).collect();
                 writes.sort_by_key(|(count, _)| count);
                 self.changes = writes.into_iter().map(|(_, change)| change.clone()).collect();
                 return None;
             }
-            Signal::Write | Signal::SharedWrite | Signal::Leave => return None,
+            Signal::Write | Signal::SharedWrite | Signal::Leave | Signal::Heard => return None,
         })
     }
 
-    fn request(&mut self, kind: RequestKind, observer: PartId) -> Request {
+    fn request(&mut self, kind: RequestKind, observer: PartId, schema: &Schema) -> Request {
+        let scored = Some(schema.part(observer)).filter(|part| part.trigger.is_none()).and_then(|score| score.parent);
+        let worths = scored.and_then(|child| self.worths.get(&schema.part(child).parent?)).cloned().unwrap_or_default();
         let turned = kind != RequestKind::Takeover || self.was_false;
-        Request { kind, observer, changes: std::mem::take(&mut self.changes), turned, overrides: None }
+        Request { kind, observer, worths, changes: self.changes.clone(), turned, overrides: None }
     }
 
     fn accept(&mut self, request: Request) -> Occurrence {

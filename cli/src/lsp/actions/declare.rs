@@ -46,8 +46,7 @@ fn call_at(node: &ast::Node, name: Span) -> Option<(&'static str, &ast::Args)> {
     });
     calls.next().or_else(|| match &node.body {
         NodeBody::None if node.name.span == name => Some(("task", node.args.as_ref()?)),
-        NodeBody::Children(children) => call_at(children.iter().find(|child| child.span.contains(name))?, name),
-        NodeBody::None | NodeBody::Do(_) => None,
+        _ => call_at(node.children().find(|child| child.span.contains(name))?, name),
     })
 }
 

@@ -144,7 +144,7 @@ impl Menu<'_> {
         self.symbols(cursor.values().into_iter().filter(|&symbol| match symbol {
             Symbol::Local(id) => match program[id].kind {
                 LocalKind::Out | LocalKind::Var | LocalKind::Let | LocalKind::TreeVar => true,
-                LocalKind::Param | LocalKind::Element | LocalKind::Field => false,
+                LocalKind::Param | LocalKind::Node | LocalKind::Element | LocalKind::Field => false,
             },
             Symbol::Key(id) => program[id].derived.is_none(),
             Symbol::Enum(_)

@@ -35,7 +35,7 @@ pub fn object_symbol(program: &Program, prefix: &str, tree: TreeId) -> String {
 }
 
 fn tree_words(program: &Program) -> Vec<String> {
-    words(program.trees.iter().map(|tree| &*tree.decl.name))
+    words(program.runnable().map(|id| &*program[id].decl.name))
 }
 
 /// A word for each name, no two alike.
@@ -80,7 +80,7 @@ pub fn header(analysis: &Analysis, prefix: &str) -> String {
     generator.types();
     generator.keys();
     let externs = generator.host();
-    TreeId::all(program).zip(tree_words(program)).for_each(|(id, word)| generator.tree(id, &word, &externs));
+    program.runnable().zip(tree_words(program)).for_each(|(id, word)| generator.tree(id, &word, &externs));
     generator.out + "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n"
 }
 
@@ -124,7 +124,11 @@ static inline {prefix}_{stem} {prefix}_find_{stem}(const char *name) {{
             return;
         }
         emit!(self.out, "\n/** The script's messages. */");
-        self.enumeration("message", "message", &self.program.messages);
+        self.enumeration(
+            "message",
+            "message",
+            &self.program.messages.iter().map(|message| message.decl.clone()).collect::<Vec<_>>(),
+        );
         for (name, first, function) in [
             ("send", "ramus_crowd *crowd", "crowd_send(crowd"),
             ("later_send", "const ramus_call *call", "call_send(call"),

@@ -67,7 +67,9 @@ fn fails_once_inside(survey: &Survey, branch: NodeId) -> bool {
     let repeats = effects().any(|effect| effect.repeats_until.is_some_and(|until| until != Some(status::FAILURE)));
     let fails = match survey.order(branch) {
         Order::Call => crate::deep(|| fails_once_inside(survey, NodeId(branch.0 + 1))),
-        Order::Steps | Order::Choices | Order::Lanes | Order::Childless => survey.own_endings(branch).fails,
+        Order::Steps | Order::Choices | Order::Lanes | Order::Other | Order::Childless => {
+            survey.own_endings(branch).fails
+        }
     };
     !survey.changes_result(branch) && (fails && !repeats || effects().any(|effect| effect.cuts_short))
 }

@@ -36,7 +36,7 @@ impl<'a> Survey<'a> {
             let (leading, refuses) = match facts.order(node) {
                 Order::Steps | Order::Call => (1, refusing > 0),
                 Order::Choices => (refusing + 1, refusing == children.len()),
-                Order::Lanes | Order::Childless => (children.len(), false),
+                Order::Lanes | Order::Other | Order::Childless => (children.len(), false),
             };
             children.iter().take(leading).for_each(|child| leads[child.0 as usize] = true);
             may_refuse[node.0 as usize] =

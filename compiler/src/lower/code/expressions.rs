@@ -1,8 +1,9 @@
 //! Expressions.
 
-use ramus_runtime::abi::{header, hook, input, status};
+use ramus_runtime::abi::{Errand, header, hook, input, status};
 use ramus_runtime::ir::{BinOp, BlockId, Operand, Reg, Ty};
 use ramus_runtime::schema::Hook;
+use ramus_runtime::value::Base;
 
 use super::{Request, Scope};
 use crate::hir::{self, Arms, Expr, ExprKind, HookKind, Op, Place};
@@ -66,6 +67,7 @@ impl<'p> Emitter<'_, 'p> {
             ExprKind::Random => vec![self.random(&self.values(&expr.args, scope))],
             ExprKind::Log if self.test.is_none() => self.log(&expr.args, scope),
             ExprKind::Log | ExprKind::Drive(..) => self.request(Request::Call(expr), &self.values(&expr.args, scope)),
+            ExprKind::Send(_) | ExprKind::Stop | ExprKind::Restart => self.run_errand(expr, scope),
             ExprKind::Error => unreachable!("a program with errors is not lowered"),
         }
     }
@@ -182,6 +184,18 @@ impl<'p> Emitter<'_, 'p> {
         }
         let [low, high] = [BinOp::Min, BinOp::Max].map(|op| self.convert(Ty::I64, self.binary(op, low, high)));
         self.convert(ty, self.draw_between(low, high))
+    }
+
+    fn run_errand(&self, expr: &'p Expr, scope: &Scope) -> Scalars {
+        let (errand, message) = match expr.kind {
+            ExprKind::Send(message) => (Errand::Send, Some((Base::Int.plain(), vec![int(message.0 as i32)]))),
+            ExprKind::Stop => (Errand::Stop, None),
+            _ => (Errand::Restart, None),
+        };
+        let args = expr.args.iter().map(|arg| (arg.ty.stored(), self.value(arg, scope)));
+        let (types, values): (Vec<_>, Vec<_>) = message.into_iter().chain(args).unzip();
+        self.errand(errand, &types, &values);
+        Vec::new()
     }
 
     fn log(&self, args: &'p [Expr], scope: &Scope) -> Scalars {

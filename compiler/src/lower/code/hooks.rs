@@ -232,6 +232,7 @@ impl<'p> Emitter<'_, 'p> {
             _ => None,
         });
         self.switch(self.load(input::MESSAGE), arms, |index| {
+            self.heard();
             self.assign(answer, self.run_block(&body.hooks[index].block, scope, &[int(scope.running)])[0]);
         });
         Operand::Reg(answer)

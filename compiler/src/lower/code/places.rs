@@ -9,6 +9,7 @@ use super::Request;
 use crate::hir::{self, ExprKind, LocalId, Place};
 use crate::ir::builder::int;
 use crate::lower::Emitter;
+use crate::lower::data::reference_to;
 use crate::lower::keys::KeyPart;
 use crate::lower::routines::Routine;
 use crate::operations::Scalars;
@@ -24,7 +25,7 @@ pub enum Binding {
     Variable(Vec<Reg>),
     /// Of a simple type.
     Memory(Space, u32),
-    /// A struct or a list, by reference.
+    /// By reference, as a struct or a list must be.
     Stored(Operand),
     Key(KeyIndex),
     /// The key with this index.
@@ -68,6 +69,9 @@ impl<'p> Emitter<'_, 'p> {
     /// What a place stands for, unless it is a plain parameter of a called tree or a derived key.
     pub(in crate::lower) fn binding(&self, place: Place, scope: &Scope) -> Option<Binding> {
         let local = match place {
+            Place::Local(id) if let Some(&offset) = self.plan.usage.payload_offsets.get(&id) => {
+                Some(Binding::Stored(reference_to(Space::Scratch, offset)))
+            }
             Place::Local(id) => scope.locals.borrow().get(&id).cloned(),
             Place::Key(id) => {
                 self.test.filter(|_| self.tree.program[id].derived.is_none()).map(|_| Binding::Tested(id))

@@ -21,6 +21,11 @@ pub struct Scratch {
 }
 
 impl Scratch {
+    /// It begins with room for the arguments of the message that is being offered.
+    pub fn new(payload_size: u32) -> Self {
+        Self { size: payload_size, ..Self::default() }
+    }
+
     fn grow(&mut self, size: u32) -> u32 {
         self.size += size;
         self.size - size

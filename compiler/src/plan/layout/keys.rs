@@ -43,7 +43,17 @@ impl Allocator<'_, '_> {
                 let block = if shared { &mut self.layout.shared } else { &mut self.layout.state };
                 Sink::new(Memory::new(block), &program.codec).value(offset, ty, &first);
             }
-            self.layout.keys.push(Key { name, ty, shared, role, offset, marks: Vec::new(), watches: Vec::new() });
+            let external = role.is_parameter() || matches!(place, hir::Place::Key(id) if program[id].external);
+            self.layout.keys.push(Key {
+                name,
+                ty,
+                shared,
+                external,
+                role,
+                offset,
+                marks: Vec::new(),
+                watches: Vec::new(),
+            });
         }
     }
 

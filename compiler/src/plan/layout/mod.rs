@@ -4,8 +4,9 @@
 //! frame, or a parallel's lanes. Only one leaf runs at a time, so all leaves of a lane share those bytes.
 
 mod keys;
+mod nodes;
 
-use ramus_runtime::abi::{OUT_KEY, busy, header, life, task};
+use ramus_runtime::abi::{OUT_KEY, busy, header, life};
 use ramus_runtime::ir::{Place, Space, Width};
 use ramus_runtime::schema::{Field, FieldKind, Key, PartId};
 use ramus_runtime::state::{Memory, Sink};
@@ -14,9 +15,7 @@ use rustc_hash::FxHashMap;
 pub use self::keys::is_required;
 use super::Mocks;
 use super::usage::Usage;
-use crate::hir::{
-    self, Abort, Body, CallableId, DecoratorKind, ExprKind, HookKind, LocalId, LocalKind, NodeKind, Program, Trigger,
-};
+use crate::hir::{self, Body, CallableId, DecoratorKind, ExprKind, HookKind, LocalId, LocalKind, Program, Trigger};
 use crate::plan::tree::{DecoratorId, LaneId, NodeId, ServiceId, Tree};
 
 #[derive(Default)]
@@ -29,13 +28,19 @@ pub struct Layout {
     pub keys: Vec<Key>,
     pub lanes: Vec<LaneLayout>,
     pub services: Vec<ServiceLayout>,
-    /// A deadline, or a loop's remaining runs.
+    /// A deadline, a loop's remaining runs, or the next index of an `@each`.
     pub timers: FxHashMap<DecoratorId, Place>,
+    /// The index at which an `@each` resumes.
+    pub resumes: FxHashMap<DecoratorId, Place>,
+    /// The child at which a sequence resumes; whether an `uninterruptible` holds; the verdict of a parallel that can be
+    /// held; or the first of the bytes that say which children have been tried.
+    pub memories: FxHashMap<NodeId, Place>,
     /// The observers in order. Each has the bit of its position here.
     pub observers: Vec<DecoratorId>,
     /// The bits of the cooldowns with each tag.
     pub tagged: FxHashMap<u32, Vec<u32>>,
-    /// The words of bits that say which observers are watching, have a reason to look, and last saw `true`.
+    /// The words of bits that say which observers are watching, have a reason to look, and last saw `true`. For an
+    /// `@on` the last is its latch.
     pub watching: Vec<Place>,
     pub changed: Vec<Place>,
     pub held: Vec<Place>,
@@ -44,12 +49,21 @@ pub struct Layout {
     pub summary: Option<Place>,
     /// No service or observer has a timer that runs out before this. `None` if none has a timer.
     pub alarm: Option<Place>,
+    /// By a number of cleanups, the words of the observers that are in more than that many.
+    pub in_cleanups: Vec<Vec<i64>>,
+    /// In a tree with cleanups, 1 and 2 in turns from step to step.
+    pub beat: Option<Place>,
     pub generator: Option<Place>,
     pub seen_epoch: Option<Place>,
 }
 
 #[derive(Clone, Copy)]
 pub struct LaneLayout {
+    /// In a lane that can be held: whether its search may only go up in this step, and where it has paused. That is
+    /// four times a node's number, plus two if its loop is yet to repeat, plus one for failure. 0 is nowhere.
+    pub pause: Option<[Place; 2]>,
+    /// In a cleanup's lane, the beat of its last step.
+    pub stepped: Option<Place>,
     /// A request that waits to be carried out: twice its node's number, plus one for a leave. 0 is none.
     pub request: Place,
     /// The number of the deepest active node.
@@ -88,15 +102,6 @@ pub fn by_word(bits: &[u32]) -> impl Iterator<Item = (usize, i64, &[u32])> {
         .map(|bits| (bits[0] as usize / 64, bits.iter().fold(0, |mask, bit| mask | 1 << (bit % 64)), bits))
 }
 
-/// The narrowest place that holds numbers up to `largest`.
-fn width_for(largest: usize) -> Width {
-    match largest {
-        0..=0xff => Width::U8,
-        0x100..=0xffff => Width::U16,
-        _ => Width::I32,
-    }
-}
-
 struct Allocator<'a, 'p> {
     tree: &'a Tree<'p>,
     mocks: Mocks<'p>,
@@ -104,11 +109,13 @@ struct Allocator<'a, 'p> {
     next: u32,
     /// The lane and leaf that the bytes being handed out belong to.
     scope: Option<(u32, u32)>,
+    /// Whether they outlast a restart.
+    lasting: bool,
 }
 
 impl Layout {
     pub fn new<'p>(tree: &Tree<'p>, usage: &Usage, mocks: Mocks<'p>) -> Self {
-        let mut allocator = Allocator { tree, mocks, layout: Layout::default(), next: 0, scope: None };
+        let mut allocator = Allocator { tree, mocks, layout: Layout::default(), next: 0, scope: None, lasting: false };
         allocator.take(header::SIZE);
         allocator.layout.observers = tree.observers().collect();
         let timed = tree.observers().any(|observer| Layout::is_timed(tree, observer));
@@ -122,7 +129,10 @@ impl Layout {
         let alarm = own_alarm.then(|| allocator.place(Width::I64));
         let unset = Place::new(Space::State, 0, Width::U8);
         allocator.layout.lanes =
-            vec![LaneLayout { request: unset, position: unset, leaf: unset, status: unset }; tree.lanes.len()];
+            vec![
+                LaneLayout { pause: None, stepped: None, request: unset, position: unset, leaf: unset, status: unset };
+                tree.lanes.len()
+            ];
         allocator.lane(LaneId(0));
         (0..tree.services.len() as u32).for_each(|service| allocator.service(ServiceId(service)));
         allocator.layout.alarm = alarm.or(allocator.layout.services.first().map(|only| only.deadline));
@@ -130,6 +140,7 @@ impl Layout {
         allocator.observers();
         allocator.readers();
         allocator.timers();
+        allocator.memories();
         allocator.layout.generator = usage.draws.then(|| allocator.place(Width::I64));
 
         let mut layout = allocator.layout;
@@ -162,9 +173,9 @@ impl Layout {
     /// Whether an observer can come to have a reason to look by the passing of time.
     pub fn is_timed(tree: &Tree, observer: DecoratorId) -> bool {
         match tree[observer].source.kind.trigger() {
-            Some(Trigger::Condition) => tree[observer].uses.polled,
+            Some(Trigger::Condition | Trigger::Scores) => tree[observer].uses.polled,
             Some(Trigger::Cooldown | Trigger::TimeLimit) => true,
-            None => false,
+            Some(Trigger::Message | Trigger::Token) | None => false,
         }
     }
 }
@@ -181,13 +192,28 @@ impl Allocator<'_, '_> {
     }
 
     fn name(&mut self, part: Option<PartId>, name: impl Into<String>, offset: u32, kind: FieldKind) {
-        self.layout.fields.push(Field { part, name: name.into(), offset, kind, scope: self.scope });
+        self.layout.fields.push(Field {
+            part,
+            name: name.into(),
+            offset,
+            kind,
+            scope: self.scope,
+            lasting: self.lasting,
+        });
     }
 
     fn number(&mut self, part: Option<PartId>, name: impl Into<String>, width: Width) -> Place {
         let place = self.place(width);
         self.name(part, name, place.offset, FieldKind::Number(width));
         place
+    }
+
+    /// Hands out what outlasts a restart.
+    fn lasting<T>(&mut self, take: impl FnOnce(&mut Self) -> T) -> T {
+        self.lasting = true;
+        let taken = take(self);
+        self.lasting = false;
+        taken
     }
 
     fn value(&mut self, part: PartId, local: LocalId) -> u32 {
@@ -215,6 +241,9 @@ impl Allocator<'_, '_> {
         }
         for (bit, observer) in (0..).zip(tree.observers()) {
             let decorator = &tree[observer];
+            let (depth, in_cleanups) = (tree[decorator.node].cleanups_around as usize, &mut self.layout.in_cleanups);
+            in_cleanups.resize(in_cleanups.len().max(depth), vec![0; count.div_ceil(64)]);
+            in_cleanups[..depth].iter_mut().for_each(|words| words[bit as usize / 64] |= 1 << (bit % 64));
             if let DecoratorKind::Cooldown { tag: Some(tag), .. } = decorator.source.kind {
                 self.layout.tagged.entry(tag).or_default().push(bit);
             }
@@ -229,34 +258,6 @@ impl Allocator<'_, '_> {
         }
     }
 
-    fn timers(&mut self) {
-        let mut tags = FxHashMap::default();
-        for (id, decorator) in (0..).map(DecoratorId).zip(&self.tree.decorators) {
-            let part = Some(decorator.part);
-            let place = match &decorator.source.kind {
-                DecoratorKind::Cooldown { tag: Some(tag), .. } => {
-                    let name = format!("cooldown {}", self.tree.program.codec.name((*tag).into()));
-                    *tags.entry(tag).or_insert_with(|| self.number(None, name, Width::I64))
-                }
-                DecoratorKind::When { poll: Some(poll), .. }
-                    if decorator.uses.polled && decorator.source.abort != Abort::None && !poll.is(0) =>
-                {
-                    self.number(part, "deadline", Width::I64)
-                }
-                DecoratorKind::Cooldown { .. } | DecoratorKind::TimeLimit(_) => {
-                    self.number(part, "deadline", Width::I64)
-                }
-                DecoratorKind::Loop { count: Some(_), .. } => self.number(part, "runs left", Width::I32),
-                DecoratorKind::When { .. }
-                | DecoratorKind::Loop { count: None, .. }
-                | DecoratorKind::ForceSuccess
-                | DecoratorKind::ForceFailure
-                | DecoratorKind::Invert => continue,
-            };
-            self.layout.timers.insert(id, place);
-        }
-    }
-
     fn service(&mut self, id: ServiceId) {
         let service = &self.tree[id];
         let (part, body) = (service.part, self.mocks.body(self.tree.program, service.source.callable));
@@ -268,60 +269,13 @@ impl Allocator<'_, '_> {
         let since = uses_dt.then(|| self.number(Some(part), "since", Width::I64));
         let variables = body.map_or(&[][..], |body| &body.variables);
         let lazy = variables.iter().any(|(_, value)| value.constant().is_none());
-        let ready = lazy.then(|| self.number(Some(part), "ready", Width::U8));
+        let ready = lazy.then(|| self.lasting(|this| this.number(Some(part), "ready", Width::U8)));
         let frame = self.next;
         for (local, value) in variables {
-            let offset = self.value(part, *local);
+            let offset = self.lasting(|this| this.value(part, *local));
             let mut sink = Sink::new(Memory::new(&mut self.layout.state), &self.tree.program.codec);
             value.constant().into_iter().for_each(|known| sink.value(offset, value.ty.stored(), known));
         }
         self.layout.services.push(ServiceLayout { deadline, since, ready, frame });
-    }
-
-    fn lane(&mut self, lane: LaneId) {
-        let nodes = self.tree.lane(lane);
-        let part = Some(self.tree[nodes[0]].part);
-        self.layout.lanes[lane.0 as usize] = LaneLayout {
-            request: self.number(part, "lane request", width_for(2 * nodes.len() + 1)),
-            position: self.number(part, "lane position", width_for(nodes.len())),
-            leaf: self.number(part, "lane leaf", width_for(nodes.len())),
-            status: self.number(part, "lane status", Width::U8),
-        };
-        let (start, outer) = (self.next, self.scope);
-        let mut end = start;
-        for (number, &node) in (1..).zip(nodes) {
-            (self.next, self.scope) = (start, Some((lane.0, number)));
-            crate::deep(|| self.leaf(node));
-            end = end.max(self.next);
-        }
-        (self.next, self.scope) = (end, outer);
-    }
-
-    fn leaf(&mut self, node: NodeId) {
-        let (program, part) = (self.tree.program, self.tree[node].part);
-        match self.tree[node].source.kind {
-            NodeKind::Wait(_) => _ = self.number(Some(part), "deadline", Width::I64),
-            NodeKind::Task(id, _) => match self.mocks.body(program, id) {
-                Some(body) => {
-                    frame_of(program, id, body).into_iter().for_each(|(local, _)| _ = self.value(part, local))
-                }
-                None => {
-                    const { assert!(task::RUN == 1 && task::STATE == 5 && task::ARGS == 13) };
-                    self.number(Some(part), "run", Width::I32);
-                    self.number(Some(part), "state", Width::I64);
-                    program[id].params.iter().for_each(|&param| _ = self.value(part, param));
-                }
-            },
-            NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } => {
-                self.tree.lanes_of(node).for_each(|lane| self.lane(lane))
-            }
-            NodeKind::WaitFor(_)
-            | NodeKind::Succeed
-            | NodeKind::Fail
-            | NodeKind::Idle
-            | NodeKind::Check(_)
-            | NodeKind::Do(_) => {}
-            NodeKind::Sequence { .. } | NodeKind::Selector { .. } | NodeKind::Call(..) | NodeKind::Error => {}
-        }
     }
 }

@@ -1,0 +1,51 @@
+//! Sending messages to agents.
+
+use super::Crowd;
+use crate::error::Error;
+use crate::host::Mail;
+use crate::ids::AgentId;
+use crate::state::{Sink, Source};
+use crate::value::{Type, Value};
+
+impl<T> Crowd<T> {
+    /// Sends a message by name, with no arguments. It arrives at the start of the agent's next tick, and is dropped if
+    /// nothing listens for it then.
+    pub fn send_by_name(&mut self, agent: AgentId, message: &str) -> Result<(), Error> {
+        self.send_with(agent, message, &[])
+    }
+
+    /// As [`send_by_name`](Self::send_by_name), with arguments by name. It must give those that have no default.
+    pub fn send_with(&mut self, agent: AgentId, message: &str, args: &[(&str, Value)]) -> Result<(), Error> {
+        let (index, payload) = self.schema().accept_message(&self.codec, message, args)?;
+        self.post(agent, index, false, |sink, ty| sink.value(0, ty, &payload))
+    }
+
+    /// How many messages scripts have sent that were lost, because an agent sent more than 64 in one tick.
+    pub fn lost_messages(&self) -> u64 {
+        self.lost_messages
+    }
+
+    /// `store` gives the arguments, if the message has parameters. `own` says that the agent is the sender.
+    pub(super) fn post(
+        &mut self,
+        agent: AgentId,
+        message: u32,
+        own: bool,
+        store: impl FnOnce(&mut Sink, Type),
+    ) -> Result<(), Error> {
+        let (slot, payload) = (self.slots.find_sound(agent)?, self.image.schema().payloads[message as usize]);
+        let room = self.inbox.push(agent, message, own, payload.map_or(0, Type::size));
+        payload.into_iter().zip(Some(store)).for_each(|(ty, store)| store(&mut Sink::new(room, &self.codec), ty));
+        self.slots.wake(slot);
+        Ok(())
+    }
+
+    /// Posts what a hook sent. Its arguments lie among the values of the first outbox.
+    pub(super) fn post_as_asked(&mut self, Mail { agent, message, start }: Mail, own: bool) -> Result<(), Error> {
+        let values = std::mem::take(&mut self.workers[0].outbox.values);
+        let posted =
+            self.post(agent, message, own, |sink, ty| sink.copy(0, ty, Source::new(&values[start..], 0, sink.codec)));
+        self.workers[0].outbox.values = values;
+        posted
+    }
+}

@@ -1,0 +1,29 @@
+//! The messages that wait for a saved agent.
+
+use super::cells;
+use super::format::{MESSAGES, SavedAgent};
+use crate::value::Value;
+
+pub(crate) struct Waiting {
+    pub name: String,
+    pub own: bool,
+    pub args: Option<Value>,
+}
+
+impl SavedAgent {
+    pub(crate) fn add_message(&mut self, Waiting { name, own, args }: Waiting) {
+        let place = MESSAGES + 2 * self.messages.len() as u32;
+        own.then(|| cells::push(&mut self.fields, place, &Value::Bool(true)));
+        args.inspect(|args| cells::push(&mut self.fields, place + 1, args));
+        self.messages.push(name);
+    }
+
+    pub(crate) fn waiting(&self) -> impl Iterator<Item = Waiting> {
+        let value = |place| cells::value(cells::at(&self.fields, place));
+        (MESSAGES..u32::MAX).step_by(2).zip(&self.messages).map(move |(place, name)| Waiting {
+            name: name.clone(),
+            own: value(place).is_some(),
+            args: value(place + 1),
+        })
+    }
+}
