@@ -75,9 +75,12 @@ fn a_service_that_holds_a_flag_clears_it_and_does_not_thrash() {
         let rest = "sequence { wait(0.2s) do { log(busy) } idle() }";
         play("W0212", &format!("selector {{ @when({when}) {branch} {rest} }}"), &format!("--set wanted=true {options}"))
     };
-    gives(play("wanted, abort: both", flagged, "--set wanted=false@1s"), ADVICE, &["work", "aborted", "true"]);
+    let either = format!("put `@finally` on the last step; or {ADVICE}");
+    gives(play("wanted, abort: both", flagged, "--set wanted=false@1s"), &either, &["work", "aborted", "true"]);
+    let tidy = "sequence { do { busy = true } Work() @finally do { busy = false } }";
+    gives(play("wanted, abort: both", tidy, "--set wanted=false@1s"), "", &["work", "aborted", "false"]);
     gives(play("wanted, abort: both", held, "--set wanted=false@1s"), "", &["work", "aborted", "false"]);
-    gives(play("wanted || busy, abort: both", flagged, ""), ADVICE, &["work"]);
+    gives(play("wanted || busy, abort: both", flagged, ""), &either, &["work"]);
 
     let first = format!("first let the `@when` not abort its own branch, or take `busy` out of it; then {ADVICE}");
     gives(play("wanted && !busy, abort: both", flagged, ""), &first, &["true"]);

@@ -14,6 +14,7 @@ task Chase(who: entity) { on start { log(who) } on tick {} on abort { log("abort
 service Copy(from: int, out to: int) { on tick { to = from } }
 service Raise(out flag: bool) { on enter { flag = true } on exit { flag = false } }
 service Take(out free: int) { on enter { free -= 1 } on exit { free += 1 } }
+service Hear() { on message Hit { log("hit") } }
 "#;
 
 /// A script with one tree, which runs once.
@@ -164,5 +165,85 @@ fn a_cooldown_that_takes_over_tries_a_failed_branch_again() {
         let script = Script::new(&tree).gets(&["H0106"]);
         assert_eq!(script.log("--set ready=true"), ["try"]);
         assert_eq!(script.fixed().log("--set ready=true"), ["try", "try"]);
+    }
+}
+
+#[test]
+fn a_lane_that_idles_leaves_a_race_to_the_others() {
+    let log = |lane, codes| Script::new(&format!(r#"race {{ {lane} Work("drive") }}"#)).gets(codes).log("");
+    assert_eq!(log(r#"@when(ready) Say("wave")"#, &["H0105"]), NOTHING);
+    assert_eq!(log(r#"selector { @when(ready) Say("wave")  idle() }"#, &[]), ["drive"]);
+}
+
+#[test]
+fn a_hold_or_a_claim_does_not_thrash() {
+    let log = |branch, codes| {
+        Script::new(&format!("selector {{ {branch} idle() }}"))
+            .gets(codes)
+            .log("--set ready=true --set ready=false@1.5s")
+    };
+    assert!(log(r#"@when(ready && !flag, abort: both) @service(Raise(out flag)) Work("a")"#, &["H0107"]).len() > 10);
+    assert_eq!(log(r#"@when(ready, abort: both) uninterruptible { Work("a") }"#, &[]), ["a"]);
+    assert!(log(r#"@when(tokens > 0, abort: both) @service(Take(out tokens)) Work("a")"#, &["H0107"]).len() > 10);
+    assert_eq!(log(r#"@claim(tokens, abort: lower_priority) Work("a")"#, &[]), ["a"]);
+}
+
+#[test]
+fn a_random_selector_draws_once() {
+    let log = |tree, codes| Script::new(&format!("@loop(until: never) {tree}")).gets(codes).log("");
+    assert!(log(r#"selector { @when(random() < 0.5, abort: both) Work("a")  Work("b") }"#, &["H0108"]).len() > 4);
+    assert_eq!(log(r#"random_selector { Work("a")  Work("b") }"#, &[]).len(), 1);
+}
+
+#[test]
+fn weights_are_the_shares_that_chained_chances_are_not() {
+    let percent = |tree, codes| {
+        let log = Script::new(&format!("@loop {tree}")).gets(codes).log("--agents 200");
+        100 * log.iter().filter(|line| line.ends_with('b')).count() / log.len()
+    };
+    let chained = r#"selector { @when(random() < 0.5) Say("a")  @when(random() < 0.3) Say("b")  Say("c") }"#;
+    let weighted = r#"random_selector { @weight(0.5) Say("a")  @weight(0.3) Say("b")  @weight(0.2) Say("c") }"#;
+    assert!((12..18).contains(&percent(chained, &["H0108"])));
+    assert!((27..33).contains(&percent(weighted, &[])));
+}
+
+#[test]
+fn a_service_hears_every_message() {
+    let game = "--send Hit@1s --send Hit@1s --send Hit@1.1s";
+    assert_eq!(Script::new(r#"@loop sequence { wait_for(Hit)  Say("hit") }"#).gets(&["H0109"]).log(game), ["hit"]);
+    assert_eq!(Script::new("@service(Hear()) idle()").gets(&[]).log(game), ["hit"; 3]);
+}
+
+#[test]
+fn a_cleanup_undoes_the_first_step_after_an_abort() {
+    let steps = r#"sequence { do { count += 1 }  wait(5s)  do { count -= 1 } }"#;
+    let script = Script::new(&format!("selector {{ @time_limit(1s) {steps} Follow(count) }}")).gets(&["H0110"]);
+    assert_eq!(script.log(""), ["1"]);
+    assert_eq!(script.fixed().log(""), ["0"]);
+}
+
+#[test]
+fn a_time_limit_ends_a_cleanup() {
+    let script = Script::new(r#"sequence { sequence { Say("a")  @finally idle() }  Say("b") }"#).gets(&["H0111"]);
+    assert_eq!(script.log(""), ["a"]);
+    assert_eq!(script.fixed().log(""), ["a", "b"]);
+    let log = |cleanup, codes| {
+        Script::new(&format!(r#"selector {{ sequence {{ fail()  @finally {cleanup} }}  Say("b") }}"#))
+            .gets(codes)
+            .log("")
+    };
+    assert_eq!(log("@time_limit(1s) uninterruptible { idle() }", &["H0111"]), NOTHING);
+    assert_eq!(log("uninterruptible { @time_limit(1s) idle() }", &[]), ["b"]);
+}
+
+#[test]
+fn a_condition_on_the_branch_spares_the_running_task() {
+    for leaf in [r#"sequence { WHEN Say("a")  @finally Say("b") }"#, r#"simple_parallel { WHEN Say("a")  Say("b") }"#] {
+        let log = |branch: String, codes| {
+            let tree = format!(r#"selector {{ @when(ready, abort: both) {branch} Work("patrol") }}"#);
+            Script::new(&tree).gets(codes).log("--set ready=true@1s")
+        };
+        assert_eq!(log(leaf.replace("WHEN", "@when(goal > 0)"), &["H0112"]), ["patrol", "aborted", "patrol"]);
+        assert_eq!(log(format!("@when(goal > 0) {}", leaf.replace("WHEN", "")), &[]), ["patrol"]);
     }
 }

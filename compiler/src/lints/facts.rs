@@ -84,6 +84,11 @@ impl<'p> Facts<'p> {
         }
     }
 
+    /// The writes of tasks. Those of an attachment stand before its node's head.
+    pub fn writes_of_tasks(&self) -> impl Iterator<Item = &Write> {
+        self.writes.iter().filter(|write| write.span.start >= self.head(write.node).start)
+    }
+
     pub fn next_sibling(&self, node: NodeId) -> Option<NodeId> {
         let next = NodeId(self.tree[node].last.0 + 1);
         self.tree[node].parent.filter(|&parent| next <= self.tree[parent].last).map(|_| next)

@@ -2,6 +2,7 @@
 //! one cannot be taken for another.
 
 use ramus_grammar::Span;
+use ramus_runtime::abi::status;
 
 use crate::hir::{Block, DecoratorKind, Expr, NodeKind};
 
@@ -13,8 +14,10 @@ pub enum Order {
     /// By priority, until one succeeds.
     Choices,
     Lanes,
-    /// As it chooses them; or its steps, and then whatever happens its cleanup.
-    Other,
+    /// By chance or by score, so that none has priority.
+    Chosen,
+    /// The sequence of its steps, and then its cleanup, each in a lane.
+    Cleanup,
     /// Its one child is the top node of another tree.
     Call,
     Childless,
@@ -25,6 +28,10 @@ pub struct NodeFacts<'p> {
     pub order: Order,
     /// `None` where it is not written, or cannot be.
     pub scoped: Option<bool>,
+    /// Whether a search may begin at a later step than its first.
+    pub resumes: bool,
+    /// Whether it keeps the observers on and around it from being looked at. An `unless` is taken to be false.
+    pub holds: bool,
     /// The condition that is its result.
     pub test: Option<&'p Expr>,
     /// The time and the deviation of a delay that it draws.
@@ -34,17 +41,28 @@ pub struct NodeFacts<'p> {
 }
 
 pub fn of_node(kind: &NodeKind) -> NodeFacts<'_> {
-    let task = NodeFacts { order: Order::Childless, scoped: None, test: None, delay: None, block: None };
+    let task = NodeFacts {
+        order: Order::Childless,
+        scoped: None,
+        resumes: false,
+        holds: false,
+        test: None,
+        delay: None,
+        block: None,
+    };
     match kind {
-        NodeKind::Sequence { scoped, .. } => NodeFacts { order: Order::Steps, scoped: *scoped, ..task },
+        NodeKind::Sequence { scoped, resume } => {
+            NodeFacts { order: Order::Steps, scoped: *scoped, resumes: *resume, ..task }
+        }
         NodeKind::Selector { scoped } => NodeFacts { order: Order::Choices, scoped: *scoped, ..task },
         NodeKind::SimpleParallel { .. } | NodeKind::Parallel { .. } | NodeKind::Race => {
             NodeFacts { order: Order::Lanes, ..task }
         }
-        NodeKind::Uninterruptible(_) => NodeFacts { order: Order::Steps, ..task },
-        NodeKind::RandomSequence | NodeKind::RandomSelector | NodeKind::UtilitySelector | NodeKind::Finally => {
-            NodeFacts { order: Order::Other, ..task }
+        NodeKind::Uninterruptible(_) => NodeFacts { order: Order::Steps, holds: true, ..task },
+        NodeKind::RandomSequence | NodeKind::RandomSelector | NodeKind::UtilitySelector => {
+            NodeFacts { order: Order::Chosen, ..task }
         }
+        NodeKind::Finally => NodeFacts { order: Order::Cleanup, ..task },
         NodeKind::Call(..) | NodeKind::Passed(_) => NodeFacts { order: Order::Call, ..task },
         NodeKind::Check(condition) => NodeFacts { test: Some(condition), ..task },
         NodeKind::Wait(delay) => NodeFacts { delay: Some(delay), ..task },
@@ -67,6 +85,10 @@ pub struct DecoratorFacts {
     pub cuts_short: bool,
     /// Whether it blocks for a time once the branch has run.
     pub cools_down: bool,
+    /// Whether it does so only after a success.
+    pub spares_failure: bool,
+    /// Whether a message can abort the branch to begin it anew.
+    pub restarts: bool,
     /// The place of `notify: value`.
     pub on_value: Option<Span>,
     /// For a loop, the status that ends it, if one does.
@@ -80,11 +102,14 @@ pub fn of_decorator(kind: &DecoratorKind) -> DecoratorFacts {
     let nothing = DecoratorFacts::default();
     match *kind {
         DecoratorKind::When { on_value, .. } => DecoratorFacts { blocks: true, on_value, ..nothing },
-        DecoratorKind::Cooldown { .. } => DecoratorFacts { blocks: true, cools_down: true, ..nothing },
+        DecoratorKind::Cooldown { from, .. } => {
+            DecoratorFacts { blocks: true, cools_down: true, spares_failure: from == Some(status::SUCCESS), ..nothing }
+        }
         DecoratorKind::TimeLimit(_) => DecoratorFacts { cuts_short: true, ..nothing },
         DecoratorKind::Loop { until, .. } => DecoratorFacts { repeats_until: Some(until), ..nothing },
         DecoratorKind::Each { until, .. } => DecoratorFacts { repeats_until: Some(until), ..nothing },
-        DecoratorKind::On { .. } | DecoratorKind::Claim(_) => DecoratorFacts { blocks: true, ..nothing },
+        DecoratorKind::On { restart, .. } => DecoratorFacts { blocks: true, restarts: restart, ..nothing },
+        DecoratorKind::Claim(_) => DecoratorFacts { blocks: true, ..nothing },
         DecoratorKind::Score(_) | DecoratorKind::Weight(_) | DecoratorKind::Finally | DecoratorKind::Margin { .. } => {
             nothing
         }

@@ -5,7 +5,8 @@ use ramus_runtime::abi::status;
 use super::facts::Facts;
 use super::kinds::{self, Order};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::plan::tree::NodeId;
+use crate::hir::Origin;
+use crate::plan::tree::{Decorator, NodeId};
 
 pub static CODE: Code = Code {
     id: "W0208",
@@ -25,14 +26,23 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
         // The branches that begin with it.
         let above = |&node: &NodeId| {
             tree[node].parent.filter(|&parent| match facts.order(parent) {
-                Order::Steps | Order::Call => parent.0 + 1 == node.0,
-                Order::Choices | Order::Lanes | Order::Other | Order::Childless => false,
+                // A `@when` would not see an element, and would also be tested where a resumed sequence skips the check.
+                Order::Steps | Order::Call => {
+                    parent.0 + 1 == node.0
+                        && tree[parent].source.element().is_none()
+                        && !kinds::of_node(facts.kind(parent)).resumes
+                }
+                Order::Choices | Order::Lanes | Order::Chosen | Order::Cleanup | Order::Childless => false,
             })
         };
         let mut decorators =
             std::iter::successors(above(&gate), above).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]);
-        let cools_down = |kind| kinds::of_decorator(kind).cools_down;
-        let Some(costly) = decorators.find(|found| found.source.abort.lower() || cools_down(&found.source.kind)) else {
+        let cools_down =
+            |kind| matches!(kinds::of_decorator(kind), effect if effect.cools_down && !effect.spares_failure);
+        // The arm that a `match` leaves for another is aborted in any case.
+        let takes_over =
+            |found: &Decorator| found.source.abort.lower() && tree[found.node].source.origin != Origin::Arm;
+        let Some(costly) = decorators.find(|found| takes_over(found) || cools_down(&found.source.kind)) else {
             continue;
         };
         let keys = tree.uses(test, tree[gate].instance).keys;
@@ -74,12 +84,12 @@ fn is_retried(facts: &Facts, gate: NodeId) -> bool {
     while let Some(parent) = tree.parent_in_lane(node) {
         may_succeed |= facts.effects(node).any(|effect| effect.inverts || effect.forces == Some(true));
         let is_selector = match facts.order(parent) {
-            Order::Choices => true,
+            Order::Choices | Order::Chosen => true,
             Order::Steps | Order::Call => false,
-            Order::Lanes | Order::Other | Order::Childless => return false,
+            Order::Lanes | Order::Cleanup | Order::Childless => return false,
         };
         let mut others = tree[parent].children.iter().filter(|&&other| other < node || other > node && is_selector);
-        if others.any(|&other| !facts.endings(other).at_once) {
+        if facts.order(parent) != Order::Chosen && others.any(|&other| !facts.endings(other).at_once) {
             return false;
         }
         let mut loops = facts.effects(parent).filter_map(|effect| effect.repeats_until);

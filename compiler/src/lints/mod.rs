@@ -3,6 +3,7 @@
 //! Lints run only on a program without errors. Those about a tree's behaviour see it with its calls expanded.
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod aborts;
 mod allow;
 mod closed_guard;
 mod constant_condition;

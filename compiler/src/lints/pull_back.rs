@@ -1,5 +1,6 @@
 //! An observer that can pull execution back from a later step of a sequence.
 
+use super::aborts;
 use super::facts::Facts;
 use super::kinds::{self, Order};
 use crate::diagnostics::{Code, Diagnostic};
@@ -34,9 +35,15 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
 /// The first step that can follow the selector while its observers still watch, unless the script says what it means.
 fn later_step(facts: &Facts, selector: NodeId) -> Option<NodeId> {
     let scoped = |node| kinds::of_node(facts.kind(node)).scoped;
-    let path = std::iter::successors(Some(selector), |&node| facts.tree.parent_in_lane(node));
+    // What watches inside a chosen child stops with it.
+    let above = |&node: &NodeId| facts.tree.parent_in_lane(node).filter(|&parent| facts.order(parent) != Order::Chosen);
+    let path = std::iter::successors(Some(selector), above);
+    let next_exposed = |node| {
+        let mut later = std::iter::successors(facts.next_step(node), |&step| facts.next_step(step));
+        later.find(|&step| !aborts::holds(facts, step))
+    };
     let step = path
         .take_while(|&node| scoped(node).is_none())
-        .find_map(|node| facts.next_step(node).filter(|_| facts.endings(node).succeeds))?;
+        .find_map(|node| next_exposed(node).filter(|_| facts.endings(node).succeeds))?;
     (scoped(facts.tree[step].parent?) != Some(false)).then_some(step)
 }

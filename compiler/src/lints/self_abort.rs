@@ -1,8 +1,11 @@
 //! A branch that writes a key which its own self-aborting `@when` reads, before its last step.
 
 use super::facts::Facts;
-use super::kinds;
+use super::writes::Write;
+use super::{aborts, kinds};
 use crate::diagnostics::{Code, Diagnostic};
+use crate::hir::Origin;
+use crate::plan::tree::{Decorator, NodeId};
 
 pub static CODE: Code = Code {
     id: "W0205",
@@ -14,27 +17,41 @@ pub static CODE: Code = Code {
 };
 
 pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
-    let tree = &facts.tree;
-    for write in facts.writes.iter().filter(|write| write.service.is_none()) {
-        let Some(step) = tree.ancestors(Some(write.node)).find_map(|node| facts.next_step(node)) else { continue };
-        let mut guards =
-            tree.ancestors(tree[step].parent).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]);
-        let observer = guards.find(|guard| {
-            let plain = kinds::of_decorator(&guard.source.kind).on_value.is_none();
-            plain
-                && guard.source.abort.own()
-                && guard.uses.keys.binary_search(&write.key).is_ok()
-                && write.touches(guard.uses.decisive(write.key))
-        });
-        if let Some(observer) = observer {
-            let warning = CODE.at(
+    for write in facts.writes_of_tasks() {
+        let Some((observer, step)) = skipped_step(facts, write) else { continue };
+        let (leaves, mend) = if facts.tree[observer.node].source.origin == Origin::Arm {
+            ("this arm is left as soon as it does not fit", "put the steps in `uninterruptible { … }`")
+        } else {
+            ("this leaves the branch as soon as it turns false", "let the `@when` not abort its own branch")
+        };
+        found.push(
+            CODE.at(
                 write.span,
                 format!("this write to `{}` can abort its own branch half way", facts.key_name(write.key)),
-            );
-            let warning =
-                warning.related(observer.source.head.span, "this leaves the branch as soon as it turns false");
-            let warning = warning.related(facts.head(step), "this would then not run");
-            found.push(warning.help("write the key in the last step, or let the `@when` not abort its own branch"));
-        }
+            )
+            .related(observer.source.head.span, leaves)
+            .related(facts.head(step), "this would then not run")
+            .help(format!("write the key in the last step, or {mend}")),
+        );
     }
+}
+
+/// An observer that the write can set off, and the first step that no hold or cleanup keeps from its abort.
+fn skipped_step<'a>(facts: &'a Facts, write: &Write) -> Option<(&'a Decorator<'a>, NodeId)> {
+    let (tree, mut step) = (&facts.tree, None);
+    let is_set_off = |guard: &&Decorator| {
+        guard.source.abort.own()
+            && guard.source.condition().is_some()
+            && kinds::of_decorator(&guard.source.kind).on_value.is_none()
+            && guard.uses.keys.binary_search(&write.key).is_ok()
+            && write.touches(guard.uses.decisive(write.key))
+    };
+    for node in tree.ancestors(Some(write.node)) {
+        step = step.filter(|_| !aborts::holds(facts, node));
+        if let Some(both) = tree.decorators_of(node).map(|id| &tree[id]).find(is_set_off).zip(step) {
+            return Some(both);
+        }
+        step = step.filter(|_| !aborts::is_cleanup(facts, node)).or(facts.next_step(node));
+    }
+    None
 }

@@ -4,6 +4,7 @@ use ramus_grammar::Span;
 use ramus_runtime::value::Value;
 use rustc_hash::FxHashMap;
 
+use super::aborts;
 use super::evaluate::evaluate;
 use super::facts::Facts;
 use super::kinds::{self, Order};
@@ -22,7 +23,7 @@ pub static CODE: Code = Code {
 };
 
 pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
-    let tree = &facts.tree;
+    let (tree, threats) = (&facts.tree, aborts::threats(facts));
     let mut writes: FxHashMap<KeyIndex, usize> = FxHashMap::default();
     facts.writes.iter().for_each(|write| *writes.entry(write.key).or_default() += 1);
     for sequence in facts.nodes().filter(|&node| facts.order(node) == Order::Steps) {
@@ -34,7 +35,7 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
                     raised.insert(key, (position, span));
                 } else if let Some((start, set)) = raised.remove(&key)
                     && let Some((danger, why)) =
-                        danger(facts, sequence, steps.get(start + 1..position).unwrap_or_default())
+                        danger(facts, steps.get(start + 1..position).unwrap_or_default(), threats[sequence.0 as usize])
                 {
                     let warning = CODE.at(
                         set,
@@ -54,6 +55,9 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
                                 "first let the `@when` not abort its own branch, or take `{}` out of it; then {advice}",
                                 facts.key_name(key)
                             ))
+                        }
+                        None if position + 1 == steps.len() && aborts::may_take_a_cleanup(facts, sequence) => {
+                            warning.help(format!("put `@finally` on the last step; or {advice}"))
                         }
                         None => warning.help(advice),
                     });
@@ -78,8 +82,10 @@ fn flags<'a>(facts: &'a Facts, node: NodeId) -> impl Iterator<Item = (KeyIndex, 
 fn aborts_when_set(facts: &Facts, sequence: NodeId, flag: KeyIndex) -> Option<Span> {
     let tree = &facts.tree;
     let set = Value::Bool(facts.first_value(flag) != Some(Value::Bool(true)));
-    let around = tree.ancestors(Some(sequence)).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]);
-    let mut readers = around.filter(|found| found.source.abort.own() && found.uses.keys.contains(&flag));
+    let around = aborts::exposed(facts, sequence).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]);
+    let mut readers = around.filter(|found| {
+        found.source.abort.own() && found.source.condition().is_some() && found.uses.keys.contains(&flag)
+    });
     let observer = readers.find(|found| {
         let value = |condition| {
             evaluate(facts, condition, tree[found.node].instance, &|key| (key == flag).then(|| set.clone()))
@@ -91,23 +97,7 @@ fn aborts_when_set(facts: &Facts, sequence: NodeId, flag: KeyIndex) -> Option<Sp
 }
 
 /// What can keep a sequence from getting past these of its steps.
-fn danger(facts: &Facts, sequence: NodeId, steps: &[NodeId]) -> Option<(Span, &'static str)> {
-    let tree = &facts.tree;
+fn danger(facts: &Facts, steps: &[NodeId], threat: Option<(Span, &'static str)>) -> Option<(Span, &'static str)> {
     steps.first()?;
-    if let Some(&step) = steps.iter().find(|&&step| facts.endings(step).fails) {
-        return Some((facts.head(step), "this can fail"));
-    }
-    tree.ancestors(Some(sequence)).find_map(|node| {
-        let own = tree.decorators_of(node).find(|&id| tree[id].source.abort.own());
-        let earlier =
-            tree[node].parent.iter().flat_map(|&parent| &tree[parent].children).take_while(|&&sibling| sibling < node);
-        let observer = own.or_else(|| {
-            earlier
-                .flat_map(|&sibling| facts.decorators_through_calls(sibling))
-                .find(|&id| tree[id].source.abort.lower())
-        });
-        let parallel =
-            || (facts.order(node) == Order::Lanes).then(|| (facts.head(node), "this can end while the sequence runs"));
-        observer.map(|id| (tree[id].source.head.span, "this can abort it")).or_else(parallel)
-    })
+    steps.iter().find(|&&step| facts.endings(step).fails).map(|&step| (facts.head(step), "this can fail")).or(threat)
 }

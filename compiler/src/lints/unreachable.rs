@@ -3,6 +3,7 @@
 use super::facts::Facts;
 use super::kinds::{self, Order};
 use crate::diagnostics::{Code, Diagnostic};
+use crate::hir::NodeKind;
 
 pub static CODE: Code = Code {
     id: "W0202",
@@ -18,13 +19,19 @@ pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
         let is_selector = match facts.order(parent) {
             Order::Choices => true,
             Order::Steps => false,
-            Order::Lanes | Order::Other | Order::Call | Order::Childless => continue,
+            Order::Lanes | Order::Chosen | Order::Cleanup | Order::Call | Order::Childless => continue,
         };
         let stops = |&child: &_| if is_selector { !facts.endings(child).fails } else { !facts.endings(child).succeeds };
         let Some(blocker) = facts.tree[parent].children.iter().copied().find(stops) else { continue };
         // An empty composite has a warning of its own.
         let is_empty = facts.kind(blocker).is_composite() && facts.tree[blocker].children.is_empty();
         let Some(next) = facts.next_sibling(blocker).filter(|_| !is_empty) else { continue };
+        // Another call of this tree may pass it a node that lets it go on.
+        let mut is_passed = false;
+        facts.tree[blocker].source.walk(&mut |node| is_passed |= matches!(node.kind, NodeKind::Passed(_)));
+        if is_passed {
+            continue;
+        }
         let endings = facts.endings(blocker);
         let mut decorators = facts.tree.decorators_of(blocker).map(|id| facts.tree[id].source);
         let forced = decorators.find(|decorator| kinds::of_decorator(&decorator.kind).forces == Some(true));

@@ -48,11 +48,13 @@ pub fn check(facts: &Facts, is_written: impl Fn(KeyId) -> bool, found: &mut Vec<
             Place::Key(id) if !program[id].external && !is_written(id) => Some(id),
             Place::Key(_) | Place::Local(_) => None,
         });
-        let alone = still.clone().count() == guard.uses.keys.len() && !guard.uses.polled;
+        // A `match` observes whether or not it needs to, and so may choose by a setting.
+        let is_arm = tree[guard.node].source.origin == Origin::Arm;
+        let alone = still.clone().count() == guard.uses.keys.len() && !guard.uses.polled && !is_arm;
         for id in still.filter(|&id| alone || !is_setting(id)).filter(|&id| reported.insert(id)) {
             let decl = &program[id].decl;
             let warning = CODE.at(
-                guard.source.head.subject,
+                guard.source.condition().filter(|_| is_arm).map_or(guard.source.head.subject, |fits| fits.args[0].span),
                 format!("nothing writes `{}`, so this observer will never see it change", decl.name),
             );
             let warning =

@@ -1,7 +1,7 @@
 //! `notify: value` on a key that a task inside the branch writes.
 
 use super::facts::Facts;
-use super::kinds;
+use super::{aborts, kinds};
 use crate::diagnostics::{Code, Diagnostic};
 
 pub static CODE: Code = Code {
@@ -16,8 +16,8 @@ pub static CODE: Code = Code {
 
 pub fn check(facts: &Facts, found: &mut Vec<Diagnostic>) {
     let tree = &facts.tree;
-    for write in facts.writes.iter().filter(|write| write.service.is_none()) {
-        for guard in tree.ancestors(Some(write.node)).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]) {
+    for write in facts.writes_of_tasks() {
+        for guard in aborts::exposed(facts, write.node).flat_map(|node| tree.decorators_of(node)).map(|id| &tree[id]) {
             if let Some(option) = kinds::of_decorator(&guard.source.kind).on_value
                 && guard.source.abort.own()
                 && guard.uses.keys.binary_search(&write.key).is_ok()

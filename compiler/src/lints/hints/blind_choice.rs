@@ -20,8 +20,13 @@ pub static CODE: Code = Code {
 pub fn check(survey: &Survey, found: &mut Vec<Diagnostic>) {
     let (tree, mut reported) = (&survey.tree, FxHashSet::default());
     for guard in &tree.decorators {
-        let Some(condition) = guard.source.condition() else { continue };
-        for feed in guard.uses.keys.iter().filter_map(|&key| survey.late_feed(key, guard.node)) {
+        let Some(condition) = guard.source.condition().or(guard.source.kind.worth()) else { continue };
+        for feed in tree
+            .uses(condition, tree[guard.node].instance)
+            .keys
+            .iter()
+            .filter_map(|&key| survey.late_feed(key, guard.node))
+        {
             // The services around a parallel start before its lanes search.
             let mut entered = survey.begun_by(guard.node).take_while(|&node| !tree.is_leaf(node));
             let head = feed.service.source.head;

@@ -42,7 +42,8 @@ pub fn check(survey: &Survey, found: &mut Vec<Diagnostic>) {
 fn is_a_choice(survey: &Survey, branch: NodeId) -> bool {
     let (tree, mut node) = (&survey.tree, branch);
     while let Some(parent) = tree[node].parent {
-        let has_others = survey.order(parent) == Order::Choices && tree[parent].children.len() > 1;
+        let has_others =
+            matches!(survey.order(parent), Order::Choices | Order::Chosen) && tree[parent].children.len() > 1;
         if has_others || survey.changes_result(node) {
             return true;
         } else if tree[parent].children[0] != node || tree.is_leaf(parent) {

@@ -8,6 +8,7 @@ use super::edits::add_option;
 use super::survey::Survey;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{Callable, ExprKind, HookKind, NodeKind, StatementKind, Ty, walk};
+use crate::lints::aborts;
 use crate::lints::evaluate::evaluate;
 use crate::plan::tree::{Decorator, KeyIndex, NodeId};
 
@@ -58,13 +59,12 @@ pub fn check(survey: &Survey, found: &mut Vec<Diagnostic>) {
 /// The `@when` that keeps a task from starting while a key is `none`, if it names no abort mode and could have `self`.
 fn unwatched_guard<'a>(survey: &'a Survey, task: NodeId, key: KeyIndex) -> Option<&'a Decorator<'a>> {
     let tree = &survey.tree;
-    let guard = tree.ancestors(Some(task)).flat_map(|node| survey.attached(node)).find(|guard| {
+    let guard = aborts::exposed(survey, task).flat_map(|node| survey.attached(node)).find(|guard| {
         let known = |other| (other == key).then_some(Value::None);
         let value = |condition| evaluate(survey, condition, tree[guard.node].instance, &known);
         guard.uses.keys.contains(&key) && guard.source.condition().and_then(value) == Some(Value::Bool(false))
     })?;
-    let mut parents = tree.ancestors(tree[guard.node].parent).map(|node| survey.kind(node));
-    let parent = parents.find(|kind| !matches!(kind, NodeKind::Call(..)));
+    let parent = tree.ancestors(tree[guard.node].parent).map(|node| survey.kind(node)).find(|kind| !kind.is_call());
     let may_observe = !matches!(parent, Some(NodeKind::SimpleParallel { .. })) && !guard.uses.polled;
     let aborts_itself = guard.uses.keys.iter().any(|&key| survey.task_writes(key, guard.node).0 > 0);
     (guard.source.abort_span == guard.source.head.span && may_observe && !aborts_itself).then_some(guard)

@@ -13,7 +13,7 @@ pub static CODE: Code = Code {
         those that arrive while the rest of the loop runs, are dropped. A running service gets every message. This is \
         reported where the next step takes no time, so that a hook could do its work.",
     wrong: "message Hit\nblackboard Guard { hits: int }\n\ntree Main uses Guard {\n    @loop\n    sequence {\n        wait_for(Hit)\n        do { hits += 1 }\n    }\n}",
-    right: "message Hit\nblackboard Guard { hits: int }\n\ntask Count(out hits: int) {\n    on message Hit { hits += 1 }\n}\n\ntree Main uses Guard {\n    Count(out hits)\n}",
+    right: "message Hit\nblackboard Guard { hits: int }\n\nservice Count(out hits: int) {\n    on message Hit { hits += 1 }\n}\n\ntree Main uses Guard {\n    @service(Count(out hits))\n    idle()\n}",
 };
 
 pub fn check(survey: &Survey, found: &mut Vec<Diagnostic>) {

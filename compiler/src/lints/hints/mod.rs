@@ -6,11 +6,14 @@ mod blind_choice;
 mod blocked_lane;
 mod blocked_retry;
 mod edits;
+mod empty_takeover;
+mod endless_cleanup;
 mod feeds;
 mod lost_target;
 mod missed_messages;
 mod never_again;
 mod reroll;
+mod skipped_undo;
 mod stale_argument;
 mod survey;
 mod thrash;
@@ -31,6 +34,9 @@ static HINTS: &[(&Code, Check)] = &[
     (&thrash::CODE, thrash::check),
     (&reroll::CODE, reroll::check),
     (&missed_messages::CODE, missed_messages::check),
+    (&skipped_undo::CODE, skipped_undo::check),
+    (&endless_cleanup::CODE, endless_cleanup::check),
+    (&empty_takeover::CODE, empty_takeover::check),
 ];
 
 pub fn codes() -> impl Iterator<Item = &'static Code> {

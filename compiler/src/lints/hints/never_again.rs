@@ -17,17 +17,19 @@ pub static CODE: Code = Code {
         `@cooldown` with `abort: lower_priority` takes over when its time is up. Above a plain `idle()` this is \
         reported only if the script itself shows a way to fail.",
     wrong: "blackboard Guard { extern alarm: bool }\nextern task Hunt()\nextern task Patrol()\n\ntree Main uses Guard {\n    selector {\n        @when(alarm, abort: both)\n        Hunt()\n        @loop\n        Patrol()\n    }\n}",
-    right: "blackboard Guard { extern alarm: bool }\nextern task Hunt()\nextern task Patrol()\n\ntree Main uses Guard {\n    selector {\n        @when(alarm, abort: both)\n        @cooldown(1s, abort: lower_priority)\n        Hunt()\n        @loop\n        Patrol()\n    }\n}",
+    right: "blackboard Guard { extern alarm: bool }\nextern task Hunt()\nextern task Patrol()\n\ntree Main uses Guard {\n    selector {\n        @when(alarm, abort: both)\n        @cooldown(1s, from: failure, abort: lower_priority)\n        Hunt()\n        @loop\n        Patrol()\n    }\n}",
 };
 
-const RETRY: &str = "@cooldown(1s, abort: lower_priority)";
+const RETRY: &str = "@cooldown(1s, from: failure, abort: lower_priority)";
 
 pub fn check(survey: &Survey, found: &mut Vec<Diagnostic>) {
     let tree = &survey.tree;
     for selector in survey.nodes().filter(|&node| survey.order(node) == Order::Choices) {
         let Some((&last, others)) = tree[selector].children.split_last() else { continue };
         let (endings, is_busy) = (survey.endings(last), loops_for_good(survey, last));
-        let is_timed = tree.ancestors(Some(selector)).any(|node| survey.effects(node).any(|effect| effect.cuts_short));
+        let is_timed = tree
+            .ancestors(Some(selector))
+            .any(|node| survey.order(node) == Order::Lanes || survey.effects(node).any(|effect| effect.cuts_short));
         if is_timed || !is_busy && (endings.succeeds || endings.fails) || survey.begun_by(last).next().is_none() {
             continue;
         }
@@ -35,9 +37,11 @@ pub fn check(survey: &Survey, found: &mut Vec<Diagnostic>) {
             let decorators = || survey.decorators_through_calls(branch).map(|id| &tree[id]);
             let observer = decorators().find(|found| found.source.abort.lower() && found.source.condition().is_some());
             let Some(observer) = observer else { continue };
-            let cools_down = decorators().any(|found| kinds::of_decorator(&found.source.kind).cools_down);
+            // A cooldown, a message or a token may bring it back.
+            let has_other_gates = decorators()
+                .any(|found| kinds::of_decorator(&found.source.kind).blocks && found.source.condition().is_none());
             let turns_it_off = observer.uses.keys.iter().any(|&key| survey.task_writes(key, branch).0 > 0);
-            if cools_down
+            if has_other_gates
                 || turns_it_off
                 || !fails_once_inside(survey, branch)
                 || !is_busy && !shows_failure(survey, branch)
@@ -67,7 +71,7 @@ fn fails_once_inside(survey: &Survey, branch: NodeId) -> bool {
     let repeats = effects().any(|effect| effect.repeats_until.is_some_and(|until| until != Some(status::FAILURE)));
     let fails = match survey.order(branch) {
         Order::Call => crate::deep(|| fails_once_inside(survey, NodeId(branch.0 + 1))),
-        Order::Steps | Order::Choices | Order::Lanes | Order::Other | Order::Childless => {
+        Order::Steps | Order::Choices | Order::Lanes | Order::Chosen | Order::Cleanup | Order::Childless => {
             survey.own_endings(branch).fails
         }
     };

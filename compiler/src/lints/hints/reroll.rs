@@ -15,7 +15,7 @@ pub static CODE: Code = Code {
         says how often it is meant to draw. And in a selector each chance applies only to what the branches before it \
         have left over. A `random_selector` draws once, and its `@weight`s are the shares.",
     wrong: "extern task Punch()\nextern task Shoot()\n\ntree Main {\n    selector {\n        @when(random() < 0.3, abort: both)\n        Punch()\n        Shoot()\n    }\n}",
-    right: "extern task Punch()\nextern task Shoot()\n\ntree Main {\n    selector {\n        @when(random() < 0.3)\n        Punch()\n        Shoot()\n    }\n}",
+    right: "extern task Punch()\nextern task Shoot()\n\ntree Main {\n    random_selector {\n        @weight(3)\n        Punch()\n        @weight(7)\n        Shoot()\n    }\n}",
 };
 
 const REMEDY: &str = "to choose by chance, use a `random_selector` and give each branch its share as a `@weight`";

@@ -14,7 +14,7 @@ pub struct Survey<'a> {
     pub feeds: Feeds<'a>,
     /// By node, whether a search that goes inside its parent may get to it before any of its siblings has run.
     leads: Vec<bool>,
-    /// The tasks that write each key, in order.
+    /// The nodes that write each key other than by a service, in order.
     writers: FxHashMap<KeyIndex, Vec<NodeId>>,
 }
 
@@ -36,7 +36,9 @@ impl<'a> Survey<'a> {
             let (leading, refuses) = match facts.order(node) {
                 Order::Steps | Order::Call => (1, refusing > 0),
                 Order::Choices => (refusing + 1, refusing == children.len()),
-                Order::Lanes | Order::Other | Order::Childless => (children.len(), false),
+                Order::Chosen => (children.len(), refusing == children.len()),
+                Order::Cleanup => (1, false),
+                Order::Lanes | Order::Childless => (children.len(), false),
             };
             children.iter().take(leading).for_each(|child| leads[child.0 as usize] = true);
             may_refuse[node.0 as usize] =

@@ -6,6 +6,7 @@ use super::feeds::Feed;
 use super::survey::Survey;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{ExprKind, HookKind, Op, Ty};
+use crate::lints::aborts;
 use crate::lints::evaluate::evaluate;
 
 pub static CODE: Code = Code {
@@ -15,14 +16,17 @@ pub static CODE: Code = Code {
         `on exit` makes it true again, so the branch starts anew, and never gets anything done. A flag cannot keep \
         interrupts away, but `uninterruptible` does; `@claim` takes one of a number of tokens.",
     wrong: "blackboard Guard { extern alarm: bool, busy: bool }\nextern task Climb()\n\nservice Raise(out flag: bool) {\n    on enter { flag = true }\n    on exit { flag = false }\n}\n\ntree Main uses Guard {\n    @when(alarm && !busy, abort: self)\n    @service(Raise(out busy))\n    Climb()\n}",
-    right: "blackboard Guard { extern alarm: bool }\nextern task Climb()\n\ntree Main uses Guard {\n    @when(alarm, abort: self)\n    Climb()\n}",
+    right: "blackboard Guard { extern alarm: bool }\nextern task Climb()\n\ntree Main uses Guard {\n    @when(alarm, abort: self)\n    uninterruptible {\n        Climb()\n    }\n}",
 };
 
 pub fn check(survey: &Survey, found: &mut Vec<Diagnostic>) {
     let tree = &survey.tree;
     for feed in survey.feeds.all.iter().filter(|feed| !feed.service.top && !feed.assigned(HookKind::Exit).is_empty()) {
         let Some((value, is_token)) = value_on_enter(feed) else { continue };
-        let mut guards = tree.ancestors(Some(feed.service.node)).flat_map(|node| survey.attached(node));
+        if survey.first_steps(feed.service.node).any(|node| aborts::holds(survey, node)) {
+            continue;
+        }
+        let mut guards = aborts::exposed(survey, feed.service.node).flat_map(|node| survey.attached(node));
         let Some(observer) = guards.find(|guard| {
             let known = |key| (key == feed.key).then(|| value.clone());
             let truth = |condition| evaluate(survey, condition, tree[guard.node].instance, &known);
