@@ -229,3 +229,16 @@ impl fmt::Display for Diagnostic {
         f.write_str(self.rendered.trim_end())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_build_shows_warnings_and_no_hints() {
+        let script = "tree Main { parallel { @cooldown(1s) wait(1s)  sequence {} } }";
+        let analysis = analyse(&[("a.bt", script)][..], Path::new("a.bt"), true).unwrap();
+        assert!(analysis.diagnostics.iter().any(|found| found.is_hint()));
+        assert_eq!(diagnostics(&analysis).iter().map(Diagnostic::code).collect::<Vec<_>>(), ["W0201"]);
+    }
+}
