@@ -1,7 +1,7 @@
 //! Trace events for people and for programs.
 
 use ramus_runtime::schema::{PartId, Schema};
-use ramus_runtime::trace::{Change, Occurrence, Reason, Record};
+use ramus_runtime::trace::{Change, Letter, Occurrence, Reason, Record, Worths};
 use ramus_runtime::value::Value;
 use serde_json::{Value as Json, json};
 
@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 pub fn worth_reading<'a>(records: &[&'a Record]) -> impl Iterator<Item = &'a Record> {
     let next = records.iter().skip(1).map(Some).chain([None]);
     records.iter().zip(next).filter_map(|(&record, next)| match record.what {
-        Occurrence::Begin { .. } | Occurrence::Enter(_) | Occurrence::Close(..) => None,
+        Occurrence::Begin { restarted: false, .. } | Occurrence::Enter(_) | Occurrence::Close(..) => None,
         Occurrence::Request(_) if next.is_some_and(|next| matches!(next.what, Occurrence::Abort(..))) => None,
         _ => Some(record),
     })
@@ -47,6 +47,16 @@ fn change_json(schema: &Schema, change: &Change) -> Json {
     })
 }
 
+fn worths_json(schema: &Schema, worths: &Worths) -> Json {
+    let each = |&(child, worth): &(PartId, f32)| json!({ "index": schema.part(child).index, "value": value_json(&Value::Float(worth)) });
+    worths.iter().map(each).collect()
+}
+
+fn letter_json(schema: &Schema, letter: &Letter) -> Json {
+    let args = letter.args.as_ref().map_or(json!({}), value_json);
+    json!({ "message": schema.messages[letter.message as usize], "args": args })
+}
+
 pub fn json(schema: &Schema, record: &Record) -> Json {
     let line = record.describe(schema);
     let head = json!({ "tick": record.tick, "time": record.time as f64 / 1e9, "agent": record.agent.slot(), "event": line.verb });
@@ -57,17 +67,31 @@ pub fn json(schema: &Schema, record: &Record) -> Json {
         }
         Occurrence::Abort(_, Reason::Request(request))
         | Occurrence::Request(request)
-        | Occurrence::Fruitless(request) => json!({
-            "observer": part_json(schema, request.observer),
-            "changes": request.changes.iter().map(|change| change_json(schema, change)).collect::<Json>(),
-        }),
+        | Occurrence::Fruitless(request) => {
+            let changes: Json = request.changes.iter().map(|change| change_json(schema, change)).collect();
+            let mut details = json!({ "observer": part_json(schema, request.observer), "changes": changes });
+            if !request.worths.is_empty() {
+                details["scores"] = worths_json(schema, &request.worths);
+            }
+            details
+        }
+        Occurrence::Choice { chosen, worths, .. } => {
+            json!({ "chosen": chosen.map(|child| part_json(schema, child)), "scores": worths_json(schema, worths) })
+        }
+        Occurrence::Held { observer, .. } => json!({ "observer": part_json(schema, *observer) }),
+        Occurrence::Begin { restarted: true, .. } | Occurrence::Stop { restarts: true } => json!({ "restart": true }),
         Occurrence::Block(decorator) => {
             json!({ "decorator": part_json(schema, *decorator), "condition": schema.part(*decorator).subject })
         }
         Occurrence::Service(_, hook) => json!({ "hook": format!("{hook:?}").to_lowercase() }),
         Occurrence::Write(change) => change_json(schema, change),
         Occurrence::Full(push) => json!({ "list": line.subject, "capacity": schema.pushes[*push as usize].capacity }),
-        Occurrence::Message { letter, .. } => json!({ "message": schema.messages[letter.message as usize] }),
+        Occurrence::Message { letter, taken, .. } => {
+            let mut details = letter_json(schema, letter);
+            details["taken"] = json!(taken);
+            details
+        }
+        Occurrence::Sent(letter) | Occurrence::Lost(letter) => letter_json(schema, letter),
         Occurrence::Log(text) => json!({ "text": text }),
         _ => json!({}),
     };

@@ -7,6 +7,7 @@ use std::time::Duration;
 use ramus::{Disk, Sources};
 use ramus_compiler::Analysis;
 use ramus_compiler::diagnostics::closest;
+use ramus_compiler::hir::{Expr, Statement, StatementKind, Test};
 use ramus_runtime::schema::Schema;
 use ramus_runtime::value::{Base, Entity, Value};
 
@@ -15,6 +16,12 @@ use crate::console::{Failure, Result, printable};
 pub struct Write {
     pub key: String,
     pub value: Value,
+    pub time: Duration,
+}
+
+pub struct Message {
+    pub name: String,
+    payload: Value,
     pub time: Duration,
 }
 
@@ -35,21 +42,47 @@ pub fn time(text: &str) -> std::result::Result<Duration, String> {
     }
 }
 
+/// Takes `@TIME` off the end, unless that `@` stands in a string.
+fn timed(text: &str) -> std::result::Result<(&str, Duration), String> {
+    match text.rsplit_once('@').filter(|(_, when)| !when.contains('"')) {
+        Some((rest, when)) => Ok((rest.trim(), time(when)?)),
+        None => Ok((text.trim(), Duration::ZERO)),
+    }
+}
+
 pub fn timed_message(text: &str) -> std::result::Result<(Duration, String), String> {
-    let (message, when) = text.split_once('@').unwrap_or((text, "0s"));
-    Ok((time(when)?, message.into()))
+    timed(text).map(|(message, time)| (time, message.into()))
 }
 
 fn guess<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> String {
     closest(word, known).map(|(meant, _)| format!("; did you mean `{meant}`?")).unwrap_or_default()
 }
 
-pub fn check_message(message: &str, schema: &Schema) -> Result {
-    if schema.messages.iter().any(|known| known == message) {
-        return Ok(());
+impl Message {
+    pub fn parse(text: &str, time: Duration, analysis: &Analysis, schema: &Schema) -> Result<Self> {
+        let name = text.split('(').next().unwrap_or_default().trim_end();
+        let Some(index) = schema.messages.iter().position(|known| known == name) else {
+            let guess = guess(name, schema.messages.iter().map(String::as_str));
+            return Err(Failure::Call(format!("--send: there is no message `{}`{guess}", printable(name))));
+        };
+        let payload = match schema.payloads[index] {
+            None if text == name => Ok(Value::None),
+            _ => in_test(analysis, &schema.tree, &format!("send({text}\n)"), |test| match &test.block[..] {
+                [Statement { kind: StatementKind::Evaluate(send), .. }] => Some(send.args.first()),
+                _ => None,
+            }),
+        };
+        let payload = payload.map_err(|reason| {
+            let reason = reason.unwrap_or_else(|| format!("write it as {name}(ARGUMENTS)"));
+            Failure::Call(printable(&format!("--send {text}: {reason}")))
+        })?;
+        Ok(Self { name: name.into(), payload, time })
     }
-    let guess = guess(message, schema.messages.iter().map(String::as_str));
-    Err(Failure::Call(format!("--send: there is no message `{}`{guess}", printable(message))))
+
+    pub fn args(&self) -> Vec<(&str, Value)> {
+        let Value::Struct(payload) = &self.payload else { return Vec::new() };
+        payload.fields().map(|(name, value)| (name, value.clone())).collect()
+    }
 }
 
 impl Write {
@@ -60,10 +93,7 @@ impl Write {
             let guess = guess(key, schema.keys.iter().map(|key| &*key.name));
             return Err(format!("`{}` has no key `{key}`{guess}", schema.tree));
         };
-        let (value, time) = match rest.rsplit_once('@').filter(|(_, when)| !when.contains('"')) {
-            Some((value, when)) => (value.trim(), time(when)?),
-            None => (rest, Duration::ZERO),
-        };
+        let (value, time) = timed(rest)?;
         let spelling = schema.types.spell(ty);
         let parsed = match ty.base {
             _ if value == "none" && ty.optional => Some(Value::None),
@@ -73,10 +103,16 @@ impl Write {
             }
             Base::Name if !value.starts_with('"') => Some(Value::Name(value.into())),
             Base::Enum(_) => constant(&schema.types.declaration(ty.base).unwrap_or_default(), &spelling, value),
-            Base::Struct(_) | Base::List(_) => match in_test(analysis, &schema.tree, &spelling, value) {
-                Err(Some(reason)) => return Err(reason),
-                found => found.ok(),
-            },
+            Base::Struct(_) | Base::List(_) => {
+                let variable = format!("var value: {spelling} = ({value}\n)");
+                match in_test(analysis, &schema.tree, &variable, |test| match (&test.variables[..], &test.block[..]) {
+                    ([(_, value)], []) => Some(Some(value)),
+                    _ => None,
+                }) {
+                    Err(Some(reason)) => return Err(reason),
+                    found => found.ok(),
+                }
+            }
             Base::Name | Base::Bool | Base::Int | Base::Float | Base::Duration | Base::Vec3 => {
                 constant("", &spelling, value)
             }
@@ -86,10 +122,16 @@ impl Write {
     }
 }
 
-/// Reads a struct or a list as a test's variable, where the script's declarations and `entity(7)` can be named.
+/// Reads a constant from the body of a test, where the script's declarations and `entity(7)` can be named. `find`
+/// gives nothing if the test has the wrong shape, and otherwise the constant, if there is to be one.
 /// The error is why it could not, if the checker says so.
-fn in_test(analysis: &Analysis, tree: &str, ty: &str, text: &str) -> std::result::Result<Value, Option<String>> {
-    let test = format!("\ntest \"\" for {tree} {{ var value: {ty} = ({text}\n) }}");
+fn in_test(
+    analysis: &Analysis,
+    tree: &str,
+    body: &str,
+    find: fn(&Test) -> Option<Option<&Expr>>,
+) -> std::result::Result<Value, Option<String>> {
+    let test = format!("\ntest \"\" for {tree} {{ {body} }}");
     let main = &analysis.files.0[0];
     let extended = Analysis::without_lints(&Extended { analysis, test }, &main.path).map_err(|_| None)?;
     // The test lacks the arguments of its tree, which is no fault of the value.
@@ -102,9 +144,9 @@ fn in_test(analysis: &Analysis, tree: &str, ty: &str, text: &str) -> std::result
         .tests
         .iter()
         .find(|test| test.decl.span.file.0 == 0 && test.decl.span.start as usize > main.text.len());
-    match test.map(|test| (&test.variables[..], &test.block[..])) {
-        Some(([(_, value)], [])) => value.constant().cloned().ok_or(Some("it is not a constant".into())),
-        _ => Err(None),
+    match test.and_then(find).ok_or(None)? {
+        Some(value) => value.constant().cloned().ok_or(Some("it is not a constant".into())),
+        None => Ok(Value::None),
     }
 }
 

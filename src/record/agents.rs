@@ -82,7 +82,7 @@ impl Agent {
     pub fn follow(&mut self, record: &Record) {
         (self.tick, self.time) = (record.tick, record.time);
         match record.what {
-            Occurrence::Begin { entity, ref keys, ref active } => {
+            Occurrence::Begin { entity, ref keys, ref active, .. } => {
                 (self.entity, self.removed) = (Some(entity), false);
                 self.keys = keys.iter().cloned().map(Some).collect();
                 self.active.clear();

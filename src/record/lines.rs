@@ -49,8 +49,9 @@ pub fn active(agent: &Agent) -> Vec<u32> {
     agent.active.iter().map(|node| node.0).collect()
 }
 
-pub fn begin(agent: &Agent, tree: u32) -> format::Event {
+pub fn begin(agent: &Agent, tree: u32, restarted: bool) -> format::Event {
     format::Event {
+        cause: restarted.then(|| "restart".into()),
         tree: Some(tree),
         entity: agent.entity.map(|entity| Value::Entity(entity).spelt()),
         keys: Some(agent.keys.iter().map(|value| value.as_ref().map(Value::spelt)).collect()),

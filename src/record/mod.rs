@@ -96,7 +96,7 @@ impl RingRecorder {
     /// Writes what the ring holds as a whole recording. The ring stays as it is.
     pub fn save(&self, mut out: impl io::Write) -> io::Result<()> {
         let (mut agents, mut pending) = (self.agents.clone(), Pending::new(self.dropped));
-        agents.iter_mut().filter(|agent| !agent.removed).for_each(|agent| pending.begin(agent));
+        agents.iter_mut().filter(|agent| !agent.removed).for_each(|agent| pending.begin(agent, false));
         self.events.iter().for_each(|event| pending.event(agents.of(event), event));
         pending.send(&mut out)
     }
@@ -134,7 +134,7 @@ impl Pending {
         self.bytes.push(b'\n');
     }
 
-    fn begin(&mut self, agent: &mut Agent) {
+    fn begin(&mut self, agent: &mut Agent, restarted: bool) {
         let known = self.trees.iter().find(|(tree, _)| tree.as_ptr() == Arc::as_ptr(&agent.image));
         let tree = known.map(|&(_, number)| number).unwrap_or_else(|| {
             self.line(&lines::tree(agent.image.schema()));
@@ -143,18 +143,18 @@ impl Pending {
             self.tree_count += 1;
             self.tree_count - 1
         });
-        self.line(&lines::begin(agent, tree));
+        self.line(&lines::begin(agent, tree, restarted));
         agent.introduced = true;
     }
 
     fn event(&mut self, agent: &mut Agent, event: &Event) {
         let record = event.record();
-        if let Occurrence::Begin { .. } = record.what {
+        if let Occurrence::Begin { restarted, .. } = record.what {
             agent.follow(record);
-            return self.begin(agent);
+            return self.begin(agent, restarted);
         }
         if !agent.introduced {
-            self.begin(agent);
+            self.begin(agent, false);
         }
         let before = agent.active.clone();
         agent.follow(record);

@@ -1,11 +1,19 @@
 // Why the selected branch is or is not running: where the agent is instead, and what last happened to the branch.
 import { code, type Content, element, paragraph, partLink, source, timeLink } from "./dom";
 import type { Moment } from "./history";
-import { children, isNode, lineage, nth } from "./recording";
+import { children, isCleanup, isNode, lineage, nth } from "./recording";
 import { reason } from "./words";
 
 const REFUSALS = ["blocked", "declined"];
+const CHOOSERS = ["utility_selector", "random_selector", "random_sequence"];
 const ENDINGS = [...REFUSALS, "skip", "finish", "close", "abort"];
+const VERBS = new Map([
+  ["abort", "was aborted: "],
+  ["blocked", "was blocked: "],
+  ["declined", "did not take over: "],
+  ["takeover", "took over: "],
+  ["choose", "chose "],
+]);
 
 export function branchPanel(moment: Moment, selected: number | undefined): Content[] {
   if (selected === undefined) return [element("p", "faint", "Select a node to see why it is running, or why not.")];
@@ -62,7 +70,8 @@ function position(moment: Moment, branch: number, active: Set<number>): Content[
   const parent = nth(tree.parts, branch).parent;
   const over = moment.last(["stop", "remove", "fault"]);
   if (over) {
-    const fate = { stop: "was stopped", remove: "was removed or reloaded" }[over.event.type] ?? "faulted";
+    const stop = over.event.cause === "restart" ? "began to restart" : "was stopped";
+    const fate = { stop, remove: "was removed or reloaded" }[over.event.type] ?? "faulted";
     return [paragraph(`The agent ${fate} at `, timeLink(over), ".")];
   }
   if (parent === null) {
@@ -72,8 +81,16 @@ function position(moment: Moment, branch: number, active: Set<number>): Content[
   const other = children(tree, parent).find((sibling) => active.has(sibling));
   const kind = nth(tree.parts, parent).name;
   const say = (...rest: Content[]) => [paragraph(partLink(tree, parent), " ", ...rest, ".")];
-  if (kind.endsWith("parallel")) return say("is running, but this lane of it is not");
+  if (kind.endsWith("parallel") || kind === "race") return say("is running, but this lane of it is not");
   if (other === undefined) return say("has no child running at this moment");
+  if (isCleanup(tree, other)) return say("is running its cleanup, ", partLink(tree, other));
+  if (isCleanup(tree, branch)) return say("is running ", partLink(tree, other), ", and its cleanup comes after its steps");
+  if (kind === "match") return say("is in the arm ", partLink(tree, other));
+  if (CHOOSERS.includes(kind)) {
+    const choice = moment.last(["choose"], parent);
+    const takeover = moment.last(["takeover"], other);
+    return [...say("is running ", partLink(tree, other)), ...story(moment, latest([choice, takeover]))];
+  }
   if (other > branch) return say("has gone on to ", partLink(tree, other));
   return say("is running ", partLink(tree, other), kind === "selector" ? ", which has priority" : ", which comes first");
 }
@@ -85,8 +102,9 @@ function story(now: Moment, then: Moment | undefined): Content[] {
   const tell = (what: string) =>
     paragraph("At ", timeLink(then), ", ", partLink(tree, event.part ?? 0), ` ${what}.`);
   if (event.type === "close" && event.result === undefined) {
-    const cause = then.last(["leave", "restart", "takeover", "abort"]);
-    return [tell(`was interrupted${cause ? `: ${reason(tree, cause.event)}` : ""}`)];
+    const cause = interrupt(then, event.part ?? 0);
+    const because = cause?.event.type === "stop" ? "the agent is stopping" : cause && reason(tree, cause.event);
+    return [tell(`was interrupted${because ? `: ${because}` : ""}`)];
   }
   if (event.type === "close" || event.type === "finish") {
     // A branch that aborts itself is closed with a failure.
@@ -94,9 +112,22 @@ function story(now: Moment, then: Moment | undefined): Content[] {
     const left = leave && leave.index > (then.last(["enter", "start"], event.part)?.index ?? -1);
     return [tell(left ? `was left: ${reason(tree, leave.event)}` : `ended in ${reason(tree, event)}`)];
   }
-  const verb = { abort: "was aborted: ", blocked: "was blocked: ", declined: "did not take over: " }[event.type] ?? "";
-  const told = tell(verb + reason(tree, event));
+  const told = tell((VERBS.get(event.type) ?? "") + reason(tree, event));
   return event.type === "blocked" && event.by !== undefined ? [told, ...guard(now, then, event.by)] : [told];
+}
+
+/** What made a node close. The cleanups that it waited for may have had interrupts of their own since. */
+function interrupt(closed: Moment, node: number): Moment | undefined {
+  const { tree, history } = closed;
+  const around = lineage(tree, node);
+  const isApart = ({ event: { part, cause } }: Moment) =>
+    part !== undefined &&
+    cause !== "remove" &&
+    lineage(tree, part).some((above) => !around.includes(above) && isCleanup(tree, above));
+  const types = ["leave", "restart", "takeover", "abort", "stop"];
+  let cause = closed.last(types);
+  while (cause && isApart(cause)) cause = history.at(cause.index - 1).last(types);
+  return cause;
 }
 
 function guard(now: Moment, then: Moment, decorator: number): Content[] {

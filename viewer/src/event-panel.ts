@@ -4,6 +4,7 @@ import type { Moment } from "./history";
 import { nth, type Write } from "./recording";
 import { assignment, reason, subject } from "./words";
 
+const TERMS = new Map([["blocked", "Decorator"], ["choose", "Chosen"]]);
 const row = (term: string, ...content: Content[]) => [element("dt", "", term), element("dd", "", ...content)];
 
 export function eventPanel(moment: Moment): Content[] {
@@ -11,7 +12,7 @@ export function eventPanel(moment: Moment): Content[] {
   const rows = [];
   if (event.part !== undefined) rows.push(...row("Source", source(tree, event.part)));
   if (event.by !== undefined) {
-    const term = event.type === "blocked" ? "Decorator" : event.cause === "decided" ? "Parallel" : "Observer";
+    const term = TERMS.get(event.type) ?? (event.cause === "decided" ? "Parallel" : "Observer");
     rows.push(...row(term, partLink(tree, event.by), source(tree, event.by)));
   }
   rows.push(...(event.writes ?? []).flatMap((write) => written(moment, write)));

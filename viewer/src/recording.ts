@@ -46,11 +46,19 @@ export interface Event {
   cause?: string;
   by?: number;
   writes?: Write[];
+  worths?: Worth[];
+  ignored?: boolean;
   steady?: boolean;
   overrides?: number;
   result?: string;
   text?: string;
   active?: number[];
+}
+
+/** A child with its score or weight. */
+export interface Worth {
+  part: number;
+  value: string;
 }
 
 export interface Write {
@@ -78,6 +86,10 @@ export function lineage(tree: Tree, part: number): number[] {
 
 export const children = (tree: Tree, node: number) =>
   tree.parts.flatMap((part, id) => (part.parent === node && isNode(part) ? [id] : []));
+
+/** Whether a node is the cleanup of its sequence. */
+export const isCleanup = (tree: Tree, node: number) =>
+  tree.parts.some((part) => part.parent === node && part.kind === "decorator" && part.name === "finally");
 
 export function append<K, V>(lists: Map<K, V[]>, key: K, value: V) {
   const list = lists.get(key);

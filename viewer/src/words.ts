@@ -1,5 +1,5 @@
 // Events in words, much as `ramus run` prints them.
-import { type Event, nth, type Tree, type Write } from "./recording";
+import { type Event, nth, type Part, type Tree, type Worth, type Write } from "./recording";
 
 export const seconds = (nanoseconds: number) => `${(nanoseconds / 1e9).toFixed(nanoseconds % 1e7 === 0 ? 2 : 3)}s`;
 
@@ -30,20 +30,55 @@ function action(tree: Tree, event: Event): string {
   if (!part) return "";
   const kind = event.cause ?? event.type;
   if (kind === "decided") return `${part.title} was decided: ${event.result ?? ""}`;
-  if (part.name !== "when") return `${part.title} of ${part.subject} ${kind === "blocked" ? "has not run" : "ran"} out`;
-  if (kind === "blocked") return `${part.title} is false: ${part.subject}`;
-  const truth = event.steady ? "is true" : "turned true";
-  const change = kind === "leave" ? "turned false" : kind === "restart" ? "saw a new value" : truth;
+  const blocked = kind === "blocked";
+  switch (part.name) {
+    case "when": {
+      if (blocked) return `${part.title} is false: ${part.subject}`;
+      const truth = event.steady ? "is true" : "turned true";
+      const change = kind === "leave" ? "turned false" : kind === "restart" ? "saw a new value" : truth;
+      return `${part.title} ${change}: ${part.subject}, ${origin(tree, event, part)}`;
+    }
+    case "on":
+      return `${part.title} ${blocked ? "waits for" : "got"} ${part.subject.replace(/\s*\(.*/su, "")}`;
+    case "claim":
+      if (blocked) return `${part.title} finds no token free in ${part.subject}`;
+      return `${part.title} found a token free in ${part.subject}, ${origin(tree, event, part)}`;
+    case "score": {
+      const child = tree.parts[part.parent ?? -1] ?? part;
+      const [scores, selector] = [compare(tree, event, part.parent, "score"), tree.parts[child.parent ?? -1] ?? part];
+      return `${child.title} passed the margin ${scores}, ${origin(tree, event, selector)}`;
+    }
+    default:
+      return `${part.title} of ${part.subject} ${blocked ? "has not run" : "ran"} out`;
+  }
+}
+
+/** The writes behind what an observer saw. */
+function origin(tree: Tree, event: Event, observer: Part): string {
   const writes = event.writes?.map((write) => `${author(tree, write)} wrote ${assignment(tree, write)}`);
-  const unseen = part.polled ? "when it was polled" : "by a write before the trace began";
-  return `${part.title} ${change}: ${part.subject}, ${writes ? `as ${writes.join(", and ")}` : unseen}`;
+  if (writes) return `as ${writes.join(", and ")}`;
+  return observer.polled ? "when it was polled" : "by a write before the trace began";
+}
+
+const listWorths = (tree: Tree, worths: Worth[]) =>
+  worths.map(({ part, value }) => `${nth(tree.parts, part).title} with ${value}`).join(" and ");
+
+function compare(tree: Tree, { worths = [] }: Event, child: number | null, measure: string): string {
+  const others = listWorths(tree, worths.filter(({ part }) => part !== child));
+  return `with ${measure} ${worths.find(({ part }) => part === child)?.value ?? "0.0"}${others && `, against ${others}`}`;
+}
+
+function choice(tree: Tree, event: Event): string {
+  const measure = tree.parts[event.part ?? -1]?.name === "utility_selector" ? "score" : "weight";
+  if (event.by === undefined) return `nothing, as no ${measure} is above 0: ${listWorths(tree, event.worths ?? [])}`;
+  return `${nth(tree.parts, event.by).title} ${compare(tree, event, event.by, measure)}`;
 }
 
 export function reason(tree: Tree, event: Event): string {
   const { cause, result = "" } = event;
   switch (event.type) {
     case "begin":
-      return "the trace begins here";
+      return cause === "restart" ? "after a restart" : "the trace begins here";
     case "close":
       return result || "interrupted";
     case "finish":
@@ -64,7 +99,17 @@ export function reason(tree: Tree, event: Event): string {
     case "full":
       return "a push changes nothing, as the list is full";
     case "message":
-      return "from the game";
+      return `from ${cause === "self" ? "itself" : "the game"}${event.ignored ? "; nothing took it" : ""}`;
+    case "send":
+      return "to itself";
+    case "lost":
+      return "the agent has sent too many messages in this tick";
+    case "choose":
+      return choice(tree, event);
+    case "hold":
+      return `keeps ${tree.parts[event.by ?? -1]?.title ?? "an observer"} waiting`;
+    case "stop":
+      return cause === "restart" ? "to restart" : "";
     case "end":
       return `the pass ends in ${result}`;
     case "fault":

@@ -170,3 +170,76 @@ test("100,000 events in a tree of 200 nodes keep the page small, and all can be 
   includes(await text("#moment"), "event 1 of");
   assert.ok((await page.locator("*").count()) < 3000);
 });
+
+const control = (options) => record("control.bt", projectFile("tests/fixtures/commands/control.bt"), options);
+
+/** Goes to the first event whose row has this text. */
+async function seek({ page, press }, words) {
+  await press("Home");
+  for (let left = 100; left > 0; left--) {
+    if ((await page.locator("#rows > [aria-selected=true]").innerText()).replace(/\s+/g, " ").includes(words)) return;
+    await press("ArrowDown");
+  }
+  assert.fail(`no event has "${words}"`);
+}
+
+test("a choice and a takeover by margin show their scores", async (t) => {
+  const view = await open(t, control("--tree Choose --ticks 3 --set health=0@0.2s"));
+  const { page, text, select } = view;
+  await seek(view, "choose utility_selector");
+  includes(await text("#event"), 'random_selector [3] with score 0.4, against wait(300ms) "flee" [2] with 0.0', "Chosen");
+  await seek(view, "start");
+  includes(await select("2"), "is running random_selector [3]", "chose random_selector [3] with score 0.4");
+  await seek(view, "abort");
+  includes(await text("#event"), "[2] passed the margin with score 1.0, against random_selector [3] with 0.4, as the game");
+  includes(await page.locator(".card.cause title").textContent(), "@score(remap(");
+  await view.press("End");
+  includes(await select("3"), "took over:", "was interrupted:");
+  await page.screenshot({ path: "screenshots/choice.png" });
+});
+
+test("messages, tokens and holds are told in words", async (t) => {
+  const cases = [
+    [
+      "--tree React --ticks 4 --send Hit(entity(7),10) --send Hit(entity(7),30)@0.1s",
+      "message Hit(by: entity(7), damage: 10) from the game; nothing took it",
+      "@on [2] waits for Hit",
+      "@on [2] got Hit",
+      "send Help(against: entity(7)) to itself",
+      "message Help(against: entity(7)) from itself",
+    ],
+    [
+      "--tree Attack --ticks 2 --set tokens=1@0.1s",
+      "@claim [1] finds no token free in tokens",
+      "@claim [1] found a token free in tokens, as the game wrote tokens = 1",
+      "tokens = 0 by @claim [1]",
+    ],
+    ["--tree Climb --ticks 2 --set cornered=true@0.1s", "hold uninterruptible [4] keeps @when [1] waiting"],
+  ];
+  for (const [options, ...rows] of cases) {
+    const view = await open(t, control(options));
+    for (const row of rows) await seek(view, row);
+  }
+});
+
+test("a cleanup is active through a stop, and nothing is after the restart", async (t) => {
+  const view = await open(t, control("--tree Fight --ticks 9 --send Respawn@0.2s"));
+  const { page, marked, select } = view;
+  await seek(view, "stop Fight to restart");
+  assert.deepEqual(await marked("active"), ["0", "4", "5"]);
+  await seek(view, 'start wait(300ms) "holster"');
+  assert.deepEqual(await marked("active"), ["0", "4", "7"]);
+  assert.deepEqual(await marked("aborting"), ["4"]);
+  includes(await select("5"), "The agent began to restart at 0.30s");
+  await page.screenshot({ path: "screenshots/cleanup.png" });
+  await seek(view, "begin Fight after a restart");
+  assert.deepEqual(await marked("active"), []);
+  await view.press("End");
+  assert.deepEqual(await marked("active"), ["0", "4", "5"]);
+});
+
+test("a branch was interrupted by its own cause, and not by that of its cleanup", async (t) => {
+  const { select } = await open(t, control("--tree Fight --ticks 5 --set cornered=true@0.2s --set health=0@0.3s"));
+  includes(await select("4"), "was interrupted: @when [2] turned true");
+  includes(await select("7"), "was aborted: @when [6] turned false");
+});

@@ -13,7 +13,7 @@ use ramus_runtime::trace::Occurrence;
 use ramus_runtime::value::{Entity, Value};
 
 use crate::console::{Console, DIM, Failure, GREEN, Result, YELLOW, paint};
-use crate::moves::{Write, check_message, time, timed_message};
+use crate::moves::{Message, Write, time, timed_message};
 use crate::output::Inputs;
 use crate::script::{self, EngineName, TreeChoice};
 use crate::stand_in::StandIn;
@@ -38,7 +38,7 @@ pub struct Run {
     /// Write a key, or give an argument of the tree: at the start, or once the clock has reached TIME
     #[arg(long, value_name = "KEY=VALUE[@TIME]")]
     set: Vec<String>,
-    /// Send a message: at the start, or once the clock has reached TIME
+    /// Send a message, such as `Ping` or `Hit(damage: 30)`: at the start, or once the clock has reached TIME
     #[arg(long, value_name = "MESSAGE[@TIME]", value_parser = timed_message)]
     send: Vec<(Duration, String)>,
     #[arg(long, default_value = "jit")]
@@ -75,18 +75,20 @@ impl Run {
         });
         let mut writes = writes.collect::<Result<Vec<_>>>()?;
         writes.sort_by_key(|write| write.time);
-        self.send.iter().try_for_each(|(_, message)| check_message(message, crowd.schema()))?;
+        let messages = self.send.iter().map(|(time, text)| Message::parse(text, *time, &analysis, crowd.schema()));
+        let messages = messages.collect::<Result<Vec<_>>>()?;
+        let moves = (&writes[..], &messages[..]);
         self.check_memory(crowd.schema())?;
         let output = self.record.as_deref().map(|path| Inputs::of(&analysis.files).output(path)).transpose()?;
         let agents = self.spawn(&mut crowd, &writes)?;
         let Some(output) = output else {
-            return self.play((&analysis, subject), &mut crowd, &agents, &writes, &mut |_| Ok(()), console);
+            return self.play((&analysis, subject), &mut crowd, &agents, moves, &mut |_| Ok(()), console);
         };
         let unwritable = |error| disk::unwritable(output.path(), &error);
         let draft = output.stream().map_err(unwritable)?;
         let mut recorder = Recorder::new(draft.file());
         let mut record = |events: &[Event]| recorder.record(events).map_err(unwritable);
-        match self.play((&analysis, subject), &mut crowd, &agents, &writes, &mut record, console) {
+        match self.play((&analysis, subject), &mut crowd, &agents, moves, &mut record, console) {
             // The way to a missing mock is worth keeping.
             result @ (Ok(()) | Err(Failure::Scripts)) => draft.finish().map_err(unwritable).and(result),
             failed @ Err(Failure::Call(_) | Failure::Reported) => failed,
@@ -98,19 +100,20 @@ impl Run {
         (analysis, subject): (&Analysis, Subject),
         crowd: &mut Crowd,
         agents: &[AgentId],
-        writes: &[Write],
+        (writes, messages): (&[Write], &[Message]),
         record: &mut dyn FnMut(&[Event]) -> Result,
         console: &mut Console,
     ) -> Result {
         record(&crowd.take_events())?;
         let (mut host, mut writes, mut clock) = (StandIn::default(), writes.iter().peekable(), Duration::ZERO);
-        let mut messages = self.send.iter().peekable();
+        let mut messages = messages.iter().peekable();
         for tick in 1..=self.ticks {
             while let Some(write) = writes.next_if(|write| write.time <= clock) {
                 agents.iter().try_for_each(|&agent| crowd.set_by_name(agent, &write.key, &write.value))?;
             }
-            while let Some((_, message)) = messages.next_if(|(time, _)| *time <= clock) {
-                agents.iter().try_for_each(|&agent| crowd.send_by_name(agent, message))?;
+            while let Some(message) = messages.next_if(|message| message.time <= clock) {
+                let args = message.args();
+                agents.iter().try_for_each(|&agent| crowd.send_with(agent, &message.name, &args))?;
             }
             crowd.tick(&mut host, self.dt);
             clock = clock.saturating_add(self.dt);

@@ -32,7 +32,9 @@ enum Format {
 impl Tree {
     pub fn run(self, console: &mut Console) -> Result {
         let analysis = script::load(&self.choice.file, console)?;
-        let root = self.choice.choose(&analysis)?;
+        // One that takes nodes cannot run, but it can be drawn.
+        let named = self.choice.tree.as_ref().and_then(|name| analysis.tree(name));
+        let root = named.map_or_else(|| self.choice.choose(&analysis), Ok)?;
         let parts = parts(&ramus_compiler::plan::tree::Tree::expand(&analysis.program, root), &analysis.files);
         let name = &analysis.program[root].decl.name;
         match self.format {
@@ -74,8 +76,12 @@ fn outline(name: &str, parts: &[Part], console: &mut Console) {
 }
 
 fn json(parts: &[Part]) -> serde_json::Value {
-    let indexed = parts.iter().filter(|part| !part.index.is_empty());
-    let describe = |part: &Part| {
+    let mut unindexed = vec![Vec::new(); parts.len()];
+    for part in parts.iter().filter(|part| part.index.is_empty()) {
+        part.parent.into_iter().for_each(|PartId(node)| unindexed[node as usize].push(part.text()));
+    }
+    let indexed = parts.iter().zip(unindexed).filter(|(part, _)| !part.index.is_empty());
+    let describe = |(part, decorators): (&Part, Vec<String>)| {
         let mut object = json!({
             "index": part.index,
             "kind": part.kind,
@@ -87,8 +93,8 @@ fn json(parts: &[Part]) -> serde_json::Value {
             "line": part.line,
             "column": part.column,
         });
-        if part.parent.is_none() {
-            object["decorators"] = parts.iter().take_while(|part| part.index.is_empty()).map(Part::text).collect();
+        if part.parent.is_none() || !decorators.is_empty() {
+            object["decorators"] = decorators.into();
         }
         object
     };

@@ -21,6 +21,8 @@ pub struct Stack {
     pub node: Option<usize>,
     /// Positions in the list of stacks, all after its own.
     pub children: Vec<usize>,
+    /// A cleanup runs apart from its sequence's steps, so the line to it is dashed.
+    pub is_cleanup: bool,
 }
 
 /// One coloured box. Its texts hold no control character.
@@ -59,6 +61,7 @@ pub fn stacks(tree: &str, parts: &[Part]) -> Vec<Stack> {
     for (id, part) in ordered {
         let node = if stack_of[id] == 0 { holder(part).unwrap_or(id) } else { id };
         stacks[stack_of[node]].cards.push(card(id, part));
+        stacks[stack_of[node]].is_cleanup |= part.kind == PartKind::Decorator && part.name == "finally";
     }
     stacks
 }

@@ -12,11 +12,15 @@ pub fn dot(tree: &str, parts: &[Part]) -> String {
          node [shape=plain, fontname=monospace, fontsize=11, fontcolor=white]\n    \
          edge [color=\"{EDGE_COLOUR}\", arrowhead=none, tailport=s, headport=n]\n"
     );
-    for (id, stack) in stacks(tree, parts).iter().enumerate() {
+    let stacks = stacks(tree, parts);
+    for (id, stack) in stacks.iter().enumerate() {
         let rows: String = stack.cards.iter().map(row).collect();
         text += &format!("    n{id} [label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"4\">\n{rows}");
         text += "    </table>>]\n";
-        stack.children.iter().for_each(|child| text += &format!("    n{id} -> n{child}\n"));
+        for &child in &stack.children {
+            text +=
+                &format!("    n{id} -> n{child}{}\n", if stacks[child].is_cleanup { " [style=dashed]" } else { "" });
+        }
     }
     text + "}\n"
 }

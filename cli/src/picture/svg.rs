@@ -31,8 +31,9 @@ pub fn svg(tree: &str, parts: &[Part]) -> String {
         }
         for &child in &stack.children {
             edges += &format!(
-                "<path class=\"edge\"{} d=\"M{x} {}V{}H{}V{next_row}\"/>\n",
+                "<path class=\"edge\"{}{} d=\"M{x} {}V{}H{}V{next_row}\"/>\n",
                 data(stacks[child].node),
+                if stacks[child].is_cleanup { " stroke-dasharray=\"5 4\"" } else { "" },
                 y - CARD_GAP,
                 next_row - ROW_GAP / 2,
                 MARGIN + centres[child]

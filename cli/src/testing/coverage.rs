@@ -8,13 +8,27 @@ use ramus_compiler::hir::TreeId;
 use ramus_compiler::plan::parts;
 use ramus_compiler::plan::tree::Tree;
 use ramus_grammar::FileId;
-use ramus_runtime::schema::{Part, PartKind};
+use ramus_runtime::schema::{Part, PartId, PartKind, Trigger};
 
 use super::counts::Counts;
 use crate::console::{Console, printable};
 
 #[derive(Default)]
-pub struct Coverage(BTreeMap<(Arc<str>, u32, u32), (Part, bool)>);
+pub struct Coverage(BTreeMap<Place, (Part, bool)>);
+
+/// A file, a line, a column, and whether what stands there is meant as an observer.
+type Place = (Arc<str>, u32, u32, bool);
+
+/// The observer, as the script has it, that makes this part's requests. A margin makes those of the `@score`s, and a
+/// `match` those of all its arms.
+fn observer<'a>(part: &'a Part, parts: &'a [Part]) -> Option<&'a Part> {
+    let above = |part: &Part| part.parent.map(|PartId(parent)| &parts[parent as usize]);
+    match above(part).and_then(above).filter(|_| part.kind == PartKind::Decorator) {
+        Some(selector) if part.name == "score" && selector.trigger == Some(Trigger::Scores) => Some(selector),
+        Some(choice) if choice.kind == PartKind::Composite && choice.name == "match" => Some(choice),
+        _ => part.observer.then_some(part),
+    }
+}
 
 impl Coverage {
     /// Counts a file's own trees, also those that no test reaches.
@@ -28,18 +42,25 @@ impl Coverage {
 
     pub(super) fn add(&mut self, parts: &[Part], counts: &[Counts]) {
         for (index, part) in parts.iter().enumerate() {
-            if part.observer || !matches!(part.kind, PartKind::Decorator | PartKind::Service) {
-                let (_, covered) =
-                    self.0.entry((part.file.clone(), part.line, part.column)).or_insert_with(|| (part.clone(), false));
-                *covered |= counts.get(index).is_some_and(|counts| counts.started > 0 || counts.fired > 0);
+            let counts = counts.get(index).copied().unwrap_or_default();
+            if !matches!(part.kind, PartKind::Decorator | PartKind::Service) {
+                self.note(part, false, counts.started > 0);
+            }
+            if let Some(observer) = observer(part, parts) {
+                self.note(observer, true, counts.fired > 0);
             }
         }
     }
 
+    fn note(&mut self, part: &Part, as_observer: bool, happened: bool) {
+        let place = (part.file.clone(), part.line, part.column, as_observer);
+        self.0.entry(place).or_insert_with(|| (part.clone(), false)).1 |= happened;
+    }
+
     pub fn print(&self, console: &mut Console) {
         console.line("");
-        for (part, _) in self.0.values().filter(|(_, covered)| !covered) {
-            let what = if part.observer { "never fired" } else { "never ran" };
+        for (&(.., as_observer), (part, _)) in self.0.iter().filter(|(_, (_, covered))| !covered) {
+            let what = if as_observer { "never fired" } else { "never ran" };
             let label = part.label.as_ref().map(|label| format!(" {label:?}")).unwrap_or_default();
             console.line(printable(&format!(
                 "{}:{}:{}: {what}: {}{label}",
@@ -50,8 +71,8 @@ impl Coverage {
             )));
         }
         let share = |observer: bool| {
-            let all = self.0.values().filter(|(part, _)| part.observer == observer);
-            format!("{} of {}", all.clone().filter(|(_, covered)| *covered).count(), all.count())
+            let all = self.0.iter().filter(|(place, _)| place.3 == observer);
+            format!("{} of {}", all.clone().filter(|(_, (_, covered))| *covered).count(), all.count())
         };
         console.line(format!("{} nodes ran, and {} observers fired", share(false), share(true)));
     }

@@ -101,7 +101,8 @@ impl Recording {
         }
         let tree = &self.trees[*self.agents.get(&event.agent).ok_or("its agent has no `begin` line before it")?];
         let writers = event.writes.iter().filter_map(|write| write.by);
-        let mut parts = writers.chain(event.part).chain(event.by).chain(event.active.iter().flatten().copied());
+        let named = writers.chain(event.worths.iter().map(|worth| worth.part)).chain(event.overrides);
+        let mut parts = named.chain(event.part).chain(event.by).chain(event.active.iter().flatten().copied());
         require(parts.all(|part| (part as usize) < tree.parts.len()), "it names a part that its tree lacks")?;
         let mut keys = event.writes.iter().map(|write| write.key as usize);
         require(keys.all(|key| key < tree.keys.len()), "it names a key that its tree lacks")

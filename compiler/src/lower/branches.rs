@@ -4,9 +4,10 @@ use ramus_runtime::abi::Signal;
 use ramus_runtime::ir::{BinOp, Operand};
 
 use super::Emitter;
+use super::code::Scope;
 use crate::hir::{DecoratorKind, Expr, ExprKind, NodeKind, Origin};
 use crate::ir::builder::int;
-use crate::plan::tree::{LaneId, NodeId};
+use crate::plan::tree::{DecoratorId, LaneId, NodeId};
 
 impl<'p> Emitter<'_, 'p> {
     /// Whether a trace tells when it is entered and closed.
@@ -37,7 +38,7 @@ impl<'p> Emitter<'_, 'p> {
                 for (id, kind) in self.tree.decorators(node) {
                     match kind {
                         DecoratorKind::On { .. } => self.clear_latch(id),
-                        DecoratorKind::Claim(key) => self.add_tokens(node, key, -1),
+                        DecoratorKind::Claim(key) => self.add_tokens(id, key, -1),
                         _ => {}
                     }
                 }
@@ -56,15 +57,15 @@ impl<'p> Emitter<'_, 'p> {
                     self.if_(starts, || self.start_cooldown(id, time, *tag));
                     self.refresh(id);
                 }
-                DecoratorKind::Claim(key) => self.add_tokens(node, key, 1),
+                DecoratorKind::Claim(key) => self.add_tokens(id, key, 1),
                 _ => {}
             }
         }
     }
 
-    fn add_tokens(&self, node: NodeId, key: &'p Expr, count: i32) {
+    fn add_tokens(&self, claim: DecoratorId, key: &'p Expr, count: i32) {
         let ExprKind::Out(place) = key.kind else { unreachable!("a claim names a key") };
-        let scope = self.scope_of(node);
+        let scope = Scope::new(self.tree[self.tree[claim].node].instance, int(self.tree[claim].part.0 as i32));
         self.write(place, &[self.with(BinOp::Add, self.scalar(key, &scope), count)], &scope);
     }
 

@@ -82,6 +82,8 @@ impl<'p> Emitter<'_, 'p> {
             self.if_(test.as_ref().map_or(int(1), |test| self.scalar(test, &scope)), || {
                 self.unpack(pattern, &scope);
                 self.store(self.layout.timers[&id], self.after(self.scalar(keep, &scope)));
+                // For the trace, each message turns it true anew.
+                self.trace_observer(Signal::Saw, id, false);
                 self.set_bit(&self.layout.held, bit, true);
                 self.keep_looking(bit);
             });

@@ -105,7 +105,8 @@ impl<T> Crowd<T> {
         if self.slots.has_flag(agent.slot(), TRACED)
             && let (Ok(entity), Ok(keys), Ok(active)) = (self.entity(agent), self.keys(agent), self.active_parts(agent))
         {
-            let what = Occurrence::Begin { entity, keys: keys.into_iter().map(|(_, value)| value).collect(), active };
+            let keys = keys.into_iter().map(|(_, value)| value).collect();
+            let what = Occurrence::Begin { entity, keys, active, restarted: false };
             self.tracer.records.push(Record { agent, tick: self.ticks, time: self.clock, what });
         }
     }

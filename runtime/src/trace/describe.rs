@@ -85,17 +85,22 @@ impl Record {
         let reason = match &self.what {
             Occurrence::Enter(_) | Occurrence::Start(_) | Occurrence::Remove => String::new(),
             Occurrence::Stop { restarts } => if *restarts { "to restart" } else { "" }.into(),
-            Occurrence::Choice { chosen, worths, .. } => {
-                let chosen = chosen.map_or("none is above 0".into(), |child| schema.part(child).title());
-                format!("{chosen}, of {}", list_worths(worths, schema))
+            Occurrence::Choice { composite, chosen, worths } => {
+                let measure = if schema.part(*composite).name == "utility_selector" { "score" } else { "weight" };
+                match *chosen {
+                    Some(child) => {
+                        format!("{} {}", schema.part(child).title(), compare(child, measure, worths, schema))
+                    }
+                    None => format!("nothing, as no {measure} is above 0: {}", list_worths(worths.iter(), schema)),
+                }
             }
-            Occurrence::Held { observer, .. } => format!("{} waits for it", schema.part(*observer).title()),
+            Occurrence::Held { observer, .. } => format!("keeps {} waiting", schema.part(*observer).title()),
             Occurrence::Close(_, Some(outcome)) | Occurrence::Finish { outcome, by_game: false, .. } => {
                 outcome.to_string()
             }
-            Occurrence::Begin { entity, .. } => {
+            Occurrence::Begin { entity, restarted, .. } => {
                 subject.clone_from(&schema.tree);
-                format!("for entity({})", entity.0)
+                if *restarted { "after a restart".into() } else { format!("for entity({})", entity.0) }
             }
             Occurrence::Close(_, None) => "interrupted".into(),
             Occurrence::Finish { outcome, .. } => format!("{outcome}, from the game"),
@@ -108,8 +113,8 @@ impl Record {
                 let part = schema.part(*decorator);
                 match part.trigger {
                     Some(Trigger::Cooldown) => format!("{} of {} has not run out", part.title(), part.subject),
-                    Some(Trigger::Message) => format!("{} waits for {}", part.title(), part.subject),
-                    Some(Trigger::Token) => format!("{} finds none of {} free", part.title(), part.subject),
+                    Some(Trigger::Message) => format!("{} waits for {}", part.title(), message_name(part)),
+                    Some(Trigger::Token) => format!("{} finds no token free in {}", part.title(), part.subject),
                     Some(Trigger::Condition | Trigger::TimeLimit | Trigger::Scores) | None => {
                         format!("{} is false: {}", part.title(), part.subject)
                     }
@@ -175,15 +180,15 @@ impl Request {
         let part = schema.part(self.observer);
         let deed = match part.trigger {
             Some(Trigger::Condition) => self.describe_condition(part, schema),
-            Some(Trigger::Message) => format!("{} got {}", part.title(), part.subject),
+            Some(Trigger::Message) => format!("{} got {}", part.title(), message_name(part)),
             Some(Trigger::Token) => {
-                format!("{} found one of {} free{}", part.title(), part.subject, self.cause(part, schema))
+                format!("{} found a token free in {}{}", part.title(), part.subject, self.cause(part, schema))
             }
             Some(Trigger::Scores) | None => {
-                let child = part.parent.map_or(part, |child| schema.part(child));
-                let selector = child.parent.map_or(child, |selector| schema.part(selector));
-                let (worths, cause) = (list_worths(&self.worths, schema), self.cause(selector, schema));
-                format!("{} leads by more than the margin, of {worths}{cause}", child.title())
+                let child = part.parent.unwrap_or(self.observer);
+                let selector = schema.part(schema.part(child).parent.unwrap_or(child));
+                let (scores, cause) = (compare(child, "score", &self.worths, schema), self.cause(selector, schema));
+                format!("{} passed the margin {scores}{cause}", schema.part(child).title())
             }
             Some(Trigger::Cooldown | Trigger::TimeLimit) => format!("{} of {} ran out", part.title(), part.subject),
         };
@@ -215,10 +220,21 @@ impl Request {
     }
 }
 
-/// `Flee [2] 0.8, Fight [3] 0.4`.
-fn list_worths(worths: &Worths, schema: &Schema) -> String {
-    let each = worths.iter().map(|&(child, worth)| format!("{} {}", schema.part(child).title(), Value::Float(worth)));
-    each.collect::<Vec<_>>().join(", ")
+/// `Hit`, of `@on(Hit(by: out attacker))`.
+fn message_name(on: &Part) -> &str {
+    on.subject.split('(').next().unwrap_or_default().trim_end()
+}
+
+/// `with score 0.8, against Fight [3] with 0.4`.
+fn compare(child: PartId, measure: &str, worths: &Worths, schema: &Schema) -> String {
+    let own = worths.iter().find(|&&(other, _)| other == child).map_or(0.0, |&(_, worth)| worth);
+    let others = list_worths(worths.iter().filter(|&&(other, _)| other != child), schema);
+    format!("with {measure} {}{}{others}", Value::Float(own), if others.is_empty() { "" } else { ", against " })
+}
+
+fn list_worths<'a>(worths: impl Iterator<Item = &'a (PartId, f32)>, schema: &Schema) -> String {
+    let each = worths.map(|&(child, worth)| format!("{} with {}", schema.part(child).title(), Value::Float(worth)));
+    each.collect::<Vec<_>>().join(" and ")
 }
 
 impl Letter {

@@ -36,6 +36,7 @@ pub enum Occurrence {
         entity: Entity,
         keys: Vec<Value>,
         active: Vec<PartId>,
+        restarted: bool,
     },
     /// A composite or a call became active.
     Enter(PartId),

@@ -7,7 +7,7 @@ use crate::abi::{GAME, Signal, shared, status};
 use crate::ids::AgentId;
 use crate::outcome::Outcome;
 use crate::place::Width;
-use crate::schema::{Hook, PartId, Schema, Trigger};
+use crate::schema::{Hook, PartId, Schema};
 use crate::state::{Memory, Read, Source};
 use crate::value::{Codec, Entity, Value};
 
@@ -100,14 +100,14 @@ struct History {
     /// What had changed for the observer that a step last looked at, and whether that one had been false.
     changes: Vec<Change>,
     was_false: bool,
-    /// Whether a message has arrived since an `@on` last found nothing to run.
-    heard: bool,
-    /// How many records there were when that look began.
+    /// How many records there were when its latest trial began.
     look_began: usize,
     /// What each composite found when it last weighed its children.
     worths: HashMap<PartId, Worths>,
     /// The observers that are known to wait for a hold.
     held: HashSet<PartId>,
+    /// The observers whose takeover has found nothing to run since a task last started.
+    declined: HashSet<PartId>,
     /// Why tasks are aborted now.
     reason: Option<Reason>,
 }
@@ -121,9 +121,10 @@ impl Tracer {
         let history = self.agents.entry(agent).or_default();
         let what = match report {
             // Nothing has turned, so the trial only found again what blocked the branch before.
-            Report::Signal(Signal::Fruitless, ..) if !history.was_false && history.changes.is_empty() => {
-                let is_block = |record: &mut Record| matches!(record.what, Occurrence::Block(_));
-                self.records.extract_if(history.look_began.., is_block).for_each(drop);
+            Report::Signal(Signal::Fruitless, observer, _) if !history.has_news(observer, schema) => {
+                let of_trial =
+                    |record: &mut Record| matches!(record.what, Occurrence::Block(_) | Occurrence::Choice { .. });
+                self.records.extract_if(history.look_began.., of_trial).for_each(drop);
                 None
             }
             Report::Signal(Signal::Heard, ..) => {
@@ -135,7 +136,7 @@ impl Tracer {
                 None
             }
             Report::Signal(signal, part, detail) => {
-                if signal == Signal::Look {
+                if matches!(signal, Signal::Look | Signal::Fruitless) {
                     history.look_began = self.records.len();
                 }
                 history.signal(signal, part, detail, schema)
@@ -155,16 +156,13 @@ impl Tracer {
                 Some(Occurrence::Finish { task: part, outcome, by_game: true })
             }
             Report::Finished { part, outcome: None } => Some(Occurrence::Aborted(part)),
-            Report::Message(letter, own) => {
-                history.heard = true;
-                Some(Occurrence::Message { letter, own, taken: false })
-            }
+            Report::Message(letter, own) => Some(Occurrence::Message { letter, own, taken: false }),
             Report::Sent(letter, allowed) => {
                 Some(if allowed { Occurrence::Sent(letter) } else { Occurrence::Lost(letter) })
             }
             Report::Renewed { entity, keys } => {
                 *history = History::default();
-                Some(Occurrence::Begin { entity, keys, active: Vec::new() })
+                Some(Occurrence::Begin { entity, keys, active: Vec::new(), restarted: true })
             }
             Report::Log(line) => Some(Occurrence::Log(line)),
             Report::Remove => {
@@ -178,13 +176,22 @@ impl Tracer {
 }
 
 impl History {
+    /// Whether a takeover that found nothing to run had a cause that the trace has not told.
+    fn has_news(&self, observer: PartId, schema: &Schema) -> bool {
+        let is_score = schema.part(observer).trigger.is_none();
+        self.was_false || !self.changes.is_empty() || (is_score && !self.declined.contains(&observer))
+    }
+
     fn signal(&mut self, signal: Signal, part: PartId, detail: i32, schema: &Schema) -> Option<Occurrence> {
         let outcome = Outcome::of(detail);
         Some(match signal {
             Signal::Enter => Occurrence::Enter(part),
             Signal::Close => Occurrence::Close(part, Some(outcome)),
             Signal::Drop => Occurrence::Close(part, None),
-            Signal::Start => Occurrence::Start(part),
+            Signal::Start => {
+                self.declined.clear();
+                Occurrence::Start(part)
+            }
             Signal::Skip => Occurrence::Skip(part),
             Signal::Finish => Occurrence::Finish { task: part, outcome, by_game: false },
             Signal::Abort => Occurrence::Abort(part, self.reason.clone().unwrap_or(Reason::Stop)),
@@ -196,7 +203,7 @@ impl History {
                 self.accept(request)
             }
             Signal::Fruitless => {
-                self.heard &= schema.part(part).trigger != Some(Trigger::Message);
+                self.declined.insert(part);
                 Occurrence::Fruitless(self.request(RequestKind::Takeover, part, schema))
             }
             Signal::ServiceEnter => Occurrence::Service(part, Hook::Enter),
@@ -239,9 +246,6 @@ impl History {
             Signal::Look => {
                 let since;
                 (since, self.was_false) = self.looked.get(&part).copied().unwrap_or((0, true));
-                if schema.part(part).trigger == Some(Trigger::Message) {
-                    self.was_false = self.heard;
-                }
                 let writes = schema.part(part).reads.iter().filter_map(|key| self.writes.get(key));
                 let mut writes: Vec<_> = writes.filter(|(count, _)| *count > since).collect();
                 writes.sort_by_key(|(count, _)| count);
