@@ -75,6 +75,10 @@ fn what_cannot_be_opened_is_told_why() {
         ),
         (changed("\"agent\":0", "\"agent\":9"), "is damaged in line 5: its agent has no `begin` line"),
         (changed("\"active\":[]", "\"active\":[999]"), "is damaged in line 3: it names a part that its tree lacks"),
+        (
+            changed("\"active\":[]", r#""active":[],"worths":[{"part":999,"value":"1.0"}]"#),
+            "is damaged in line 3: it names a part that its tree lacks",
+        ),
         (changed("\"parent\":null", "\"parent\":0"), "is damaged in line 2: a part has a parent that cannot hold it"),
         (changed("\"reads\":[0]", "\"reads\":[99]"), "is damaged in line 2: a part reads a key that is not there"),
     ];

@@ -45,13 +45,13 @@ export async function open(test, recording, { name = "run.jsonl", colorScheme = 
     page,
     text,
     /** The execution indices of the cards with this mark. */
-    marked: (mark) => page.locator(`.card.${mark} text:last-child`).allTextContents(),
+    marked: (mark) => page.locator(`.card.${mark} text[text-anchor]`).allTextContents(),
     async press(...keys) {
       for (const key of keys) await page.keyboard.press(key);
     },
     /** Selects the part with this execution index, and gives what is said of its branch. */
     async select(index) {
-      await page.locator(`.card:has(text:last-child:text-is("${index}"))`).click();
+      await page.locator(`.card:has(text[text-anchor]:text-is("${index}"))`).click();
       return text("#branch");
     },
   };
