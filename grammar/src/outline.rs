@@ -14,7 +14,7 @@ pub enum Element {
     Entry,
     /// A node with its attachments.
     Branch,
-    /// An attachment, or what follows the last of them.
+    /// An attachment, what follows the last of them, or an arm's node after a comment.
     Line,
     /// A hook, a variable, a mock in a test, a statement, or an arm of one.
     Member,
@@ -130,6 +130,10 @@ impl Outline<'_> {
                 self.expr(&choice.subject);
                 for arm in &choice.arms {
                     self.found.push((Element::Branch, arm.span));
+                    let comments_before = |at| self.file.comments.partition_point(|comment| comment.start < at);
+                    if comments_before(arm.head.end) < comments_before(arm.body.span.start) {
+                        self.found.push((Element::Line, arm.body.span));
+                    }
                     self.node_inside(&arm.body);
                 }
             }

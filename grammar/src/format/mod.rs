@@ -54,13 +54,16 @@ impl Formatter<'_> {
 
     /// Writes declarations, nodes or statements, one to a line.
     fn lines(&mut self, range: Range<usize>, indent: usize) {
-        let mut after_spaced = None;
+        let (mut after_spaced, mut under_arm) = (None, false);
         for (number, line) in self.cut(range, |index| self.words[index].begins.is_some()).into_iter().enumerate() {
             let blank = match self.words[line.start].begins {
                 Some(Element::Item { spaced }) => after_spaced.replace(spaced).is_some_and(|before| before || spaced),
                 _ => false,
             };
             let attached = number > 0 && self.words[line.start].begins == Some(Element::Line);
+            // An arm's node that begins a line stands one level further in, with its attachments.
+            under_arm = attached && (under_arm || self.words[line.start - 1].kind == Tok::FatArrow);
+            let indent = indent + usize::from(under_arm);
             self.out.gap(
                 if blank {
                     Gap::Blank

@@ -50,7 +50,7 @@ pub fn words(text: &str, file: &File) -> Vec<Word> {
             }
         }
         let list = match kind {
-            Tok::OpenParen => words.last().is_some_and(|before| before.kind.is_name()),
+            Tok::OpenParen => words.last().is_some_and(|before| before.kind.is_name() || before.kind == Tok::On),
             Tok::OpenBracket => !words.last().is_some_and(Word::ends_value),
             Tok::OpenBrace => {
                 matches!(words[..], [.., Word { kind: Tok::Enum, begins: Some(Element::Item { .. }), .. }, _])
