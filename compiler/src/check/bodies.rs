@@ -100,7 +100,12 @@ impl<'a> Checker<'a> {
                 _ => Returns::Task,
             };
             let message = if let Some(HookKind::Message(message)) = kind { Some(message) } else { None };
+            // It may have been meant for a message, whose parameters must not be reported at each use.
+            let was_open = self.scope.open;
+            let names_message = matches!(self.lookup(Namespace::Callable, &hook.name.text), Some(Symbol::Message(_)));
+            self.scope.open |= kind.is_none() && (names_message || hook.message.is_some());
             let block = self.receiving(message, |checker| checker.hook_block(&hook.block));
+            self.scope.open = was_open;
             let Some(kind) = kind else { continue };
             match seen.insert(kind, hook.name.span) {
                 Some(first) => self.report(names::twice(hook.name.span, &format!("`on {}`", hook.name.text), first)),
@@ -122,6 +127,9 @@ impl<'a> Checker<'a> {
             ("abort", _) if is_task => Ok(HookKind::Abort),
             ("enter", _) if !is_task => Ok(HookKind::Enter),
             ("exit", _) if !is_task => Ok(HookKind::Exit),
+            (word, None) if matches!(self.lookup(Namespace::Callable, word), Some(Symbol::Message(_))) => {
+                Err(names::bare_message_hook(&hook.name))
+            }
             _ if is_task => Err(names::unknown_hook(&hook.name, "a task", &["start", "tick", "abort", "message"])),
             _ => Err(names::unknown_hook(&hook.name, "a service", &["enter", "tick", "exit", "message"])),
         };

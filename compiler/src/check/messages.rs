@@ -60,10 +60,18 @@ impl<'a> Checker<'a> {
             _ => None,
         });
         let Some(name) = name.filter(|_| arg.out.is_some()) else {
-            let key = name.filter(|_| key_type.is_some()).map(|name| &*name.text);
+            if let Some(name) = name.filter(|_| key_type.is_none()) {
+                return self.refuse(control::binds_name(name, has_test));
+            }
+            let key = name.map(|name| &*name.text);
             return self.refuse(control::not_received(arg.value.span, &self.program[param].decl.name, key, has_test));
         };
         let wanted = key_type.filter(|&key| key == ty.optional() || ty == Ty::Error).unwrap_or(ty);
+        if let Some(other) = key_type.filter(|&key| key != wanted && key != Ty::Error) {
+            self.value(&arg.value);
+            let (is, wanted) = (self.spell(other), self.spell(ty));
+            return self.refuse(control::other_key(name, &is, &self.program[param].decl.name, &wanted));
+        }
         let key = self.out_argument(name, wanted, whole);
         Some([key, self.coerce(Expr::leaf(ExprKind::Read(Place::Local(param)), ty, arg.span), wanted)])
     }

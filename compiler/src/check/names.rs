@@ -6,7 +6,7 @@ use ramus_runtime::value::Base;
 
 use super::{BASES, Checker, MAX_GUESSES, Site, decl};
 use crate::builtins::{Builtin, Kind};
-use crate::diagnostics::{Diagnostic, Edit, names};
+use crate::diagnostics::{Diagnostic, Edit, control, names};
 use crate::hir::*;
 use crate::source::Files;
 
@@ -133,7 +133,11 @@ impl<'a> Checker<'a> {
         self.report_unknown(name, |checker| {
             let elsewhere = || checker.lookup_value(&name.text).filter(|_| what == "function");
             let attachment = || Builtin::attachment(&name.text).filter(|_| what == "node").map(Symbol::Builtin);
-            if let Some(other) = found.or_else(elsewhere).or_else(attachment) {
+            let message = || {
+                let called = checker.lookup(Namespace::Callable, &name.text);
+                called.filter(|symbol| what == "type" && matches!(symbol, Symbol::Message(_)))
+            };
+            if let Some(other) = found.or_else(elsewhere).or_else(attachment).or_else(message) {
                 let article = if what.trim_start_matches('`').starts_with('e') { "an" } else { "a" };
                 return checker.wrong_kind(name, other, &format!("{article} {what}"));
             }
@@ -214,12 +218,31 @@ impl<'a> Checker<'a> {
         Expr::error(name.span)
     }
 
+    /// In a tree, an element or a message's parameter that is named where it is not seen.
+    fn out_of_sight(&self, name: &Name) -> Option<Diagnostic> {
+        let program = &self.program;
+        let tree = program.trees.iter().find(|tree| tree.decl.whole.contains(name.span))?.decl.whole;
+        let mut elements = program.locals.iter().filter(|local| local.kind == LocalKind::Element);
+        if let Some(element) = elements.rfind(|local| local.decl.name == name.text && tree.contains(local.decl.span)) {
+            return Some(control::unseen_element(name, element.decl.span));
+        }
+        let is_received = |&id: &MessageId| {
+            program.references.iter().any(|found| found.symbol == Symbol::Message(id) && tree.contains(found.span))
+        };
+        let has_it = |&id: &MessageId| program.params_of(id).iter().any(|&param| program[param].decl.name == name.text);
+        let message = MessageId::all(program).filter(has_it).find(is_received)?;
+        Some(control::unseen_parameter(name, &program[message].decl.name))
+    }
+
     fn explain_unknown_value(&self, name: &'a Name, expected: Option<Ty>, writes: bool) -> Diagnostic {
         let (program, word) = (&self.program, &*name.text);
         match word {
             "dt" => return names::only_in(name.span, word, "`on tick`"),
             "aborting" => return names::only_in(name.span, word, "a task's `on tick` and `on message`"),
             _ => {}
+        }
+        if let Some(&id) = self.scope.nodes.iter().find(|&&id| program[id].decl.name == word) {
+            return self.wrong_kind(name, Symbol::Local(id), "a value");
         }
         let key = KeyId::all(program)
             .find(|&id| program[id].decl.name == word && program[id].board.is_some() && self.sees(Symbol::Key(id)));
@@ -249,7 +272,7 @@ impl<'a> Checker<'a> {
         {
             return self.wrong_kind(name, other, "a value");
         }
-        self.not_imported(Namespace::Value, name).unwrap_or_else(|| {
+        self.not_imported(Namespace::Value, name).or_else(|| self.out_of_sight(name)).unwrap_or_else(|| {
             let derived = program.lineage(self.scope.board).flat_map(|board| program[board].derived.iter().copied());
             let keys = program.keys_of(self.scope.board).into_iter().chain(derived).map(|id| &*program[id].decl.name);
             let constants = self

@@ -71,6 +71,7 @@ impl<'a> Checker<'a> {
         let has_element = source.attachments.iter().any(|attachment| attachment.name.text == "each");
         let (inner, outer): (Vec<_>, Vec<_>) =
             source.attachments.iter().partition(|attachment| has_element && attachment.name.text == "service");
+        let was_open = self.scope.open;
         outer.into_iter().for_each(|attachment| self.attach(attachment, &mut node));
         self.nested(|checker| {
             checker.bind_params(node.element().into_iter().collect());
@@ -82,6 +83,7 @@ impl<'a> Checker<'a> {
                 ast::NodeBody::None | ast::NodeBody::Do(_) => {}
             });
         });
+        self.scope.open = was_open;
         node
     }
 
@@ -115,6 +117,10 @@ impl<'a> Checker<'a> {
             && !wanted.is_empty()
         {
             let given = if let ast::NodeBody::Children(children) = &source.body { children.len() } else { 0 };
+            let mut named = args.iter().flat_map(|args| &args.list).filter_map(|arg| arg.name.as_ref());
+            if let Some(node) = named.find(|name| wanted.iter().any(|&id| self.program[id].decl.name == name.text)) {
+                return self.refuse(control::node_as_argument(node));
+            }
             if given != wanted.len() {
                 let wanted: Vec<&str> = wanted.iter().map(|&id| &*self.program[id].decl.name).collect();
                 self.report(control::wrong_nodes(name, &wanted, given, decl.span));

@@ -3,9 +3,10 @@
 use ramus_grammar::Span;
 use ramus_grammar::ast::Name;
 
+use super::names::UNKNOWN;
 use super::shape::{NOTIFY, PRIORITY};
 use super::{Code, Diagnostic, count};
-use crate::hir::{Decorator, DecoratorKind, Node};
+use crate::hir::{Decorator, DecoratorKind, Node, Origin};
 
 pub static CODES: &[&Code] = &[&MESSAGE, &WORTH, &CLEANUP, &CLAIM, &NODES];
 
@@ -28,6 +29,35 @@ pub fn not_received(value: Span, param: &str, key: Option<&str>, has_test: bool)
     }
 }
 
+pub fn binds_name(name: &Name, has_test: bool) -> Diagnostic {
+    let error =
+        MESSAGE.at(name.span, format!("`{}` is no key, so it cannot take an argument of the message", name.text));
+    let test = if has_test { "; `if:` sees the parameters without their being named here" } else { "" };
+    error.help(format!("write `parameter: out key` for each one to keep{test}"))
+}
+
+pub fn other_key(key: &Name, is: &str, param: &str, wanted: &str) -> Diagnostic {
+    let error = MESSAGE.at(key.span, format!("`{}` has the type `{is}`, so it cannot take `{param}`", key.text));
+    error.help(format!("name a key of the type `{wanted}`"))
+}
+
+pub fn unseen_parameter(name: &Name, message: &str) -> Diagnostic {
+    let word = &name.text;
+    UNKNOWN
+        .at(
+            name.span,
+            format!("`{word}` is a parameter of `{message}`, which in a tree only the `if:` of an `@on` sees"),
+        )
+        .help(format!("write it to a key with `{message}({word}: out key)`, and read that key"))
+}
+
+pub fn unseen_element(name: &Name, declared: Span) -> Diagnostic {
+    UNKNOWN
+        .at(name.span, format!("`{}` is not seen here", name.text))
+        .related(declared, "it is given here, to what is inside")
+        .help("the decorators beside an `@each` do not see its element; put them on a child, as in `@each(…) sequence { @when(…) … }`")
+}
+
 pub fn no_parameters(args: Span, message: &Name, declared: Span) -> Diagnostic {
     MESSAGE.at(args, format!("the message `{}` has no parameters", message.text)).related(declared, "declared here")
 }
@@ -46,8 +76,12 @@ pub fn other_receiver(span: Span) -> Diagnostic {
 pub fn on_needs_selector(span: Span, written: Span, parent: &Node) -> Diagnostic {
     let error = PRIORITY.at(span, "`@on` needs a selector as its parent");
     let error = if span == written { error } else { error.related(written, "this counts as written on the call") };
+    let why = match parent.origin {
+        Origin::Arm => super::shape::ONE_TO_AN_ARM,
+        _ => "none of this one's children has priority over another",
+    };
     error
-        .related(parent.head.name, "none of this one's children has priority over another")
+        .related(parent.head.name, why)
         .help("move the branch into a `selector`, before those that it should interrupt; to wait here, use `wait_for`")
 }
 
@@ -89,7 +123,7 @@ pub fn misplaced_worth(decorator: &Decorator, parent: Option<&Node>) -> Diagnost
             .help(format!("write `@{other}`"))
             .suggest(decorator.head.name, other),
         Some(parent) => error.related(parent.head.name, "its parent is this"),
-        None => error.help("a top node has no parent of its own; put it on the call"),
+        None => error.help("it cannot stand on a top node, or on one that is passed to a tree; put it on the call"),
     }
 }
 
@@ -172,7 +206,12 @@ pub fn wrong_nodes(call: &Name, wanted: &[&str], given: usize, declared: Span) -
     let wanted = wanted.iter().take(16).copied().collect::<Vec<_>>().join("`, `");
     error
         .related(declared, "declared here")
-        .help(format!("write a child in braces after the call for each of `{wanted}`"))
+        .help(format!("write one child in braces after the call for each node that it takes: `{wanted}`"))
+}
+
+pub fn node_as_argument(name: &Name) -> Diagnostic {
+    let error = NODES.at(name.span, format!("`{}` is a node, so it is not given as an argument", name.text));
+    error.help("write the nodes in braces after the call, in order and without their names")
 }
 
 pub fn bad_node_parameter(span: Span) -> Diagnostic {

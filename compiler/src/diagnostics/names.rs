@@ -26,6 +26,7 @@ pub fn unknown<'a>(name: &Name, what: &str, candidates: impl IntoIterator<Item =
     let error = UNKNOWN.at(name.span, format!("there is no {what} called `{}`", name.text));
     match respelling(what, &name.text) {
         Some(meant) => error.help(format!("write `{meant}`")).fix(name.span, meant),
+        None if (what, &*name.text) == ("type", "node") => error.help("only a parameter of a tree can be a `node`"),
         None => guess(error, name.span, &name.text, candidates),
     }
 }
@@ -101,6 +102,12 @@ pub fn wrong_kind(name: &Name, is: &str, wanted: &str, declared: Option<Span>) -
         ("a service", _) => error.help(format!("attach it to a node: `@service({word}(…))`")),
         ("a function", "a value") => error.help(format!("call it: `{word}(…)`")),
         ("an attachment", _) => error.help(format!("write `@{word}`, before a node")).suggest(name.span.before(), "@"),
+        ("a composite", "an attachment") => error.help(format!("put it around the nodes: `{word} {{ … }}`")),
+        ("a message", "a value" | "a function") => {
+            error.help(format!("react to it with `@on({word})` or `wait_for({word})`, or send it with `send`"))
+        }
+        ("a message", "a type") => error.help("to keep its arguments together, declare a `struct`"),
+        ("a node", _) => error.help(format!("run it as a child: `{word}()`")),
         ("a task" | "a tree" | "a composite", "a function" | "a value" | "an attachment") => {
             error.help("it can only stand in a tree, as a node")
         }
@@ -253,6 +260,11 @@ pub static HOOK: Code = Code {
     wrong: "task Shout() {\n    on enter { log(\"halt!\") }\n}",
     right: "task Shout() {\n    on start { log(\"halt!\") }\n}",
 };
+
+pub fn bare_message_hook(name: &Name) -> Diagnostic {
+    let error = HOOK.at(name.span, "the hook for a message begins with `on message`");
+    error.help(format!("write `on message {}`", name.text)).fix(name.span.before(), "message ")
+}
 
 pub fn unknown_hook(name: &Name, owner: &str, hooks: &[&str]) -> Diagnostic {
     let error = HOOK.at(name.span, format!("{owner} has no hook `on {}`", name.text));

@@ -44,8 +44,11 @@ pub fn needs_selector(decorator: &Decorator, call: Option<(Span, &str)>, parent:
         _ if parent.kind.is_parallel() => "at once",
         _ => "in order",
     };
-    let error = at_mode(&PRIORITY, decorator, call, "needs a selector as its parent")
-        .related(parent.head.name, format!("this runs its children {how}, so none has priority over another"));
+    let why = match parent.origin {
+        crate::hir::Origin::Arm => ONE_TO_AN_ARM.into(),
+        _ => format!("this runs its children {how}, so none has priority over another"),
+    };
+    let error = at_mode(&PRIORITY, decorator, call, "needs a selector as its parent").related(parent.head.name, why);
     let own =
         matches!(decorator.kind, DecoratorKind::When { .. }) && !matches!(parent.kind, NodeKind::SimpleParallel { .. });
     match (call, decorator.abort) {
@@ -56,6 +59,8 @@ pub fn needs_selector(decorator: &Decorator, call: Option<(Span, &str)>, parent:
         (Some(_), _) => error.help("call it from a `selector`"),
     }
 }
+
+pub(super) const ONE_TO_AN_ARM: &str = "an arm has one node, so there is none to take over from";
 
 pub static SIMPLE_PARALLEL: Code = Code {
     id: "E0302",

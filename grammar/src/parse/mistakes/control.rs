@@ -19,7 +19,7 @@ impl Stumble<'_> {
             Tok::While if self.expects_statement() && !is_name => other_loop(span, "while"),
             Tok::For | Tok::While if self.expects("do") && !is_name => HABIT
                 .at(span, format!("a tree has no `{}`", self.text(0)))
-                .help("repeat a node with `@loop`, or go through a list with `for` in a `do` block"),
+                .help("repeat a node with `@loop`, or for each element of a list with `@each(x in xs)`"),
             _ if self.expects("+=") && matches!(self.text(-1), "loop" | "foreach") => {
                 other_loop(self.span(-1), self.text(-1))
             }
@@ -36,6 +36,43 @@ impl Stumble<'_> {
                 } else {
                     error
                 }
+            }
+            _ => return None,
+        };
+        Some(error)
+    }
+
+    /// Whether this is inside a tree, and in none of its arguments and `do` blocks.
+    fn among_nodes(&self) -> bool {
+        let mut openers = std::iter::successors(self.opener(), |&index| Stumble { index, ..*self }.opener());
+        matches!(self.source.kind(0), Tok::Tree | Tok::At)
+            && openers.all(|index| {
+                let kinds = [-2, -1, 0].map(|offset| Stumble { index, ..*self }.kind(offset));
+                kinds[2] == Tok::OpenBrace && !matches!(kinds, [_, Tok::Do, _] | [Tok::Do, Tok::String, _])
+            })
+    }
+
+    /// The arms of a `match` that is a node.
+    pub(super) fn state(&self) -> Option<Diagnostic> {
+        let span = self.span(0);
+        let wants_node = self.kind(-1) == Tok::FatArrow && self.expects("do");
+        let error = match self.kind(0) {
+            Tok::OpenBrace if wants_node => GRAMMAR
+                .at(span, "this `match` is a node, so each arm is one node, not a block")
+                .help("write `sequence { … }` for several nodes, or `do { … }` for statements")
+                .suggest(span.before(), "sequence "),
+            Tok::CloseBrace | Tok::Comma | Tok::Semicolon | Tok::Else if wants_node => GRAMMAR
+                .at(self.span(-1), "this arm has no node")
+                .help("give it one, such as `idle()` to stay or `succeed()` to go on"),
+            Tok::OpenBrace if self.kind(-1) == Tok::Match && self.expects("NUMBER") => GRAMMAR
+                .at(self.span(-1), "`match` needs a value to choose by")
+                .help("write `match key { … }`, where the key is an enum"),
+            _ if !self.among_nodes() => return None,
+            Tok::OpenBrace | Tok::OpenParen if self.expects("=>") => GRAMMAR
+                .at(self.span(-1), "an arm of a `match` is its cases, `=>` and one node")
+                .help("write `Variant => node`, and put several nodes in a `sequence { … }`"),
+            Tok::At if self.expects("none") && !self.expects("NUMBER") => {
+                GRAMMAR.at(span, "an attachment stands on an arm's node, not on the arm").help("move it after the `=>`")
             }
             _ => return None,
         };

@@ -3,6 +3,7 @@
 
 mod control;
 mod data;
+mod events;
 
 use super::Source;
 use crate::diagnostic::{Diagnostic, closest};
@@ -25,6 +26,18 @@ const DECLARATIONS: [&str; 13] = [
     "test",
 ];
 
+const COMPOSITES: [&str; 9] = [
+    "sequence",
+    "selector",
+    "parallel",
+    "simple_parallel",
+    "race",
+    "random_selector",
+    "random_sequence",
+    "utility_selector",
+    "uninterruptible",
+];
+
 pub(super) fn diagnose(source: Source, index: usize, expected: &[String]) -> Diagnostic {
     let at = Stumble { source, index, expected };
     let guesses = [
@@ -33,6 +46,8 @@ pub(super) fn diagnose(source: Source, index: usize, expected: &[String]) -> Dia
         Stumble::data,
         Stumble::variable,
         Stumble::repetition,
+        Stumble::state,
+        Stumble::event,
         Stumble::arm,
         Stumble::choice,
         Stumble::word_operator,
@@ -250,7 +265,7 @@ impl Stumble<'_> {
         let in_tree = matches!(self.source.kind(0), Tok::Tree | Tok::At) && self.opener().is_some();
         if in_tree && self.kind(at).is_name() && self.expects("{") && !self.expects("==") && !self.expects("@") {
             let span = self.span(at);
-            return Some(if matches!(name, "sequence" | "selector" | "parallel" | "simple_parallel") {
+            return Some(if COMPOSITES.contains(&name) {
                 GRAMMAR
                     .at(span, format!("`{name}` needs braces around its children"))
                     .help(format!("write `{name} {{ … }}`"))
@@ -269,10 +284,16 @@ impl Stumble<'_> {
         let span = self.span(0);
         if self.expects("do") {
             return match self.kind(0) {
-                Tok::If | Tok::Match => Some(
+                Tok::If => Some(
                     HABIT
-                        .at(span, format!("a tree has no `{}`", self.text(0)))
+                        .at(span, "a tree has no `if`")
                         .help("guard a branch with `@when(condition)`, in a `selector` to choose between branches"),
+                ),
+                Tok::OpenBrace if !self.expects("}") && !self.expects("var") => Some(
+                    GRAMMAR
+                        .at(span, "an attachment applies to one node, not to a block")
+                        .help("write `sequence` before the `{`")
+                        .suggest(span.before(), "sequence "),
                 ),
                 Tok::CloseBrace if self.expects("var") => Some(
                     GRAMMAR.at(self.span(-1).to(span), "this tree has no node").help("give it one, such as `idle()`"),
