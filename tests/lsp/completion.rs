@@ -51,7 +51,7 @@ fn declarations_and_types() {
     assert_eq!(offered("extern $0"), ["task", "service", "fn"]);
     assert_eq!(offered("mock task $0"), ["MoveTo", "Pose"]);
     assert_eq!(offered("test \"x\" for $0"), ["Rest", "Drive"]);
-    assert_eq!(offered("service S() { on $0 }"), ["enter", "tick", "exit"]);
+    assert_eq!(offered("service S() { on $0 }"), ["enter", "tick", "message", "exit"]);
     assert_eq!(offered("task T() {\n    on message $0\n}"), ["Hit"]);
 }
 

@@ -4,6 +4,7 @@
 mod actions;
 mod capabilities;
 mod completion;
+mod control;
 mod data;
 mod diagnostics;
 mod editor;

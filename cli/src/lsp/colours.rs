@@ -82,7 +82,7 @@ fn of_token([previous, kind, next]: [Tok; 3], text: &str) -> Option<&'static str
         Tok::Name if previous == Tok::Dot && next == Tok::OpenParen => "method",
         Tok::Name if previous == Tok::Dot => "property",
         Tok::Name if matches!(text, "dt" | "aborting") => "variable",
-        Tok::Name if words::meaning(&[words::TYPES], text).is_some() => "type",
+        Tok::Name if words::meaning(&[words::TYPES, words::NODE], text).is_some() => "type",
         Tok::Name => return is_mode().then_some("enumMember"),
         _ => "keyword",
     })

@@ -22,6 +22,8 @@ pub struct Cursor<'a> {
     pub frames: Vec<Frame>,
     /// Each `if`, `for` and `match` whose `{` has not come yet.
     heads: Vec<Head>,
+    /// The `@each` whose node is being passed.
+    pub each: Option<Each>,
     /// The index of the last closer, and what it closed.
     closed: Option<(usize, Within)>,
 }
@@ -32,6 +34,14 @@ struct Head {
     /// How many brackets are open there.
     depth: usize,
     gives_value: bool,
+}
+
+pub struct Each {
+    pub element: Element,
+    /// How many brackets are open at its node.
+    depth: usize,
+    /// Whether the name of its node has come.
+    pub begun: bool,
 }
 
 pub struct Frame {
@@ -62,6 +72,8 @@ pub enum Within {
     TypeArguments,
     /// Those of a `match`, and whether they are values.
     Arms(bool),
+    /// The arms of a `match` that is a node.
+    States,
     Keys,
     Fields,
     Variants,
@@ -94,8 +106,17 @@ impl<'a> Cursor<'a> {
         let typed = begun.filter(|token| is_word(token.kind) && offset <= token.span.end);
         let word = Span::new(MAIN, typed.map_or(offset, |token| token.span.start), offset);
         let at = tokens.partition_point(|token| token.span.end <= word.start);
-        let mut cursor =
-            Self { script, tokens, word, at, declaration: None, frames: Vec::new(), heads: Vec::new(), closed: None };
+        let mut cursor = Self {
+            script,
+            tokens,
+            word,
+            at,
+            declaration: None,
+            frames: Vec::new(),
+            heads: Vec::new(),
+            each: None,
+            closed: None,
+        };
         // The parser knows best where a declaration begins after one whose brackets do not match.
         let from = syntax.items.iter().map(|item| item.span.start).rfind(|&start| start <= word.start).unwrap_or(0);
         (tokens.partition_point(|token| token.span.start < from)..at).for_each(|index| cursor.pass(index));
@@ -131,7 +152,13 @@ impl<'a> Cursor<'a> {
 
     /// Whether the word stands where the case of an arm belongs.
     pub fn is_case(&self) -> bool {
-        matches!(self.within(), Some(Within::Arms(_))) && !self.follows_operator() && self.before() != [Tok::FatArrow]
+        let is_attached =
+            || self.before() == [Tok::At] || self.kind(self.name_before(self.at).wrapping_sub(1)) == Tok::At;
+        let among_arms = match self.within() {
+            Some(Within::States) => !is_attached(),
+            within => matches!(within, Some(Within::Arms(_))),
+        };
+        among_arms && !self.follows_operator() && self.before() != [Tok::FatArrow]
     }
 
     pub fn in_declaration(&self, keyword: Tok) -> bool {
@@ -145,9 +172,11 @@ impl<'a> Cursor<'a> {
 
     fn pass(&mut self, index: usize) {
         let (kind, previous) = (self.kind(index), self.kind(index.wrapping_sub(1)));
+        self.follow_each(kind, previous);
         let within = match kind {
             Tok::OpenBrace => return self.open_brace(index),
             Tok::OpenBracket => Within::Group,
+            Tok::OpenParen if previous == Tok::On => Within::Arguments,
             Tok::OpenParen if !previous.is_name() => Within::Group,
             Tok::OpenParen if self.frames.is_empty() && self.declaration == index.checked_sub(2) && index >= 2 => {
                 Within::Parameters
@@ -174,7 +203,23 @@ impl<'a> Cursor<'a> {
                 return;
             }
         };
-        self.frames.push(Frame { within, open: index, locals: Vec::new(), elements: Vec::new() });
+        let each = self.each.as_ref().filter(|each| each.depth == self.frames.len());
+        let each = each.filter(|each| each.begun || previous == Tok::Service);
+        let elements = each.map(|each| each.element).into_iter().collect();
+        self.frames.push(Frame { within, open: index, locals: Vec::new(), elements });
+    }
+
+    /// Notes where the node of an `@each` begins, and where one without braces has ended.
+    fn follow_each(&mut self, kind: Tok, previous: Tok) {
+        let depth = self.frames.len();
+        let in_subject = self.heads.last().is_some_and(|head| head.depth == depth);
+        let Some(each) = self.each.as_mut().filter(|each| each.depth == depth && !in_subject) else { return };
+        let is_node = is_word(kind) && previous != Tok::At;
+        if kind == Tok::CloseBrace || each.begun && (is_node || kind == Tok::At) {
+            self.each = None;
+        } else {
+            each.begun |= is_node;
+        }
     }
 
     /// Whether the type `list` stands before this token.
@@ -197,6 +242,14 @@ impl<'a> Cursor<'a> {
     fn close(&mut self, index: usize, opener: Tok) {
         self.leave_to(opener);
         let frame = self.frames.pop_if(|frame| self.tokens[frame.open].kind == opener);
+        if let Some(Frame { open, .. }) = frame
+            && [open.wrapping_sub(2), open + 2].map(|index| self.kind(index)) == [Tok::At, Tok::In]
+            && self.text(open - 1) == EACH
+        {
+            let after_list = Some(self.argument_starts(open).get(1).map_or(index, |second| second - 1));
+            let element = Element { name: open + 1, after_list };
+            self.each = Some(Each { element, depth: self.frames.len(), begun: false });
+        }
         self.closed = frame.map(|frame| (index, frame.within));
         while self.heads.pop_if(|head| head.depth > self.frames.len()).is_some() {}
     }
@@ -228,18 +281,25 @@ impl<'a> Cursor<'a> {
                     elements.retain(|element| self.kind(element.name).is_name());
                     Within::Statements
                 }
-                Some(Head { word, gives_value, .. }) if self.kind(word) == Tok::Match => Within::Arms(gives_value),
+                Some(Head { word, gives_value, .. }) if self.kind(word) == Tok::Match => match self.within() {
+                    Some(Within::Nodes(_) | Within::States) if !self.is_operator(word - 1) => Within::States,
+                    _ => Within::Arms(gives_value),
+                },
                 Some(Head { gives_value: true, .. }) => Within::Group,
                 Some(_) => Within::Statements,
                 None => self.block(open),
             }
         };
+        elements.extend(self.each.take_if(|each| each.depth == self.frames.len()).map(|each| each.element));
         self.frames.push(Frame { within, open, locals: Vec::new(), elements });
     }
 
     /// The first comma of a query ends its list.
     fn bind_query(&mut self, comma: usize) {
-        let Some(frame) = self.frames.last().filter(|frame| frame.elements.is_empty()) else { return };
+        let Some(frame) = self.frames.last() else { return };
+        if frame.elements.iter().any(|element| element.name > frame.open) {
+            return;
+        }
         if frame.within == Within::Arguments && self.is_query(frame.open) {
             let element = Element { name: frame.open + 1, after_list: Some(comma) };
             self.frames.last_mut().into_iter().for_each(|frame| frame.elements.push(element));
@@ -259,7 +319,7 @@ impl<'a> Cursor<'a> {
         let keyword = match self.within() {
             None => self.declaration.map_or(Tok::Unknown, |index| self.kind(index)),
             Some(Within::Test) if self.is_mock(open) => self.kind(open - 2),
-            Some(Within::Nodes(_)) => {
+            Some(Within::Nodes(_) | Within::States) => {
                 let name = self.name_before(open - if self.kind(open - 1) == Tok::String { 1 } else { 0 });
                 return if self.kind(name) == Tok::Do { Within::Statements } else { Within::Nodes(Some(name)) };
             }

@@ -42,7 +42,12 @@ pub fn declaration(script: &Script, symbol: Symbol) -> String {
         }
         Symbol::Tree(id) => {
             let uses = program[id].board.map(|board| format!(" uses {}", program[board].decl.name));
-            format!("tree {}{}", signature().trim_end_matches("()"), uses.unwrap_or_default())
+            let params = program[id].params.iter().chain(&program[id].nodes);
+            let mut params: Vec<_> = params.map(|&param| program[param].decl.whole).collect();
+            params.sort();
+            let params: Vec<String> = params.into_iter().map(|param| script.files.one_line(param)).collect();
+            let head = format!("{name}({})", params.join(", "));
+            format!("tree {}{}", head.trim_end_matches("()"), uses.unwrap_or_default())
         }
         Symbol::Enum(_) | Symbol::Message(_) | Symbol::Const(_) | Symbol::Key(_) => {
             program.decl(symbol).map(|decl| script.files.one_line(decl.whole)).unwrap_or_default()

@@ -1,7 +1,7 @@
 //! Inlay hints: the execution index of each node and attachment.
 
 use gen_lsp_types::{InlayHint, Range};
-use ramus_compiler::hir::TreeId;
+use ramus_compiler::hir::{Origin, TreeId};
 use ramus_compiler::plan::tree::{Part, Tree};
 
 use super::script::{MAIN, Script, touches};
@@ -17,6 +17,8 @@ pub fn hints(script: &Script, range: Range) -> Vec<InlayHint> {
         for (index, part) in &tree.parts {
             let head = match *part {
                 Part::Node(id) => tree[id].source.head.span,
+                // An arm shows the index of its branch alone.
+                Part::Decorator(id) if tree[tree[id].node].source.origin == Origin::Arm => continue,
                 Part::Decorator(id) => tree[id].source.head.span,
                 Part::Service(id) => tree[id].source.head.span,
             };
@@ -26,7 +28,9 @@ pub fn hints(script: &Script, range: Range) -> Vec<InlayHint> {
             }
         }
     }
-    found.sort();
+    // A node that is passed to a tree has an index for each use, and shows the first.
+    found.sort_by_key(|&(head, _)| head);
+    found.dedup_by_key(|&mut (head, _)| head);
     let hint = |(head, index): (_, String)| InlayHint {
         position: script.range(head).start,
         tooltip: Some(format!("Execution index {index}. A lower index is a higher priority.").into()),

@@ -9,7 +9,7 @@ use ramus_compiler::hir::{CallableKind, KeyId, Place, Symbol};
 use ramus_compiler::plan::tree::Tree;
 use ramus_grammar::{Span, Tok};
 
-use super::aborts::Reach;
+use super::aborts::{self, Reach};
 use super::cursor::{Cursor, Within, is_word};
 use super::declaration::declaration;
 use super::markdown::{self, code};
@@ -27,7 +27,7 @@ pub fn hover(workspace: &Workspace, script: &Rc<Script>, offset: u32) -> Option<
     let cursor = Cursor::new(script, span.start);
     let paragraphs = match (explained, cursor.meaning()) {
         (Some((head, text)), _) => [vec![markdown::block(&script.files.one_line(head))], text].concat(),
-        (_, Some(symbol)) => of_symbol(workspace, script, symbol),
+        (_, Some(symbol)) => [of_symbol(workspace, script, symbol), aborts::held_by(script, span)].concat(),
         _ => of_word(&cursor)?,
     };
     Some(Hover { contents: markdown::page(paragraphs).into(), range: Some(script.range(span)) })
@@ -42,7 +42,8 @@ fn of_symbol(workspace: &Workspace, script: &Rc<Script>, symbol: Symbol) -> Vec<
             paragraphs.push(format!("A derived key of {board}. An observer of it watches the keys that it reads."));
         }
         Symbol::Local(id) if let Some(owner) = program.structs.iter().find(|owner| owner.fields.contains(&id)) => {
-            paragraphs.push(format!("A field of {}.", code(&owner.decl.name)));
+            let what = if owner.message.is_some() { "A parameter of the message" } else { "A field of" };
+            paragraphs.push(format!("{what} {}.", code(&owner.decl.name)));
         }
         Symbol::Key(id) if let Some(board) = program[id].board => {
             let shared = if program[id].shared { " All agents of a crowd share its value." } else { "" };
@@ -87,7 +88,7 @@ fn traffic(workspace: &Workspace, script: &Rc<Script>, id: KeyId) -> [String; 2]
                 writers.extend([entry(code(script.files.text(name)), name)]);
             }
             let watching = tree.observers().map(|guard| &tree[guard]).filter(|guard| guard.uses.keys.contains(&key));
-            let heads = watching.map(|guard| guard.source.head.span);
+            let heads = watching.map(|guard| aborts::written(&tree, guard));
             observers.extend(heads.map(|head| entry(code(&script.files.one_line(head)), head)));
         }
     }
@@ -118,7 +119,7 @@ fn of_word(cursor: &Cursor) -> Option<Vec<String>> {
     let tables: &[_] = match (cursor.within(), cursor.before()) {
         (Some(Within::Hooks(CallableKind::Task)), [Tok::On]) => &[words::TASK_HOOKS],
         (_, [Tok::On]) => &[words::SERVICE_HOOKS],
-        _ => &[words::DECLARATIONS, words::TYPES, words::OTHERS],
+        _ => &[words::DECLARATIONS, words::TYPES, words::NODE, words::OTHERS],
     };
     Some(vec![markdown::block(word), words::meaning(tables, word)?.into()])
 }

@@ -12,6 +12,8 @@ pub enum Placement {
     Anywhere,
     /// A function that needs a running agent.
     InCode,
+    /// One that acts on the agent, so that no function may call it.
+    InHooks,
     InTestsAndMocks,
     InTests,
 }
@@ -31,7 +33,8 @@ pub fn of(builtin: Builtin) -> Placement {
         | Ceil | Round | Pow | Exp | Sin | Cos | Atan2 | Lerp | Remap | Cross | Angle | Any | All | Count | Best => {
             Placement::Anywhere
         }
-        Random | Now | Log | Send | Stop | Restart => Placement::InCode,
+        Random | Now | Log => Placement::InCode,
+        Send | Stop | Restart => Placement::InHooks,
         Entity => Placement::InTestsAndMocks,
         Tick | Advance | Finish | Active | Started | Aborted | Logged | Result => Placement::InTests,
     }

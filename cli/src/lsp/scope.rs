@@ -4,7 +4,7 @@ use ramus_compiler::builtins::Builtin;
 use ramus_compiler::hir::*;
 use ramus_grammar::Tok;
 
-use super::cursor::{Cursor, Element, Within};
+use super::cursor::{Cursor, Element, Frame, Within};
 use super::placement::{self, Placement};
 
 impl Cursor<'_> {
@@ -15,7 +15,7 @@ impl Cursor<'_> {
         let declared = CallableId::all(program)
             .map(Symbol::Callable)
             .chain(trees)
-            .chain(StructId::all(program).map(Symbol::Struct));
+            .chain(self.script.structs().map(Symbol::Struct));
         let builtins = Builtin::of_kind(|kind| !kind.is_attached()).map(Symbol::Builtin);
         self.unhidden(declared.chain(MessageId::all(program).map(Symbol::Message)).chain(builtins))
     }
@@ -35,6 +35,7 @@ impl Cursor<'_> {
             && !self.frames.iter().any(|frame| {
                 matches!(frame.within, Within::Hooks(_) | Within::Nodes(_) | Within::Statements | Within::Test)
             });
+        let in_function = matches!(self.owner(), Some(Symbol::Callable(id)) if self.script.program[id].kind == CallableKind::Function);
         let mut found = self.callables();
         found.retain(|&symbol| match symbol {
             Symbol::Callable(id) => self.script.program[id].kind == CallableKind::Function && !constant,
@@ -42,6 +43,7 @@ impl Cursor<'_> {
             Symbol::Builtin(builtin) => match placement::of(builtin) {
                 Placement::Anywhere => true,
                 Placement::InCode => !constant,
+                Placement::InHooks => !constant && !in_function,
                 Placement::InTestsAndMocks => in_test || in_mock,
                 Placement::InTests => in_test && !in_mock,
                 Placement::Composite(_) | Placement::Task | Placement::Attached => false,
@@ -90,6 +92,24 @@ impl Cursor<'_> {
         (open.saturating_sub(3)..open).find(|&index| self.kind(index) == Tok::On).map(|on| self.text(on + 1))
     }
 
+    /// The message whose parameters are seen here: in its hook, or in the `if:` of its `@on`.
+    fn message(&self) -> Option<MessageId> {
+        let name = self.frames.iter().find_map(|&Frame { open, within, .. }| match within {
+            Within::Statements if [3, 2].map(|back| self.kind(open.wrapping_sub(back))) == [Tok::On, Tok::Message] => {
+                Some(open - 1)
+            }
+            Within::Arguments if self.kind(open - 1) == Tok::On => {
+                let starts = self.argument_starts(open);
+                let own = starts.iter().rposition(|&start| start <= self.at)?;
+                let is_named = |start: usize| self.kind(start + 1) == Tok::Colon;
+                let is_test = if is_named(starts[own]) { self.kind(starts[own]) == Tok::If } else { own == 1 };
+                is_test.then(|| open + if is_named(open + 1) { 3 } else { 1 })
+            }
+            _ => None,
+        })?;
+        if let Symbol::Message(id) = self.callable(self.text(name))? { Some(id) } else { None }
+    }
+
     pub fn named_board(&self, name: &str) -> Option<BoardId> {
         BoardId::all(&self.script.program).find(|&id| self.script.program[id].decl.name == name)
     }
@@ -108,15 +128,22 @@ impl Cursor<'_> {
 
     /// The names that the loops and queries around the cursor give, nearest first. The checker may not have seen them.
     pub fn elements(&self) -> impl Iterator<Item = Element> {
-        self.frames.iter().flat_map(|frame| &frame.elements).rev().copied()
+        let each = self.each.iter().filter(|each| each.begun).map(|each| each.element);
+        each.chain(self.frames.iter().flat_map(|frame| &frame.elements).rev().copied())
     }
 
     /// The locals, keys and constants, nearest first, without those that are hidden.
     pub fn values(&self) -> Vec<Symbol> {
         let program = &self.script.program;
-        let names =
-            self.frames.iter().filter(|frame| frame.within != Within::Keys).flat_map(|frame| &frame.locals).rev();
-        let locals = names.filter_map(|&name| self.script.symbol(name));
+        let declared = |in_blocks: bool| {
+            let frames = self
+                .frames
+                .iter()
+                .filter(move |frame| frame.within != Within::Keys && (frame.within == Within::Statements) == in_blocks);
+            frames.flat_map(|frame| &frame.locals).rev().filter_map(|&name| self.script.symbol(name))
+        };
+        let received = self.message().into_iter().flat_map(|id| program.params_of(id)).copied().map(Symbol::Local);
+        let locals = declared(true).chain(received).chain(declared(false));
         let params = match self.owner() {
             Some(Symbol::Callable(id)) => &program[id].params[..],
             Some(Symbol::Tree(id)) => &program[id].params,

@@ -8,7 +8,7 @@ use gen_lsp_types::{Location, Position, Range, TextEdit, Uri, WorkspaceEdit};
 use ramus::Sources;
 use ramus_compiler::Analysis;
 use ramus_compiler::diagnostics::Edit;
-use ramus_compiler::hir::{BoardId, KeyId, Node, Reference, Symbol, TreeId};
+use ramus_compiler::hir::{BoardId, KeyId, Node, Reference, StructId, Symbol, TreeId};
 use ramus_compiler::source::SourceFile;
 use ramus_grammar::{FileId, Span};
 
@@ -112,6 +112,12 @@ impl Script {
     pub fn keys(&self, board: Option<BoardId>) -> Vec<KeyId> {
         let derived = self.program.lineage(board).flat_map(|board| self.program[board].derived.iter().copied());
         self.program.keys_of(board).into_iter().chain(derived).collect()
+    }
+
+    /// The structs that a script can name.
+    pub fn structs(&self) -> impl Iterator<Item = StructId> + Clone {
+        let declared = (0..).map(StructId).zip(&self.program.structs);
+        declared.filter(|(_, declared)| declared.message.is_none()).map(|(id, _)| id)
     }
 
     pub fn tree_around(&self, span: Span) -> Option<TreeId> {

@@ -17,7 +17,7 @@ pub struct Signature<'a> {
     pub doc: String,
     name: String,
     pub params: Vec<Parameter<'a>>,
-    /// With its arrow.
+    /// With its arrow; or the nodes that a tree takes, with their braces.
     result: String,
 }
 
@@ -36,6 +36,10 @@ pub enum Wants {
     /// `Ty::Error` if more than one type will do.
     Value(Ty),
     Out(Ty),
+    /// A key that takes a message's argument of this type.
+    Receiver(Ty),
+    /// A `shared` int key.
+    Tokens,
     Mode(&'static [&'static str]),
     /// A new name, `in` and a list.
     Each,
@@ -64,12 +68,12 @@ impl<'a> Signature<'a> {
         let program = &script.program;
         let (params, result) = match symbol {
             Symbol::Builtin(builtin) => return Some(Self::of_builtin(builtin)),
-            Symbol::Callable(id) => (&program[id].params, program[id].result),
-            Symbol::Tree(id) => (&program[id].params, Ty::Nothing),
-            Symbol::Struct(id) => (&program[id].fields, Ty::Nothing),
+            Symbol::Callable(id) => (&program[id].params[..], program[id].result),
+            Symbol::Tree(id) => (&program[id].params[..], Ty::Nothing),
+            Symbol::Struct(id) => (&program[id].fields[..], Ty::Nothing),
+            Symbol::Message(id) => (program.params_of(id), Ty::Nothing),
             Symbol::Enum(_)
             | Symbol::Variant(..)
-            | Symbol::Message(_)
             | Symbol::Const(_)
             | Symbol::Board(_)
             | Symbol::Key(_)
@@ -81,7 +85,14 @@ impl<'a> Signature<'a> {
             doc: describe::doc(script, Symbol::Local(id)),
             wants: if program[id].kind == LocalKind::Out { Wants::Out } else { Wants::Value }(program[id].ty),
         });
-        let result = if result == Ty::Nothing { String::new() } else { format!(" -> {}", program.spell(result)) };
+        let result = match symbol {
+            Symbol::Tree(id) if !program[id].nodes.is_empty() => {
+                let nodes: Vec<&str> = program[id].nodes.iter().map(|&node| &*program[node].decl.name).collect();
+                format!(" {{ {} }}", nodes.join(", "))
+            }
+            _ if result == Ty::Nothing => String::new(),
+            _ => format!(" -> {}", program.spell(result)),
+        };
         Some(Self {
             doc: describe::doc(script, symbol),
             name: script.name(symbol).into(),
@@ -105,6 +116,8 @@ impl<'a> Signature<'a> {
                 Accepts::Special(_, Form::TaskOrTree) => Wants::Node { trees: true },
                 Accepts::Special(_, Form::Outcome) => Wants::Value(Ty::Result),
                 Accepts::Special(_, Form::Values) if param.name == EACH => Wants::Each,
+                Accepts::Special(_, Form::Values) if builtin == Builtin::Send => Wants::Mode(&["self"]),
+                Accepts::Special(_, Form::Values) if builtin == Builtin::Claim => Wants::Tokens,
                 Accepts::Special(_, Form::Values) => Wants::Value(Ty::Error),
             },
         });
@@ -138,13 +151,22 @@ impl<'a> Signature<'a> {
 impl<'a> Cursor<'a> {
     /// The innermost call around the cursor, if what it calls is known.
     pub fn call(&self) -> Option<Call<'a>> {
-        let open = self.frames.iter().rfind(|frame| frame.within == Within::Arguments)?.open;
+        let mut calls = self.frames.iter().rev().filter(|frame| frame.within == Within::Arguments);
+        let open = calls.next()?.open;
         let name = self.text(open - 1);
-        let signature = match self.kind(open.wrapping_sub(2)) {
+        let mut signature = match self.kind(open.wrapping_sub(2)) {
             Tok::At => Signature::of_builtin(Builtin::attachment(name)?),
             Tok::Dot => Signature::of_method(self.script, self.type_before(open - 2)?, name)?,
             _ => Signature::of(self.script, self.callable(name)?)?,
         };
+        let receives = calls.next().is_some_and(|outer| matches!(self.text(outer.open - 1), "on" | "wait_for"));
+        if receives && matches!(self.callable(name), Some(Symbol::Message(_))) {
+            for param in &mut signature.params {
+                if let Wants::Value(ty) = param.wants {
+                    param.wants = Wants::Receiver(ty);
+                }
+            }
+        }
         let starts = self.argument_starts(open);
         let is_named = |start: usize| self.kind(start + 1) == Tok::Colon;
         let parameter = |position: usize| match starts[position] {

@@ -39,7 +39,10 @@ pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
         let (name, kind, detail, children) = match &item.kind {
             ItemKind::Import(_) => return None,
             ItemKind::Const(binding) => (&binding.name, SymbolKind::Constant, "const", Vec::new()),
-            ItemKind::Message(declared) => (&declared.name, SymbolKind::Event, "message", Vec::new()),
+            ItemKind::Message(declared) => {
+                let params = declared.fields.iter().map(|param| field(&param.name, &param.ty, param.span));
+                (&declared.name, SymbolKind::Event, "message", params.collect())
+            }
             ItemKind::Enum(declared) => {
                 let variants = declared.variants.iter().map(|name| leaf(name, SymbolKind::EnumMember, name.span));
                 (&declared.name, SymbolKind::Enum, "enum", variants.collect())

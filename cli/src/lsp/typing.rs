@@ -30,7 +30,7 @@ impl Cursor<'_> {
         let program = &self.script.program;
         let declared = program.enums.iter().position(|declared| declared.decl.name == name);
         let builtin = ramus_compiler::BASES.into_iter().find(|base| base.keyword() == Some(name));
-        let structure = program.structs.iter().find(|declared| declared.decl.name == name);
+        let structure = self.script.structs().map(|id| &program[id]).find(|declared| declared.decl.name == name);
         structure
             .map(|declared| declared.ty)
             .or(declared.map(|index| Base::Enum(index as u32)).or(builtin).map(Ty::plain))

@@ -7,12 +7,15 @@ pub const DECLARATIONS: Words = &[
     ("blackboard", "The keys that an agent remembers, and that conditions observe."),
     ("extern", "The game provides it: the code of a task, service or function, or the value of a key."),
     ("task", "A leaf of a tree, with the hooks `on start`, `on tick`, `on message` and `on abort`."),
-    ("service", "Work that is repeated while a branch is active, with the hooks `on enter`, `on tick` and `on exit`."),
+    (
+        "service",
+        "Work that is repeated while a branch is active, with the hooks `on enter`, `on tick`, `on message` and `on exit`.",
+    ),
     ("fn", "A function. It sees its parameters and constants, never the blackboard."),
     ("const", "A value that is known when the script is compiled."),
     ("enum", "A type with a fixed list of values."),
     ("struct", "A type with named fields. Calling its name makes a value."),
-    ("message", "A signal that the game sends to an agent's running tasks."),
+    ("message", "An event, with any parameters. It reaches an agent's `@on`s, then its services, then its tasks."),
     ("import", "Makes the declarations of another script visible. The path starts at this file's folder."),
     ("test", "Drives one agent in game time. `ramus test` runs it."),
     ("mock", "Stands in for an `extern` in `ramus run` and `ramus test`."),
@@ -29,6 +32,9 @@ pub const TYPES: Words = &[
     ("list", "`list<T, N>` holds up to N values of type `T`. N is a constant from 1 to 256."),
 ];
 
+pub const NODE: Words =
+    &[("node", "A child of the call, which the tree runs as `name()`. Only a tree's parameter can be one.")];
+
 pub const LIST_FIELDS: Words = &[("len", "How many values the list holds.")];
 
 pub const LIST_METHODS: Words = &[
@@ -41,7 +47,10 @@ pub const LIST_METHODS: Words = &[
 pub const TASK_HOOKS: Words = &[
     ("start", "Runs when the task starts. It may return `success`, `failure` or `running`."),
     ("tick", "Runs in each tick while the task is running or aborting. It sees `dt` and `aborting`."),
-    ("message", "Runs when this message arrives while the task is running or aborting."),
+    (
+        "message",
+        "Runs when this message arrives while the task is running or aborting. It sees the message's parameters.",
+    ),
     (
         "abort",
         "Runs when the task is aborted. After `return running`, the tree waits until a later hook returns a result.",
@@ -51,6 +60,7 @@ pub const TASK_HOOKS: Words = &[
 pub const SERVICE_HOOKS: Words = &[
     ("enter", "Runs when the service starts."),
     ("tick", "Runs at each interval. It sees `dt`."),
+    ("message", "Runs when this message arrives while the service is running. It sees the message's parameters."),
     ("exit", "Runs when the service stops."),
 ];
 
@@ -75,7 +85,10 @@ pub const OTHERS: Words = &[
     ("var", "A variable that keeps its value between hooks, between the runs of a tree, or for the whole of a test."),
     ("let", "In a block, a variable. In a blackboard, a derived key, which stands for its expression."),
     ("in", "`x in xs` is true if an element equals `x`. In a `for` or a query it names each element."),
-    ("match", "Chooses by the variant of an enum. It must cover every case."),
+    (
+        "match",
+        "Chooses by the variant of an enum. It must cover every case. As a node it is a state machine: when another arm fits, that aborts the running one and takes over.",
+    ),
     ("expect", "Fails the test unless the condition is true."),
 ];
 

@@ -26,10 +26,8 @@ pub fn propose(workspace: &Workspace, script: &Script, name: Span) -> Option<Pro
     let is_value = cursor.kind(cursor.at).is_name()
         && !matches!(cursor.before(), [Tok::Dot | Tok::At])
         && !matches!(cursor.kind(cursor.at + 1), Tok::OpenParen | Tok::Colon)
-        && !matches!(
-            cursor.within(),
-            None | Some(Within::Nodes(_) | Within::Parameters | Within::Fields | Within::TypeArguments)
-        )
+        && !matches!(cursor.within(), None | Some(Within::Parameters | Within::Fields | Within::TypeArguments))
+        && (!matches!(cursor.within(), Some(Within::Nodes(_) | Within::States)) || cursor.follows_operator())
         && !cursor.is_case();
     is_value.then(|| guesser.key(&cursor, item)).flatten()
 }
@@ -62,7 +60,7 @@ impl Guesser<'_> {
         let enums = program.enums.iter().map(|declared| &*declared.decl.name);
         let mut plain: Vec<&str> =
             BASES.iter().filter(|&&base| base != Base::Entity).flat_map(|base| base.keyword()).collect();
-        plain.extend(enums.chain(program.structs.iter().map(|declared| &*declared.decl.name)));
+        plain.extend(enums.chain(self.script.structs().map(|id| &*program[id].decl.name)));
         let optional = plain.iter().map(|ty| format!("{ty}?"));
         // The lists that the script has come first, as their capacities are likely to be the right ones.
         let known = program.codec.types.lists.iter().take(16);

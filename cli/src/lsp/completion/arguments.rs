@@ -12,16 +12,37 @@ use crate::lsp::signature::{NAMELESS, Wants};
 use crate::lsp::words;
 use crate::lsp::workspace::Workspace;
 
+/// What an arm of a `match` is to its node.
+const ARM: &str = "sequence";
+
 impl Menu<'_> {
+    /// Those that a node may have under the parent at the cursor.
+    pub(super) fn attachments(&mut self) {
+        let (cursor, parents) = (self.cursor, self.parents());
+        let parent = match cursor.within() {
+            Some(Within::Nodes(Some(name))) => Builtin::callable(cursor.text(name)),
+            _ => None,
+        };
+        let fits = |builtin: &Builtin| match builtin {
+            Builtin::Score => parent == Some(Builtin::UtilitySelector),
+            Builtin::Weight => matches!(parent, Some(Builtin::RandomSelector | Builtin::RandomSequence)),
+            Builtin::Finally => parent == Some(Builtin::Sequence),
+            Builtin::On => parents.iter().all(|parent| allows(parent, Abort::LowerPriority.word())),
+            _ => true,
+        };
+        self.calls(Builtin::of_kind(|kind| kind == Kind::Attachment).filter(fits).map(Symbol::Builtin));
+    }
+
     pub(super) fn argument(&mut self) {
         let cursor = self.cursor;
         let Some(call) = cursor.call() else {
-            return if cursor.before() == [Tok::Out] { self.keys(Ty::Error) } else { self.values(Ty::Error) };
+            return if cursor.before() == [Tok::Out] { self.keys(&[Ty::Error]) } else { self.values(Ty::Error) };
         };
         let at_start = call.start == cursor.at;
         let active = call.active.map(|index| &call.signature.params[index]);
         match (active.map(|param| (param.name, param.wants)), cursor.before()) {
-            (Some((_, Wants::Out(ty))), [Tok::Out]) => self.keys(ty),
+            (Some((_, Wants::Out(ty))), [Tok::Out]) => self.keys(&[ty]),
+            (Some((_, Wants::Receiver(ty))), [Tok::Out]) => self.keys(&[ty, ty.optional()]),
             (_, [last]) if !at_start && last != Tok::Colon => {}
             // A mode without its name is legal, but hard to read.
             (Some((_, Wants::Mode(_))), _) if at_start => {}
@@ -45,7 +66,11 @@ impl Menu<'_> {
         let is = |symbol, kind| matches!(symbol, Symbol::Callable(id) if program[id].kind == kind);
         match wants {
             Wants::Value(ty) => self.values(ty),
-            Wants::Out(ty) => self.keys(ty),
+            Wants::Out(ty) => self.keys(&[ty]),
+            Wants::Receiver(ty) => self.keys(&[ty, ty.optional()]),
+            Wants::Tokens => self.symbols(cursor.values().into_iter().filter(
+                |&symbol| matches!(symbol, Symbol::Key(id) if program[id].shared && program[id].ty == Ty::INT),
+            )),
             Wants::Each => {}
             Wants::Message => self.messages(),
             Wants::Service => self.calls(callables.filter(|&symbol| is(symbol, CallableKind::Service))),
@@ -57,20 +82,22 @@ impl Menu<'_> {
             Wants::Mode(modes) => {
                 let parents = if name == "abort" { self.parents() } else { Vec::new() };
                 for mode in modes.iter().filter(|mode| parents.iter().all(|parent| allows(parent, mode))) {
-                    let meaning = words::meaning(&[words::ABORT_MODES], mode).unwrap_or_default();
+                    let meaning =
+                        words::meaning(&[if name == "abort" { words::ABORT_MODES } else { words::OTHERS }], mode)
+                            .unwrap_or_default();
                     self.add(mode, mode, Item::EnumMember, meaning);
                 }
             }
         }
     }
 
-    /// What an `out` parameter of this type can stand for.
-    fn keys(&mut self, ty: Ty) {
+    /// What an `out` parameter of one of these types can stand for.
+    fn keys(&mut self, types: &[Ty]) {
         let (cursor, program) = (self.cursor, self.program);
         for symbol in cursor.values() {
             let is_key = matches!(symbol, Symbol::Key(id) if program[id].derived.is_none())
                 || matches!(symbol, Symbol::Local(id) if matches!(program[id].kind, LocalKind::Out | LocalKind::TreeVar));
-            if is_key && (ty == Ty::Error || ty == cursor.type_of(symbol)) {
+            if is_key && types.iter().any(|&ty| ty == Ty::Error || ty == cursor.type_of(symbol)) {
                 let name = cursor.script.name(symbol);
                 let label = if cursor.before() == [Tok::Out] { name.into() } else { format!("out {name}") };
                 self.symbol(symbol, &label, &label);
@@ -81,16 +108,20 @@ impl Menu<'_> {
     /// The name of the composite around the cursor. For a top node, of those around the calls that come down to it.
     fn parents(&self) -> Vec<String> {
         let (cursor, program) = (self.cursor, self.program);
-        let nodes = cursor.frames.iter().rev().find(|frame| matches!(frame.within, Within::Nodes(_)));
-        if let Some(Within::Nodes(Some(name))) = nodes.map(|frame| frame.within) {
-            return vec![cursor.text(name).into()];
+        let nodes = cursor.frames.iter().rev().find(|frame| matches!(frame.within, Within::Nodes(_) | Within::States));
+        match nodes.map(|frame| frame.within) {
+            Some(Within::Nodes(Some(name))) => return vec![cursor.text(name).into()],
+            Some(Within::States) => return vec![ARM.into()],
+            _ => {}
         }
         let (owner, mut parents) = (cursor.owner(), Vec::new());
         let calls_it = |node: &Node| matches!(node.kind, NodeKind::Call(id, _) if Some(Symbol::Tree(id)) == owner);
         for tree in &program.trees {
             tree.top.walk(&mut |parent| {
                 if parent.children.iter().flat_map(|child| program.through_calls(child)).any(calls_it) {
-                    parents.push(cursor.script.files.text(parent.head.name).into());
+                    let name =
+                        if parent.origin == Origin::Arm { ARM } else { cursor.script.files.text(parent.head.name) };
+                    parents.push(name.into());
                 }
             });
         }

@@ -78,9 +78,12 @@ impl<'a> Menu<'a> {
             let name = cursor.script.name(symbol);
             let label = format!("{}{name}", if kind.is_attached() && cursor.before() != [Tok::At] { "@" } else { "" });
             let takes_arguments = || Signature::of(cursor.script, symbol).is_some_and(|found| !found.params.is_empty());
+            let takes_nodes = matches!(symbol, Symbol::Tree(id) if !self.program[id].nodes.is_empty());
             let brackets = match kind {
                 _ if !snippets => "",
                 Kind::Composite => " {\n\t$0\n}",
+                _ if takes_nodes && takes_arguments() => "($1) {\n\t$0\n}",
+                _ if takes_nodes => "() {\n\t$0\n}",
                 _ if takes_arguments() => "($0)",
                 Kind::Attachment | Kind::TreeOption => "",
                 Kind::Task | Kind::Function | Kind::Driver => "()",

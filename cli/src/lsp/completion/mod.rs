@@ -47,8 +47,8 @@ impl Menu<'_> {
         let (cursor, program) = (self.cursor, self.program);
         let boards = BoardId::all(program).map(Symbol::Board);
         match (cursor.within(), cursor.before()) {
-            (None, [_, Tok::At]) => self.builtins(Kind::TreeOption),
-            (Some(Within::Nodes(_)), [_, Tok::At]) => self.builtins(Kind::Attachment),
+            (None, [_, Tok::At]) => self.calls(Builtin::of_kind(|kind| kind == Kind::TreeOption).map(Symbol::Builtin)),
+            (Some(Within::Nodes(_) | Within::States), [_, Tok::At]) => self.attachments(),
             (_, [_, Tok::At | Tok::Let | Tok::Var]) | (Some(Within::Variants), _) => {}
             (Some(_), [_, Tok::For]) => {}
             (Some(_), [Tok::For, last]) => self.keywords(if last.is_name() { &["in"] } else { &[] }),
@@ -64,6 +64,7 @@ impl Menu<'_> {
             (Some(Within::Arguments), _) => self.argument(),
             (Some(Within::Group | Within::Arms(true)), _) => self.values(cursor.expected()),
             (Some(Within::Arms(false)), _) => {}
+            (Some(Within::States), _) => self.nodes(),
             (None, [_, Tok::Uses]) => self.symbols(boards),
             (None, [_, Tok::Colon]) if cursor.in_declaration(Tok::Blackboard) => self.symbols(boards),
             (_, [_, Tok::Colon | Tok::Arrow]) => self.types(),
@@ -71,7 +72,7 @@ impl Menu<'_> {
                 self.nodes();
                 self.keywords(if parent.is_none() { &["var"] } else { &[] });
             }
-            (None, [_, Tok::For]) => self.symbols(TreeId::all(program).map(Symbol::Tree)),
+            (None, [_, Tok::For]) => self.symbols(program.runnable().map(Symbol::Tree)),
             (None, [_, Tok::Extern]) | (None | Some(Within::Test), [_, Tok::Mock]) => {
                 self.keywords(&["task", "service", "fn"])
             }
@@ -96,7 +97,7 @@ impl Menu<'_> {
                 let own = cursor.declaration.and_then(|keyword| cursor.named_board(cursor.text(keyword + 1)));
                 self.symbols(program.keys_of(own.and_then(|own| program[own].parent)).into_iter().map(Symbol::Key));
             }
-            (Some(Within::Parameters), _) if cursor.in_declaration(Tok::Fn) => {}
+            (Some(Within::Parameters), _) if cursor.in_declaration(Tok::Fn) || cursor.in_declaration(Tok::Message) => {}
             (Some(Within::Parameters), _) => self.keywords(&["out"]),
             (Some(Within::Hooks(_)), [Tok::On, Tok::Message]) => self.messages(),
             (Some(Within::Hooks(CallableKind::Task)), [_, Tok::On]) => self.words(words::TASK_HOOKS, Item::Event),
@@ -108,18 +109,21 @@ impl Menu<'_> {
 
     fn types(&mut self) {
         self.symbols(EnumId::all(self.program).map(Symbol::Enum));
-        self.symbols(StructId::all(self.program).map(Symbol::Struct));
+        self.symbols(self.cursor.script.structs().map(Symbol::Struct));
         self.words(words::TYPES, Item::Struct);
-    }
-
-    fn builtins(&mut self, wanted: Kind) {
-        self.calls(Builtin::of_kind(|kind| kind == wanted).map(Symbol::Builtin));
+        if self.cursor.within() == Some(Within::Parameters) && self.cursor.in_declaration(Tok::Tree) {
+            self.words(words::NODE, Item::Struct);
+        }
     }
 
     fn nodes(&mut self) {
         let (program, owner) = (self.program, self.cursor.owner());
         let lineage: Vec<BoardId> = program.lineage(self.cursor.board()).collect();
+        let given = if let Some(Symbol::Tree(id)) = owner { &program[id].nodes[..] } else { &[] };
+        self.calls(given.iter().copied().map(Symbol::Local));
+        let script = self.cursor.script;
         self.calls(self.cursor.callables().into_iter().filter(|&symbol| match symbol {
+            _ if given.iter().any(|&id| program[id].decl.name == script.name(symbol)) => false,
             Symbol::Callable(id) => program[id].kind == CallableKind::Task,
             Symbol::Tree(id) => Some(symbol) != owner && program[id].board.is_none_or(|board| lineage.contains(&board)),
             Symbol::Builtin(builtin) => match builtin.info().kind {
@@ -135,8 +139,8 @@ impl Menu<'_> {
             | Symbol::Key(_)
             | Symbol::Local(_) => false,
         }));
-        self.keywords(&["do"]);
-        self.builtins(Kind::Attachment);
+        self.keywords(&["do", "match"]);
+        self.attachments();
     }
 
     fn statements(&mut self) {

@@ -53,7 +53,7 @@ impl Menu<'_> {
                 taken.insert(cursor.text(index));
             }
         }
-        let ty = cursor.type_before(open).unwrap_or(Ty::Error);
+        let ty = cursor.type_before(open - usize::from(cursor.kind(open - 1) == Tok::String)).unwrap_or(Ty::Error);
         self.symbols(self.variants(ty).into_iter().filter(|&variant| !taken.contains(cursor.script.name(variant))));
         self.keywords(if ty.is_optional() && !taken.contains("none") { &["none"] } else { &[] });
         self.keywords(if cursor.before() == [Tok::Pipe] { &[] } else { &["else"] });
@@ -86,6 +86,7 @@ impl Menu<'_> {
             (Some("tick"), Some(Symbol::Callable(id))) if self.program[id].kind == CallableKind::Service => {
                 self.keywords(&["dt"])
             }
+            (_, Some(Symbol::Callable(id))) if self.program[id].kind == CallableKind::Service => {}
             (Some("tick"), _) => self.keywords(&["dt", "aborting"]),
             (Some("message"), _) => self.keywords(&["aborting"]),
             _ => {}
