@@ -68,7 +68,7 @@ pub use ramus_runtime::crowd::{Batch, Crowd, NeedsNoArguments, Split, Tree, Uses
 pub use ramus_runtime::engine::program::Program;
 pub use ramus_runtime::error::{Error, ErrorKind};
 pub use ramus_runtime::host::{
-    Bindings, Call, Context, Data, Dynamic, DynamicHost, Key, List, Message, Name, Out, Task,
+    Bindings, Call, Context, Data, Dynamic, DynamicHost, Key, List, Message, Name, Out, Task, TypedMessage,
 };
 pub use ramus_runtime::ids::AgentId;
 pub use ramus_runtime::ids::TaskHandle;

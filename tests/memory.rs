@@ -3,10 +3,13 @@
 
 #[path = "../benches/src/alloc.rs"]
 mod alloc;
+#[rustfmt::skip]
+#[path = "embedding/post.rs"]
+mod post;
 
 use std::time::Duration;
 
-use ramus::{Compiler, Engine, Entity, Value};
+use ramus::{Compiler, Engine, Entity, Status, Task, Value};
 
 /// The bytes of anonymous executable memory, where the system tells.
 fn mapped_code() -> u64 {
@@ -62,6 +65,46 @@ fn nor_does_one_with_structs_and_lists() {
             run(16);
             assert_eq!(alloc::calls(|| run(100)), 0, "{tree}");
         }
+    }
+}
+
+#[test]
+fn nor_does_one_with_messages_choices_latches_and_a_restart() {
+    /// Answers a note with a blow, and counts the starts of its task.
+    struct Game(post::Struck, u32);
+
+    impl post::Host for Game {
+        fn listen(&mut self, _: &Task) -> Status {
+            self.1 += 1;
+            Status::Waiting
+        }
+
+        fn listen_message_with(&mut self, task: &Task, message: post::Payload) -> Option<Status> {
+            matches!(message, post::Payload::Note(_)).then(|| task.send_typed(task.agent(), self.0.clone()));
+            None
+        }
+
+        fn holster(&mut self, _: &Task) -> Status {
+            Status::Success
+        }
+    }
+
+    for engine in [Engine::Jit, Engine::Interpreter] {
+        let program = Compiler::new().engine(engine).compile_file("tests/embedding/post.bt").unwrap();
+        let mut crowd = post::Sentry::crowd(&program).unwrap();
+        let agent = crowd.spawn(Entity(0));
+        let mut game = Game(post::Struck { by: Entity(9), damage: 30, arm: None, marks: ["left".into()].into() }, 0);
+        let mut round = |number: u32| {
+            crowd.restart(agent, number.is_multiple_of(2)).unwrap();
+            (0..3).for_each(|_| crowd.tick(&mut game, Duration::from_millis(100)));
+            crowd.send_by_name(agent, "Wake").unwrap();
+            crowd.send_typed(agent, post::Flood { notes: [1, 2].into() }).unwrap();
+            (0..5).for_each(|_| crowd.tick(&mut game, Duration::from_millis(100)));
+        };
+        (0..2).for_each(&mut round);
+        assert_eq!(alloc::calls(|| (2..20).for_each(&mut round)), 0);
+        // It starts after each restart, and after each blow.
+        assert_eq!(game.1, 2 * 20);
     }
 }
 

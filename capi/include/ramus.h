@@ -294,6 +294,11 @@ typedef struct ramus_call {
      */
     const void *data;
     const struct ramus_context *context;
+    /**
+     * One for each parameter of the message that is offered; otherwise none.
+     */
+    const struct ramus_value *message_args;
+    size_t message_arg_count;
 } ramus_call;
 
 /**
@@ -307,8 +312,8 @@ typedef enum ramus_answer (*ramus_callback)(void *user, struct ramus_call *call)
 typedef struct ramus_binding {
     /**
      * With a callback: `log`; an extern's name; or, to have its types checked, `task MoveTo(goal: entity)`.
-     * Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived`, `enum Mood { Calm, Angry }` or
-     * `struct Contact { who: entity, threat: float }`.
+     * Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived`, `message Hit(by: entity)`,
+     * `enum Mood { Calm, Angry }` or `struct Contact { who: entity, threat: float }`.
      */
     const char *declaration;
     ramus_callback callback;
@@ -386,7 +391,7 @@ typedef struct ramus_event {
      */
     ramus_duration time;
     /**
-     * `start`, `finish`, `abort`, `write` and so on, as in `ramus run --format json`.
+     * `start`, `finish`, `abort`, `write`, `choose`, `hold`, `send`, `lost` and so on, as in `ramus run --format json`.
      */
     const char *kind;
     /**
@@ -495,6 +500,15 @@ enum ramus_status ramus_call_set(const struct ramus_call *call,
 enum ramus_status ramus_call_send(const struct ramus_call *call, struct ramus_agent agent, const char *message);
 
 /**
+ * Sends a message when the tick ends, with arguments as for ramus_crowd_send_with.
+ */
+enum ramus_status ramus_call_send_with(const struct ramus_call *call,
+                                       struct ramus_agent agent,
+                                       const char *message,
+                                       const struct ramus_value *args,
+                                       size_t arg_count);
+
+/**
  * Finishes a task with RAMUS_SUCCESS or RAMUS_FAILURE when the tick ends.
  */
 enum ramus_status ramus_call_finish(const struct ramus_call *call, struct ramus_task task, enum ramus_answer result);
@@ -503,6 +517,11 @@ enum ramus_status ramus_call_finish(const struct ramus_call *call, struct ramus_
  * Begins to stop an agent when the tick ends.
  */
 enum ramus_status ramus_call_stop(const struct ramus_call *call, struct ramus_agent agent);
+
+/**
+ * Begins to restart an agent when the tick ends, as ramus_crowd_restart does.
+ */
+enum ramus_status ramus_call_restart(const struct ramus_call *call, struct ramus_agent agent, bool reset);
 
 /**
  * Removes an agent when the tick ends. It may be the call's own.
@@ -559,6 +578,13 @@ enum ramus_status ramus_crowd_spawn(struct ramus_crowd *crowd,
 enum ramus_status ramus_crowd_stop(struct ramus_crowd *crowd, struct ramus_agent agent);
 
 /**
+ * Begins to stop an agent, which then gives no result but starts again; one that has ended starts again at once.
+ * With `reset` its keys, variables, cooldowns and `resume` places get their first values, but for `extern` and
+ * `shared` keys and the tree's arguments.
+ */
+enum ramus_status ramus_crowd_restart(struct ramus_crowd *crowd, struct ramus_agent agent, bool reset);
+
+/**
  * Aborts an agent's tasks and stops its services at once, and frees its slot. `user` is handed to the callbacks.
  */
 enum ramus_status ramus_crowd_remove(struct ramus_crowd *crowd, void *user, struct ramus_agent agent);
@@ -597,9 +623,25 @@ enum ramus_status ramus_crowd_set(struct ramus_crowd *crowd,
                                   struct ramus_value value);
 
 /**
- * Sends a message. At the start of the agent's next tick it reaches the running tasks that handle it.
+ * Sends a message without parameters. At the start of the agent's next tick it reaches each `@on` for it, and the
+ * running services and tasks that handle it.
  */
 enum ramus_status ramus_crowd_send(struct ramus_crowd *crowd, struct ramus_agent agent, const char *message);
+
+/**
+ * Sends a message with arguments, in the order of its parameters. Those left off the end take their defaults, but a
+ * message that has parameters needs at least one.
+ */
+enum ramus_status ramus_crowd_send_with(struct ramus_crowd *crowd,
+                                        struct ramus_agent agent,
+                                        const char *message,
+                                        const struct ramus_value *args,
+                                        size_t arg_count);
+
+/**
+ * How many messages scripts have sent that were lost, because an agent sent more than 64 in one tick.
+ */
+enum ramus_status ramus_crowd_lost_messages(struct ramus_crowd *crowd, uint64_t *count);
 
 /**
  * Finishes a running task with RAMUS_SUCCESS or RAMUS_FAILURE, or completes its abort.

@@ -9,7 +9,7 @@ use crate::borrowed::Borrowed;
 use crate::call::{outcome, ramus_answer, ramus_answer::*};
 use crate::handle::{ramus_crowd, with_crowd};
 use crate::status::{Failure, Result, array, given, ramus_status, text};
-use crate::value::{ramus_agent, ramus_entity, ramus_task, ramus_value};
+use crate::value::{ramus_agent, ramus_entity, ramus_struct_value, ramus_task, ramus_value};
 
 /// An argument for a parameter of the tree.
 #[repr(C)]
@@ -47,6 +47,15 @@ pub unsafe extern "C" fn ramus_crowd_spawn(
 pub unsafe extern "C" fn ramus_crowd_stop(crowd: *mut ramus_crowd, agent: ramus_agent) -> ramus_status {
     // SAFETY: the header's promise.
     with_crowd(unsafe { crowd.as_ref() }, |inner| Ok(inner.crowd.stop(agent.into())?))
+}
+
+/// Begins to stop an agent, which then gives no result but starts again; one that has ended starts again at once.
+/// With `reset` its keys, variables, cooldowns and `resume` places get their first values, but for `extern` and
+/// `shared` keys and the tree's arguments.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ramus_crowd_restart(crowd: *mut ramus_crowd, agent: ramus_agent, reset: bool) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| Ok(inner.crowd.restart(agent.into(), reset)?))
 }
 
 /// Aborts an agent's tasks and stops its services at once, and frees its slot. `user` is handed to the callbacks.
@@ -141,7 +150,8 @@ pub unsafe extern "C" fn ramus_crowd_set(
     })
 }
 
-/// Sends a message. At the start of the agent's next tick it reaches the running tasks that handle it.
+/// Sends a message without parameters. At the start of the agent's next tick it reaches each `@on` for it, and the
+/// running services and tasks that handle it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ramus_crowd_send(
     crowd: *mut ramus_crowd,
@@ -149,9 +159,38 @@ pub unsafe extern "C" fn ramus_crowd_send(
     message: *const c_char,
 ) -> ramus_status {
     // SAFETY: the header's promise.
+    unsafe { ramus_crowd_send_with(crowd, agent, message, std::ptr::null(), 0) }
+}
+
+/// Sends a message with arguments, in the order of its parameters. Those left off the end take their defaults, but a
+/// message that has parameters needs at least one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ramus_crowd_send_with(
+    crowd: *mut ramus_crowd,
+    agent: ramus_agent,
+    message: *const c_char,
+    args: *const ramus_value,
+    arg_count: usize,
+) -> ramus_status {
+    // SAFETY: the header's promise.
     with_crowd(unsafe { crowd.as_ref() }, |inner| {
         // SAFETY: the header's promise.
-        Ok(inner.crowd.send_by_name(agent.into(), unsafe { text(message, "message") }?)?)
+        let (message, args) =
+            unsafe { (text(message, "message")?, Borrowed::new(ramus_struct_value(args, arg_count))) };
+        inner.crowd.send_given(agent.into(), message, &args, arg_count)
+    })
+}
+
+/// How many messages scripts have sent that were lost, because an agent sent more than 64 in one tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ramus_crowd_lost_messages(
+    crowd: *mut ramus_crowd,
+    count: Option<&mut MaybeUninit<u64>>,
+) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
+        given(count, "count")?.write(inner.crowd.lost_messages());
+        Ok(())
     })
 }
 

@@ -21,8 +21,8 @@ pub type ramus_callback =
 #[repr(C)]
 pub struct ramus_binding {
     /// With a callback: `log`; an extern's name; or, to have its types checked, `task MoveTo(goal: entity)`.
-    /// Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived`, `enum Mood { Calm, Angry }` or
-    /// `struct Contact { who: entity, threat: float }`.
+    /// Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived`, `message Hit(by: entity)`,
+    /// `enum Mood { Calm, Angry }` or `struct Contact { who: entity, threat: float }`.
     pub declaration: *const c_char,
     pub callback: ramus_callback,
     /// Handed to the callback as `call->data`. It may be NULL.
@@ -63,6 +63,7 @@ pub struct Host {
     pub user: *mut c_void,
     pub refused: Cell<Option<Failure>>,
     args: Lender,
+    message_args: Lender,
     /// Kept for its capacity.
     text: Vec<u8>,
 }
@@ -75,6 +76,7 @@ impl Host {
             user: std::ptr::null_mut(),
             refused: Cell::new(None),
             args: Lender::default(),
+            message_args: Lender::default(),
             text: Vec::new(),
         }
     }
@@ -92,6 +94,8 @@ impl Host {
         write_c_string(&mut self.text, text);
         let sources = || call.into_iter().flat_map(Call::sources).map(|(_, ty, source)| (ty, source));
         let args = self.args.lend(&mut self.texts, sources);
+        let sources = || call.into_iter().flat_map(Call::message_sources).map(|(_, ty, source)| (ty, source));
+        let message_args = self.message_args.lend(&mut self.texts, sources);
         let mut given = ramus_call {
             hook: match call.map(Call::hook) {
                 Some(Hook::Start) => RAMUS_HOOK_START,
@@ -114,6 +118,8 @@ impl Host {
             arg_count: args.count,
             data,
             context: &ramus_context { cx, call, refused: &self.refused },
+            message_args: message_args.values,
+            message_arg_count: message_args.count,
         };
         // SAFETY: the header's promise.
         let answer = unsafe { callback(self.user, &mut given) };

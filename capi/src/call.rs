@@ -10,7 +10,7 @@ use self::ramus_answer::*;
 use crate::borrowed::Borrowed;
 use crate::status::ramus_status::*;
 use crate::status::{Failure, Result, constant, given, guard, ramus_status, text};
-use crate::value::{ramus_agent, ramus_duration, ramus_entity, ramus_task, ramus_value};
+use crate::value::{ramus_agent, ramus_duration, ramus_entity, ramus_struct_value, ramus_task, ramus_value};
 
 /// What a task's callback answers. From an abort, RAMUS_RUNNING and RAMUS_WAITING mean that it takes time.
 #[repr(C)]
@@ -82,6 +82,9 @@ pub struct ramus_call<'a> {
     /// That of the callback's binding.
     pub data: *const c_void,
     pub context: &'a ramus_context<'a>,
+    /// One for each parameter of the message that is offered; otherwise none.
+    pub message_args: *const ramus_value,
+    pub message_arg_count: usize,
 }
 
 pub unsafe fn outcome(result: MaybeUninit<ramus_answer>) -> Result<Outcome> {
@@ -144,7 +147,24 @@ pub unsafe extern "C" fn ramus_call_send(
     message: *const c_char,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_context(call, |cx| Ok(cx.send_by_name(agent.into(), unsafe { text(message, "message") }?)?))
+    unsafe { ramus_call_send_with(call, agent, message, std::ptr::null(), 0) }
+}
+
+/// Sends a message when the tick ends, with arguments as for ramus_crowd_send_with.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ramus_call_send_with(
+    call: Option<&ramus_call>,
+    agent: ramus_agent,
+    message: *const c_char,
+    args: *const ramus_value,
+    arg_count: usize,
+) -> ramus_status {
+    with_context(call, |cx| {
+        // SAFETY: the header's promise.
+        let (message, args) =
+            unsafe { (text(message, "message")?, Borrowed::new(ramus_struct_value(args, arg_count))) };
+        cx.send_given(agent.into(), message, &args, arg_count)
+    })
 }
 
 /// Finishes a task with RAMUS_SUCCESS or RAMUS_FAILURE when the tick ends.
@@ -162,6 +182,12 @@ pub unsafe extern "C" fn ramus_call_finish(
 #[unsafe(no_mangle)]
 pub extern "C" fn ramus_call_stop(call: Option<&ramus_call>, agent: ramus_agent) -> ramus_status {
     guard(|| given(call, "call").map(|call| call.context.cx.stop(agent.into())))
+}
+
+/// Begins to restart an agent when the tick ends, as ramus_crowd_restart does.
+#[unsafe(no_mangle)]
+pub extern "C" fn ramus_call_restart(call: Option<&ramus_call>, agent: ramus_agent, reset: bool) -> ramus_status {
+    guard(|| given(call, "call").map(|call| call.context.cx.restart(agent.into(), reset)))
 }
 
 /// Removes an agent when the tick ends. It may be the call's own.

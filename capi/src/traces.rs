@@ -31,7 +31,7 @@ pub struct ramus_event<'a> {
     pub tick: u64,
     /// The crowd's clock.
     pub time: ramus_duration,
-    /// `start`, `finish`, `abort`, `write` and so on, as in `ramus run --format json`.
+    /// `start`, `finish`, `abort`, `write`, `choose`, `hold`, `send`, `lost` and so on, as in `ramus run --format json`.
     pub kind: *const c_char,
     /// What it happened to, or NULL.
     pub node: Option<&'a ramus_node>,

@@ -6,11 +6,11 @@ use std::collections::HashSet;
 
 use crate::error::{Error, ErrorKind};
 use crate::schema::{Role, Schema};
-use crate::value::{Base, Type};
+use crate::value::{Base, Type, Types};
 
 #[derive(Clone, Default)]
 pub struct Expected {
-    /// `key target: entity?`, `parameter home: vec3`, `message Arrived`, `enum Mood { Calm, Angry }`,
+    /// `key target: entity?`, `parameter home: vec3`, `message Hit(by: entity)`, `enum Mood { Calm, Angry }`,
     /// `struct Contact { who: entity, threat: float }`, or an extern: `task MoveTo(goal: entity)`, or its bare name to leave its types unchecked.
     pub declarations: Vec<String>,
     /// The parameters for which the game gives an argument without fail, if that is known before it spawns.
@@ -38,6 +38,13 @@ pub fn is_extern(declaration: &str) -> bool {
     matches!(head(declaration).0, "" | "task" | "service" | "fn")
 }
 
+/// As a script declares a message, without defaults: `message Arrived`, `message Hit(by: entity, damage: int)`.
+pub fn message_declaration(name: &str, payload: Option<Type>, types: &Types) -> String {
+    let Some(Base::Struct(id)) = payload.map(|ty| ty.base) else { return format!("message {name}") };
+    let params = types.structure(id).fields.iter().map(|field| format!("{}: {}", field.name, types.spell(field.ty)));
+    format!("message {name}({})", params.collect::<Vec<_>>().join(", "))
+}
+
 fn is_type(declaration: &str, name: &str) -> bool {
     matches!(head(declaration), ("enum" | "struct", found) if found == name)
 }
@@ -56,10 +63,7 @@ impl Expected {
         for declaration in &self.declarations {
             match head(declaration) {
                 (keyword @ ("key" | "parameter"), name) => linker.key(declaration, keyword, name),
-                ("message", name) => match schema.find_message(name) {
-                    Ok(index) => linker.linked.messages.push(index),
-                    Err(_) => linker.lacks(declaration),
-                },
+                ("message", name) => linker.message(declaration, name),
                 _ => {}
             }
         }
@@ -141,6 +145,14 @@ impl Linker<'_> {
         self.compare(&format!("{keyword} {name}: {}", self.schema.types.spell(key.ty)), game);
         self.crosses(key.ty);
         if is_key { &mut self.linked.keys } else { &mut self.linked.params }.push(index);
+    }
+
+    fn message(&mut self, game: &str, name: &str) {
+        let Ok(index) = self.schema.find_message(name) else { return self.lacks(game) };
+        let (payload, types) = (self.schema.payloads[index as usize], &self.schema.types);
+        self.compare(&message_declaration(name, payload, types), game.trim_end().trim_end_matches("()"));
+        payload.into_iter().for_each(|ty| self.crosses(ty));
+        self.linked.messages.push(index);
     }
 
     fn arguments(&mut self) {

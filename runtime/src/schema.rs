@@ -9,7 +9,7 @@ use crate::abi::OUT_KEY;
 use crate::error::{Error, ErrorKind};
 pub use crate::ids::PartId;
 use crate::place::{Place, Space, Width};
-use crate::value::{Codec, StructValue, Type, Types, Value};
+use crate::value::{Type, Types};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Schema {
@@ -349,23 +349,5 @@ impl Schema {
     pub(crate) fn find_message(&self, name: &str) -> Result<u32, Error> {
         let index = self.messages.iter().position(|message| message == name).map(|index| index as u32);
         index.ok_or_else(|| Error::new(ErrorKind::UnknownName, format!("there is no message `{name}`")))
-    }
-
-    /// A message's index, and the value of its payload if the arguments that the game gives fit.
-    pub(crate) fn accept_message(
-        &self,
-        codec: &Codec,
-        name: &str,
-        args: &[(&str, Value)],
-    ) -> Result<(u32, Value), Error> {
-        let index = self.find_message(name)?;
-        match (self.payloads[index as usize], args) {
-            (None, []) => Ok((index, Value::None)),
-            (None, _) => Err(Error::new(ErrorKind::WrongType, format!("the message `{name}` has no parameters"))),
-            (Some(ty), _) => {
-                let payload = Value::Struct(StructValue::new(name, args.iter().cloned()));
-                codec.accept(name, ty, &payload).map(|()| (index, payload))
-            }
-        }
     }
 }

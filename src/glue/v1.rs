@@ -64,7 +64,7 @@ impl<H: ?Sized> Slot<H> {
     }
 }
 
-pub struct Frame<'a>(ramus_runtime::host::Frame<'a>);
+pub struct Frame<'a>(pub(super) ramus_runtime::host::Frame<'a>);
 
 impl<'a> Frame<'a> {
     #[inline]

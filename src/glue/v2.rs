@@ -39,6 +39,11 @@ pub fn absent<H: ?Sized>() -> Slot<H> {
     Slot(live::Slot::absent())
 }
 
+/// The arguments of the message that is being offered, if that is an `M`.
+pub fn offered<M: crate::TypedMessage>(frame: &Frame, offered: crate::Message) -> Option<M> {
+    (offered == message(M::NUMBER)).then(|| frame.0.payload())
+}
+
 /// Only macros may name it.
 #[inline]
 pub fn live_slot<H: ?Sized>(slot: Slot<H>) -> live::Slot<H> {
@@ -79,6 +84,17 @@ macro_rules! __struct_v2 {
                     __offset += <$ty as $crate::Data>::TYPE.size();
                 )*
             }
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __message_v2 {
+    ($name:ident: $text:literal, $number:literal) => {
+        impl $crate::TypedMessage for $name {
+            const NUMBER: ::core::primitive::u32 = $number;
+            const NAME: &'static ::core::primitive::str = $text;
         }
     };
 }

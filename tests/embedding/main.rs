@@ -1,13 +1,17 @@
 //! The interface that games use, through checked-in bindings. `BLESS=1` writes those anew.
 
 mod data;
+mod endings;
 mod faults;
+mod messages;
 mod reload;
 mod saves;
 mod tasks;
 
 #[rustfmt::skip]
 mod bindings;
+#[rustfmt::skip]
+mod post;
 #[rustfmt::skip]
 mod squad;
 
@@ -116,7 +120,7 @@ fn kind<T>(result: Result<T, Error>) -> Option<ErrorKind> {
 
 #[test]
 fn the_bindings_are_current() {
-    for (script, bindings) in [("script.bt", "bindings.rs"), ("squad.bt", "squad.rs")] {
+    for (script, bindings) in [("script.bt", "bindings.rs"), ("squad.bt", "squad.rs"), ("post.bt", "post.rs")] {
         let folder = std::path::Path::new("tests/embedding");
         let text = std::fs::read_to_string(folder.join(script)).unwrap();
         let analysis = ramus_compiler::Analysis::new(&[(script, text)][..], script.as_ref()).unwrap();

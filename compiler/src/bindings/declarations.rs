@@ -1,5 +1,6 @@
 //! What bindings in any language expect of a script, in the words that the runtime's linker reads.
 
+use ramus_runtime::link::message_declaration;
 use ramus_runtime::value::Base;
 
 use crate::hir::*;
@@ -12,10 +13,19 @@ pub fn parameter(program: &Program, id: LocalId) -> String {
     format!("parameter {}: {}", program[id].decl.name, program.spell(program[id].ty))
 }
 
+/// `struct Contact`, or `message Hit` for the struct of a message's parameters.
+pub fn title(declared: &Struct) -> String {
+    format!("{} {}", if declared.message.is_some() { "message" } else { "struct" }, declared.decl.name)
+}
+
 /// The enums, the structs and the messages.
 pub fn common(program: &Program) -> impl Iterator<Item = String> {
     let enums = EnumId::all(program).map(|id| Base::Enum(id.0));
-    let types = enums.chain(program.structs.iter().filter_map(|declared| declared.ty.base()));
-    let messages = program.messages.iter().map(|message| format!("message {}", message.decl.name));
+    let structs = program.structs.iter().filter(|declared| declared.message.is_none());
+    let types = enums.chain(structs.filter_map(|declared| declared.ty.base()));
+    let messages = program.messages.iter().map(|message| {
+        let payload = message.payload.map(|id| program[id].ty.stored());
+        message_declaration(&message.decl.name, payload, &program.codec.types)
+    });
     types.filter_map(|base| program.codec.types.declaration(base)).chain(messages)
 }

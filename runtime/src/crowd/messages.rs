@@ -2,22 +2,34 @@
 
 use super::Crowd;
 use crate::error::Error;
-use crate::host::Mail;
+use crate::host::{Given, Mail, Named};
 use crate::ids::AgentId;
 use crate::state::{Sink, Source};
 use crate::value::{Type, Value};
 
 impl<T> Crowd<T> {
-    /// Sends a message by name, with no arguments. It arrives at the start of the agent's next tick, and is dropped if
-    /// nothing listens for it then.
+    /// Sends a message that has no parameters, by name. It arrives at the start of the agent's next tick, and is dropped
+    /// if nothing listens for it then.
     pub fn send_by_name(&mut self, agent: AgentId, message: &str) -> Result<(), Error> {
         self.send_with(agent, message, &[])
     }
 
-    /// As [`send_by_name`](Self::send_by_name), with arguments by name. It must give those that have no default.
+    /// As [`send_by_name`](Self::send_by_name), with arguments by name. It must give at least one; those that it
+    /// leaves out take their defaults, as a struct's fields do.
     pub fn send_with(&mut self, agent: AgentId, message: &str, args: &[(&str, Value)]) -> Result<(), Error> {
-        let (index, payload) = self.schema().accept_message(&self.codec, message, args)?;
-        self.post(agent, index, false, |sink, ty| sink.value(0, ty, &payload))
+        self.send_given(agent, message, &Named(args), args.len())
+    }
+
+    #[doc(hidden)]
+    pub fn send_given<G: Given>(
+        &mut self,
+        agent: AgentId,
+        message: &str,
+        args: &G,
+        count: usize,
+    ) -> Result<(), G::Error> {
+        let index = self.schema().accept_message(&self.codec, message, args, count)?;
+        Ok(self.post(agent, index, false, |sink, ty| args.store(sink, 0, ty))?)
     }
 
     /// How many messages scripts have sent that were lost, because an agent sent more than 64 in one tick.

@@ -3,7 +3,7 @@
 use super::{Crowd, Link};
 use crate::engine::program::Program;
 use crate::error::{Error, ErrorKind};
-use crate::host::{Data, Key, Message};
+use crate::host::{Data, Key, Message, TypedMessage, find_typed};
 use crate::ids::AgentId;
 use crate::link::Expected;
 use crate::schema::Schema;
@@ -130,9 +130,16 @@ impl<T: Tree> Crowd<T> {
         self.write_shared(self.find(key)?, V::TYPE, |sink, offset| value.store(sink, offset))
     }
 
-    /// Sends a message. At the start of the agent's next tick it reaches the running tasks that handle it; if
-    /// there are none, it is dropped.
+    /// Sends a message. At the start of the agent's next tick it reaches each `@on` for it, and the running services
+    /// and tasks that handle it; if there are none, it is dropped.
     pub fn send(&mut self, agent: AgentId, message: Message) -> Result<(), Error> {
-        self.post(agent, message.find(&self.link.messages).ok_or_else(|| foreign("message"))?, false, |_, _| {})
+        let index = message.find(&self.link.messages, self.schema()).ok_or_else(|| foreign("message"))?;
+        self.post(agent, index, false, |_, _| {})
+    }
+
+    /// As [`send`](Self::send), for a message with arguments.
+    pub fn send_typed<M: TypedMessage>(&mut self, agent: AgentId, message: M) -> Result<(), Error> {
+        let index = find_typed::<M>(&self.link.messages, self.schema()).ok_or_else(|| foreign("message"))?;
+        self.post(agent, index, false, |sink, _| message.store(sink, 0))
     }
 }

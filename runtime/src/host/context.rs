@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::errands::Quota;
 use super::table::Table;
-use super::{Data, Key, Message};
+use super::{Data, Key, Message, TypedMessage, find_typed};
 use crate::abi::{RawHook, Signal, header, input};
 use crate::ids::AgentId;
 use crate::ids::TaskHandle;
@@ -293,8 +293,15 @@ impl<'a> Context<'a> {
 
     /// Sends a message to an agent of this crowd when the tick ends.
     pub fn send(&self, agent: AgentId, message: Message) {
-        if let Some(index) = message.find(self.crowd.messages) {
+        if let Some(index) = message.find(self.crowd.messages, self.crowd.schema) {
             self.ask(Command::Send(self.mail(agent, index, |_, _| {})));
+        }
+    }
+
+    /// As [`send`](Self::send), for a message with arguments.
+    pub fn send_typed<M: TypedMessage>(&self, agent: AgentId, message: M) {
+        if let Some(index) = find_typed::<M>(self.crowd.messages, self.crowd.schema) {
+            self.ask(Command::Send(self.mail(agent, index, |sink, _| message.store(sink, 0))));
         }
     }
 

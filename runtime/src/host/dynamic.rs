@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use super::{Bindings, Command, Context, Frame, Given, Slot, Task};
+use super::{Bindings, Command, Context, Frame, Given, Named, Slot, Task};
 use crate::abi::{OUT_KEY, input, status};
 use crate::error::{Error, ErrorKind};
 use crate::ids::AgentId;
@@ -22,7 +22,7 @@ pub trait DynamicHost {
         if call.hook() == Hook::Abort { Status::Failure } else { Status::Waiting }
     }
 
-    /// A running task is offered a message. `None` leaves the task as it is.
+    /// A running task is offered a message, whose arguments [`Call::message_args`] gives. `None` leaves the task as it is.
     fn message(&mut self, _call: &Call, _task: &Task, _message: &str) -> Option<Status> {
         None
     }
@@ -130,6 +130,22 @@ impl<'a> Call<'a> {
         self.args().find_map(|(param, value)| (param == name).then_some(value))
     }
 
+    /// The names and values of the arguments of the message that is being offered, in order. Other hooks have none.
+    pub fn message_args(&self) -> impl Iterator<Item = (&'a str, Value)> {
+        self.message_sources().map(|(name, ty, source)| (name, source.value(ty)))
+    }
+
+    /// As [`message_args`](Self::message_args), where they lie.
+    #[doc(hidden)]
+    pub fn message_sources(&self) -> impl Iterator<Item = (&'a str, Type, Source<'a, &'a [u8]>)> {
+        let cx = self.frame.cx;
+        let offered = (self.hook == Hook::Message).then(|| cx.input().read(input::MESSAGE) as usize);
+        offered.and_then(|message| cx.crowd.schema.payloads[message]).into_iter().flat_map(move |ty| {
+            let payload = cx.payload();
+            payload.parts(ty.base).1.map(move |(name, (ty, offset))| (name, ty, payload.at(offset)))
+        })
+    }
+
     /// Writes the key of an `out` parameter at once.
     pub fn set_out(&self, name: &str, value: &Value) -> Result<(), Error> {
         self.set_out_given(name, value)
@@ -210,8 +226,13 @@ impl Context<'_> {
 
     /// As [`send_by_name`](Self::send_by_name), with arguments by name.
     pub fn send_with(&self, agent: AgentId, message: &str, args: &[(&str, Value)]) -> Result<(), Error> {
-        let (index, payload) = self.crowd.schema.accept_message(self.crowd.codec, message, args)?;
-        self.ask(Command::Send(self.mail(agent, index, |sink, ty| sink.value(0, ty, &payload))));
+        self.send_given(agent, message, &Named(args), args.len())
+    }
+
+    #[doc(hidden)]
+    pub fn send_given<G: Given>(&self, agent: AgentId, message: &str, args: &G, count: usize) -> Result<(), G::Error> {
+        let index = self.crowd.schema.accept_message(self.crowd.codec, message, args, count)?;
+        self.ask(Command::Send(self.mail(agent, index, |sink, ty| args.store(sink, 0, ty))));
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::table::Writer;
 use super::{Context, Data};
+use crate::schema::Schema;
 
 /// A key that holds a `V` and is declared in `Board`. The bindings have a constant for each.
 pub struct Key<V, Board> {
@@ -31,7 +32,7 @@ impl<V, Board> Clone for Key<V, Board> {
 
 impl<V, Board> Copy for Key<V, Board> {}
 
-/// A message of the script. The bindings have a constant for each.
+/// A message of the script that has no parameters. The bindings have a constant for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Message(u32);
 
@@ -41,9 +42,28 @@ impl Message {
         Self(index)
     }
 
-    pub(crate) fn find(self, messages: &[Option<u32>]) -> Option<u32> {
-        *messages.get(self.0 as usize)?
+    /// `None` for one of another script's bindings.
+    pub(crate) fn find(self, messages: &[Option<u32>], schema: &Schema) -> Option<u32> {
+        messages.get(self.0 as usize)?.filter(|&index| schema.payloads[index as usize].is_none())
     }
+}
+
+/// A message with its arguments. The bindings have a struct for each message that has parameters.
+pub trait TypedMessage: Data {
+    /// Its number in the bindings.
+    #[doc(hidden)]
+    const NUMBER: u32;
+
+    #[doc(hidden)]
+    const NAME: &'static str;
+}
+
+/// `None` for one of another script's bindings.
+pub(crate) fn find_typed<M: TypedMessage>(messages: &[Option<u32>], schema: &Schema) -> Option<u32> {
+    let fits = |index: usize| {
+        schema.messages[index] == M::NAME && schema.payloads[index].is_some_and(|ty| ty.size() == M::TYPE.size())
+    };
+    messages.get(M::NUMBER as usize)?.filter(|&index| fits(index as usize))
 }
 
 /// An `out` parameter: the key that the script named for it.

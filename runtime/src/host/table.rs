@@ -279,6 +279,11 @@ impl<'a> Frame<'a> {
         self.cx.crowd.messages.iter().position(|&known| known == Some(index)).map(|found| Message::new(found as u32))
     }
 
+    /// The arguments of that message.
+    pub fn payload<V: Data>(&self) -> V {
+        V::load(self.cx.payload())
+    }
+
     #[inline]
     pub fn arg<V: Data>(&mut self) -> V {
         self.at += V::TYPE.size();

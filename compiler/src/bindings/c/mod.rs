@@ -17,6 +17,10 @@ use super::declarations;
 use crate::Analysis;
 use crate::hir::*;
 
+/// The two ways to send: our word, the first parameter, and its name, which is also the library's word.
+const SENDERS: [(&str, &str, &str); 2] =
+    [("send", "ramus_crowd *crowd", "crowd"), ("later_send", "const ramus_call *call", "call")];
+
 /// The prefix that a script gets by default.
 pub fn prefix_for(script: &Path) -> String {
     let prefix = word(&script.file_stem().unwrap_or_default().to_string_lossy());
@@ -78,6 +82,7 @@ pub fn header(analysis: &Analysis, prefix: &str) -> String {
     }
     generator.messages();
     generator.types();
+    program.messages.iter().for_each(|message| generator.typed_message(message));
     generator.keys();
     let externs = generator.host();
     program.runnable().zip(tree_words(program)).for_each(|(id, word)| generator.tree(id, &word, &externs));
@@ -129,16 +134,41 @@ static inline {prefix}_{stem} {prefix}_find_{stem}(const char *name) {{
             "message",
             &self.program.messages.iter().map(|message| message.decl.clone()).collect::<Vec<_>>(),
         );
-        for (name, first, function) in [
-            ("send", "ramus_crowd *crowd", "crowd_send(crowd"),
-            ("later_send", "const ramus_call *call", "call_send(call"),
-        ] {
+        for (name, first, function) in SENDERS {
             emit!(
                 self.out,
                 "\nstatic inline ramus_status {prefix}_{name}({first}, ramus_agent agent, {prefix}_message message) {{
-    return ramus_{function}, agent, {prefix}_name_message(message));\n}}"
+    return ramus_{function}_send({function}, agent, {prefix}_name_message(message));\n}}"
             );
         }
+    }
+
+    /// The functions that send and read a message with its arguments, if it has parameters.
+    fn typed_message(&mut self, message: &Message) {
+        let Some(id) = message.payload else { return };
+        let (prefix, ty, word) = (self.prefix, self.program[id].ty.stored(), &self.structs[id.0 as usize]);
+        let (name, c_type, room) = (string(&message.decl.name), self.c_type(ty), self.room(ty, "room"));
+        for (ours, first, function) in SENDERS {
+            emit!(
+                self.out,
+                "\nstatic inline ramus_status {prefix}_{ours}_{word}({first}, ramus_agent agent, {c_type}value) {{
+{room}    ramus_parts args = {}.as.parts;
+    return ramus_{function}_send_with({function}, agent, {name}, args.values, args.count);
+}}",
+                self.pack(ty, "value", "room")
+            );
+        }
+        emit!(
+            self.out,
+            "
+/** Whether a callback is being offered this message. If so, and unless `value` is NULL, it gives the arguments. */
+static inline bool {prefix}_read_{word}(const ramus_call *call, {c_type}*value) {{
+    if (!call || call->hook != RAMUS_HOOK_MESSAGE || strcmp(call->text, {name}) != 0) return false;
+    if (value) *value = {};
+    return true;
+}}",
+            self.unpack(ty, "ramus_struct_value(call->message_args, call->message_arg_count)")
+        );
     }
 
     /// Blackboards that have a key of the same name and type share its functions.

@@ -155,7 +155,7 @@ static inline {prefix}_{stem} {prefix}_unpack_{stem}(ramus_value packed) {{
     fn structure(&mut self, id: Aggregate) {
         let (program, ty, mut names) = (self.program, Base::Struct(id).plain(), super::Scope::new(&[]));
         let Struct { decl, fields, .. } = &program[StructId(id.id)];
-        self.doc("", decl.whole, &format!("`struct {}`", decl.name));
+        self.doc("", decl.whole, &format!("`{}`", super::declarations::title(&program[StructId(id.id)])));
         emit!(self.out, "typedef struct {}{{", self.c_type(ty));
         let (mut pack, mut same, mut used) = (String::new(), Vec::new(), fields.len());
         let mut unpack = format!("    if (packed.as.parts.count != {}) return value;", fields.len());
