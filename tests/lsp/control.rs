@@ -174,6 +174,14 @@ fn each_written_part_has_one_index() {
 }
 
 #[test]
+fn the_outline_has_a_messages_parameters_and_the_labels_in_arms() {
+    let text = "enum E { A }\nmessage Hit(by: entity)\ntree T(e: E) { match e { A => idle() \"rest\" } }";
+    let outline = Editor::of(text).ask("documentSymbol");
+    let members: Vec<String> = list(&outline).iter().map(|symbol| string(&symbol["children"][0]["name"])).collect();
+    assert_eq!(members, ["A", "by", "rest"]);
+}
+
+#[test]
 fn extracting_keeps_what_a_branch_means() {
     let extract = |text: &str| {
         let mut editor = editor(text);

@@ -76,10 +76,7 @@ fn blocks_and_comments_fold() {
     assert_eq!(lines, ["0-1", "3-4", "6-12", "8-11", "14-16"]);
 }
 
-#[test]
-fn semantic_tokens_follow_what_a_name_means() {
-    let text =
-        "/* 😀\r\n*/ blackboard B { tree: int }\r\ntree 主 uses B { @when(tree > 1, abort: both) wait(1s) \"😀\" }";
+fn colours(text: &str) -> String {
     let mut editor = Editor::start();
     let mut capabilities = editor.request("initialize", json!({ "capabilities": {} }))["capabilities"].take();
     let types = capabilities["semanticTokensProvider"]["legend"]["tokenTypes"].take();
@@ -95,10 +92,21 @@ fn semantic_tokens_follow_what_a_name_means() {
             string(&types[token[3]])
         ));
     }
+    found.join(" ")
+}
+
+#[test]
+fn semantic_tokens_follow_what_a_name_means() {
+    let text =
+        "/* 😀\r\n*/ blackboard B { tree: int }\r\ntree 主 uses B { @when(tree > 1, abort: both) wait(1s) \"😀\" }";
     let expected = "/* 😀=comment */=comment blackboard=keyword B=struct tree=property int=type tree=keyword 主=class \
         uses=keyword B=struct @=decorator when=decorator tree=property 1=number abort=parameter both=enumMember \
         wait=method 1s=number \"😀\"=string";
-    assert_eq!(found.join(" "), expected);
+    assert_eq!(colours(text), expected);
+    let text = "message M(n: int) tree T(job: node) { @on(M, if: n > 1) race { job() } }";
+    let expected = "message=keyword M=event n=property int=type tree=keyword T=class job=parameter node=type \
+        @=decorator on=decorator M=event if=parameter n=property 1=number race=keyword job=parameter";
+    assert_eq!(colours(text), expected);
 }
 
 #[test]
