@@ -216,3 +216,16 @@ fn a_reload_and_a_restore_carry_waiting_messages_with_their_arguments() {
     assert!(crowd.reload(&mut game, &program("damage >= 30", "damage >= 20")).unwrap().restarted());
     assert_eq!(game.play(&mut crowd, 1)[..2], ["0 stops listening", "staggers entity(9)"]);
 }
+
+#[rustfmt::skip]
+#[path = "../formats/release-0.1/bindings.rs"]
+mod version_1;
+
+#[test]
+fn bindings_of_version_1_refuse_a_message_that_has_gained_parameters() {
+    let script = include_str!("../formats/release-0.1/script.bt");
+    let crowd = |script: &str| version_1::Main::crowd(&compile_str(script).unwrap());
+    assert!(crowd(&format!("{script}\nmessage Later(by: entity)")).is_ok());
+    let error = crowd(&script.replace("message Wake\n", "message Wake(by: entity)\n")).err().unwrap();
+    assert!(error.to_string().contains("`message Wake(by: entity)`, but the game expects `message Wake`"), "{error}");
+}

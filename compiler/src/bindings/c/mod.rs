@@ -33,9 +33,10 @@ pub fn is_prefix(text: &str) -> bool {
     is_identifier && !format!("{}_", text.to_lowercase()).starts_with("ramus_")
 }
 
-/// The symbol that the object of a tree exports.
+/// The symbol that the object of a tree exports. A tree that takes nodes has no object.
 pub fn object_symbol(program: &Program, prefix: &str, tree: TreeId) -> String {
-    format!("{prefix}_object_{}", tree_words(program)[tree.0 as usize])
+    let position = program.runnable().take_while(|&id| id != tree).count();
+    format!("{prefix}_object_{}", tree_words(program).get(position).map_or("", String::as_str))
 }
 
 fn tree_words(program: &Program) -> Vec<String> {
