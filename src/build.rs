@@ -43,7 +43,11 @@ pub fn build_object(script: impl AsRef<Path>, tree: &str) {
     let script = script.as_ref();
     let (target, mut symbol) = (std::env::var("TARGET").ok(), String::new());
     let library = build(script, false, |analysis| {
-        let tree = analysis.tree(tree).ok_or_else(|| format!("{} has no tree `{tree}`", script.display()))?;
+        let name = tree;
+        let tree = analysis.tree(name).ok_or_else(|| format!("{} has no tree `{name}`", script.display()))?;
+        if !analysis.program[tree].nodes.is_empty() {
+            return Err(ramus_compiler::diagnostics::control::needs_nodes(name));
+        }
         symbol = bindings::c::object_symbol(&analysis.program, &bindings::c::prefix_for(script), tree);
         let plan = analysis.plan(ramus_compiler::Subject::Game(tree));
         let object = ramus_compiler::native::object(&plan, &analysis.files, &symbol, target.as_deref());
