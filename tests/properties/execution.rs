@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use ramus::{Engine, Hook};
-use ramus_runtime::schema::PartKind;
+use ramus::{Engine, Hook, Value};
+use ramus_runtime::schema::{PartId, PartKind};
 use ramus_runtime::trace::{Occurrence, Reason};
 
 use crate::game::{Game, assert_same, compile};
@@ -95,7 +95,7 @@ fn every_start_has_one_end_and_every_abort_its_reason() {
             assert!(balanced, "seed {seed}: {record:?}\n{text}");
             if let Occurrence::Abort(_, Reason::Request(request)) = &record.what {
                 let observer = schema.part(request.observer);
-                let is_timed = observer.name != "when" || observer.args.contains("poll:");
+                let is_timed = !matches!(&*observer.name, "when" | "claim") || observer.args.contains("poll:");
                 assert!(is_timed || !request.changes.is_empty(), "seed {seed}: no key caused {record:?}\n{text}");
                 aborts += 1;
             }
@@ -103,4 +103,30 @@ fn every_start_has_one_end_and_every_abort_its_reason() {
         assert!(running.is_empty(), "seed {seed}: {running:?} never ended\n{text}");
     }
     assert!(aborts > 100, "the generated trees hardly abort");
+}
+
+#[test]
+fn a_token_is_either_free_or_held_by_an_active_branch() {
+    let mut taken = 0;
+    for seed in seeds(100) {
+        let text = script(seed, true).extracted;
+        let count = |game: &Game| {
+            let schema = game.crowd.schema();
+            let claims =
+                |&node: &PartId| schema.parts.iter().any(|part| part.name == "claim" && part.parent == Some(node));
+            (
+                game.crowd.get_shared_by_name("tokens").unwrap(),
+                game.crowd.agents().flat_map(|agent| game.crowd.active_parts(agent).unwrap()).filter(claims).count()
+                    as i32,
+            )
+        };
+        let game = game(&text, Engine::Interpreter, seed).play(|game| {
+            // A task that has just ended holds its token until the next step, so some may be unaccounted for.
+            let (Value::Int(free), held) = count(game) else { panic!("it is an int") };
+            assert!(free + held <= 2, "seed {seed}: {free} free and {held} held\n{text}");
+            taken += held;
+        });
+        assert_eq!(count(&game), (Value::Int(2), 0), "seed {seed}: with every agent gone\n{text}");
+    }
+    assert!(taken > 100, "the generated trees hardly claim");
 }

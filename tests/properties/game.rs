@@ -98,6 +98,8 @@ impl Game {
                 24..28 => crowd.set_by_name(agent, "word", &Value::Name(format!("made up {}", rng.u8(..)).into())),
                 28..40 => crowd.send_by_name(agent, "Ping"),
                 40 if rng.bool() => crowd.stop(agent),
+                41 => crowd.restart(agent, rng.bool()),
+                42..50 => crowd.send_with(agent, "Hit", &[("force", Value::Int(rng.i32(0..4))), ("by", Value::None)]),
                 _ => Ok(()),
             }
             .unwrap();
@@ -122,7 +124,9 @@ impl Game {
             self.crowd.tick(&mut self.host, dt);
         }
         for &agent in &self.agents {
-            self.host.lines.push(format!("{:?} {:?}", self.crowd.keys(agent), self.crowd.result(agent)));
+            // The element of an `@each` is named after its tree, so only the values count.
+            let values: Vec<Value> = self.crowd.keys(agent).unwrap().into_iter().map(|(_, value)| value).collect();
+            self.host.lines.push(format!("{values:?} {:?}", self.crowd.result(agent)));
             self.crowd.remove(&mut self.host, agent).unwrap();
         }
         self

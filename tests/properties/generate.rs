@@ -5,9 +5,12 @@ use fastrand::Rng;
 const PRELUDE: &str = r#"
 enum Mood { Calm, Wary, Angry }
 message Ping
+message Hit(force: int, by: entity?, route: list<int, 2> = [])
 blackboard Board {
     extern a: bool  b: bool  c: bool  n: int  x: float = 1.5  v: vec3  mood: Mood  word: name  extern target: entity?
+    xs: list<int, 3> = [2, 0]
     SHARED alarm: bool
+    SHARED tokens: int = 2
 }
 extern task Job(id: int, word: name, out key: bool)
 extern task Aim(at: entity)
@@ -46,7 +49,9 @@ service Stir(id: int, out key: bool, out count: int) {
         log("serve", id, dt)
         ticks += 1
         if ticks % 2 == 0 { key = !key  count = (count + 1) % 4 }
+        if ticks % 5 == 0 { send(Hit(count, by: self, route: [id]), to: self) }
     }
+    on message Hit { log("felt", id, force, by, route) }
     on exit { log("exit", id) }
 }
 
@@ -76,11 +81,16 @@ const CONDITIONS: &[&str] = &[
     "length(v) < 2",
 ];
 const POLLED: &[&str] = &["random() < 0.6", "now() > 2s || a", "weather(v) > 0.5"];
+const WORTHS: &[&str] = &["1", "0.5", "float(n)", "float(2 - n)", "x", "if a { 3 } else { 0 }"];
 const TASKS: &[&str] = &[
     "succeed()",
     "fail()",
     "check(b)",
     "wait_for(Ping)",
+    "wait_for(Hit(force: out n))",
+    "do { send(Hit(n, by: none), to: self) }",
+    "do { if xs.len == 3 { xs.remove_at(0) } else { xs.push(n) } }",
+    "do { if n == 3 { restart(reset: a) } }",
     "Aim(target)",
     "wait(1s * x, deviation: 150ms)",
     "do { c = !c }",
@@ -100,10 +110,12 @@ struct Writer {
     rng: Rng,
     ids: u32,
     trees: String,
+    /// Whether the branch being written may claim a token.
+    may_claim: bool,
 }
 
 pub fn script(seed: u64, shared: bool) -> Script {
-    let mut writer = Writer { rng: Rng::with_seed(seed), ids: 0, trees: String::new() };
+    let mut writer = Writer { rng: Rng::with_seed(seed), ids: 0, trees: String::new(), may_claim: shared };
     let services = writer.service() + &writer.service();
     let depth = writer.rng.u32(1..=4);
     let [inline, extracted] = writer.composite(depth, "selector");
@@ -163,13 +175,28 @@ impl Writer {
         }
         if self.chance(0.15) {
             let mode = if parent == "selector" { self.maybe(0.6, ", abort: lower_priority") } else { "" };
-            found.push(format!("@cooldown({}{mode}{})", self.time(8), self.maybe(0.4, ", tag: \"t\"")));
+            let options = [", tag: \"t\"", ", from: success"].map(|option| self.maybe(0.3, option));
+            found.push(format!("@cooldown({}{mode}{})", self.time(8), options.concat()));
+        }
+        if parent == "selector" && self.chance(0.15) {
+            let message = self.pick(&["Ping", "Hit, if: force > 1", "Hit(force: out n)"]);
+            found.push(format!("@on({message}, keep: {}{})", self.time(5), self.maybe(0.3, ", restart: true")));
+        }
+        if self.chance(0.08) && std::mem::take(&mut self.may_claim) {
+            found.push(format!("@claim(tokens{})", if parent == "selector" { ", abort: lower_priority" } else { "" }));
         }
         if self.chance(0.12) {
             found.push(format!("@time_limit({})", self.time(8)));
         }
         for words in [
-            &["@loop(2)", "@loop(3, until: success)", "@loop(n, until: never)", "@loop(while: a)"][..],
+            &[
+                "@loop(2)",
+                "@loop(3, until: success)",
+                "@loop(n, until: never)",
+                "@loop(while: a)",
+                "@each(e in xs)",
+                "@each(e in xs, resume: true)",
+            ][..],
             &["@force_success", "@force_failure", "@invert"],
         ] {
             let word = self.pick(words);
@@ -205,31 +232,46 @@ impl Writer {
         let option = match kind {
             "simple_parallel" => self.maybe(0.5, "(finish: delayed)"),
             "parallel" => self.maybe(0.4, "(succeed: any)"),
-            _ => self.maybe(0.25, "(scoped: true)"),
+            "utility_selector" => self.maybe(0.7, "(margin: 0.25)"),
+            "uninterruptible" => self.maybe(0.3, "(unless: c)"),
+            "sequence" => self.pick(&["", "", "(scoped: true)", "(resume: true)"]),
+            "selector" => self.maybe(0.25, "(scoped: true)"),
+            _ => "",
         };
-        let depths =
-            if kind == "simple_parallel" { vec![0, depth - 1] } else { vec![depth - 1; self.rng.usize(1..=4)] };
-        let children: Vec<_> = depths.into_iter().map(|depth| self.branch(depth, kind)).collect();
+        let depths = match kind {
+            "simple_parallel" => vec![0, depth - 1],
+            "match mood" => vec![depth - 1; 3],
+            _ => vec![depth - 1; self.rng.usize(1..=4)],
+        };
+        let mut children = Vec::new();
+        for (position, &depth) in depths.iter().enumerate() {
+            let head = match kind {
+                "utility_selector" => format!("@score({})", self.pick(WORTHS)),
+                "random_selector" | "random_sequence" => format!("@weight({})", self.pick(WORTHS)),
+                "match mood" => ["Wary =>", "Angry =>", "else =>"][position].into(),
+                "sequence" if position > 0 && position + 1 == depths.len() => self.maybe(0.5, "@finally").into(),
+                _ => String::new(),
+            };
+            children.push(self.branch(depth, kind).map(|form| format!("{head} {form}")));
+        }
         [0, 1].map(|form| {
             format!("{kind}{option} {{\n{}}}\n", children.iter().map(|child| &*child[form]).collect::<String>())
         })
     }
 
     fn branch(&mut self, depth: u32, parent: &str) -> [String; 2] {
+        let may_claim = self.may_claim;
         let attachments = self.attachments(parent);
-        let kind = self.pick(&[
-            "",
-            "",
-            "",
-            "",
-            "selector",
-            "selector",
-            "selector",
-            "sequence",
-            "sequence",
-            "parallel",
-            "simple_parallel",
-        ]);
+        let kind = match self.rng.u32(..14) {
+            0..4 => "",
+            4..7 => "selector",
+            7..9 => "sequence",
+            9..11 => self.pick(&["parallel", "simple_parallel", "race"]),
+            11 => "uninterruptible",
+            _ => {
+                self.pick(&["utility_selector", "utility_selector", "random_selector", "random_sequence", "match mood"])
+            }
+        };
         let forms = if depth == 0 || kind.is_empty() {
             [(); 2].map({
                 let task = self.task();
@@ -238,6 +280,7 @@ impl Writer {
         } else {
             self.composite(depth, kind)
         };
+        self.may_claim = may_claim;
         let [inline, mut extracted] = forms.map(|node| format!("{attachments} {node}"));
         if self.chance(0.25) {
             let id = self.id();
