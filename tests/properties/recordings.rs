@@ -61,7 +61,7 @@ fn a_ring_tells_the_keys_and_the_active_path_after_every_tick() {
         let (agent, mut ring) = (game.agents[0], RingRecorder::new([0, 1, 7][seed as usize % 3]));
         (0..seed % 4).for_each(|_| game.tick());
         game = game.traced();
-        let (mut aborting, mut stopping) = (BTreeSet::new(), false);
+        let mut aborting = BTreeSet::new();
         for tick in 0..TICKS {
             game.tick();
             let events = game.crowd.take_events();
@@ -71,14 +71,14 @@ fn a_ring_tells_the_keys_and_the_active_path_after_every_tick() {
                 match event.kind() {
                     EventKind::Abort => _ = aborting.insert(index),
                     EventKind::Start | EventKind::Enter => _ = aborting.remove(&index),
-                    kind => stopping |= kind == EventKind::Stop,
+                    _ => {}
                 }
             }
             let mut recorded = replay(&saved(&ring)).remove(&0).unwrap();
             let keys = game.crowd.keys(agent).unwrap().into_iter().map(|(_, value)| Some(value.spelt())).collect();
             let path = game.crowd.active_path(agent).unwrap();
-            let active = path.iter().map(|node| node.index().to_owned()).filter(|_| !stopping).collect();
-            // A recording takes a task off the path as its abort begins, and all nodes as the agent begins to stop.
+            let active = path.iter().map(|node| node.index().to_owned()).collect();
+            // A recording takes a task off the path as its abort begins.
             let mut real = Standing { keys, active };
             [&mut real, &mut recorded].into_iter().for_each(|one| one.active.retain(|node| !aborting.contains(node)));
             assert_eq!(recorded, real, "seed {seed}, tick {tick}\n{text}");

@@ -1,4 +1,4 @@
-//! The runs of a `@loop` or an `@each` (rules 3.3, 3.7).
+//! The runs of a `@loop` or an `@each` (rules 3.3, 3.7, 3.8).
 
 use ramus_runtime::ir::{BinOp, BlockId, Operand};
 use ramus_runtime::value::Aggregate;

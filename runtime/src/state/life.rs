@@ -1,4 +1,4 @@
-//! Asking an agent to stop or to restart, and the new beginning of a restart (rules 8).
+//! Asking an agent to stop or to restart, and the new beginning of a restart (rules 11.6, 11.7).
 
 use super::{Memory, Read};
 use crate::abi::{busy, header, life};
