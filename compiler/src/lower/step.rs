@@ -98,7 +98,7 @@ impl Emitter<'_, '_> {
         self.store(fields.status, self.with(BinOp::Or, failed, status::ENDED | status::DONE));
         self.unwatch(self.bits_of(nodes[0]).start..self.bits_inside(nodes[0]).end);
         if lane == ROOT {
-            self.stay_busy();
+            self.step_after_result();
         }
     }
 

@@ -109,7 +109,7 @@ impl<'p> Emitter<'_, 'p> {
             self.at(none);
             self.trace(Signal::Skip, self.tree[node].part);
             self.store(fields.status, int(status::FAILURE));
-            self.stay_busy();
+            self.step_after_result();
             self.ret(&[]);
         });
         self.jump(started);
@@ -124,7 +124,7 @@ impl<'p> Emitter<'_, 'p> {
         self.store(fields.status, self.binary(BinOp::Or, answer, fresh));
         self.unless(self.has(answer, status::LIVE), || {
             self.signal(Signal::Finish, int(lane.0 as i32), answer);
-            self.stay_busy();
+            self.step_after_result();
         });
     }
 
@@ -191,7 +191,7 @@ impl<'p> Emitter<'_, 'p> {
         let goes_on = || self.store(place, self.binary(BinOp::Or, answer, aborting));
         self.if_else(self.has(answer, status::LIVE), goes_on, || {
             self.store(place, self.select(aborting, int(0), answer));
-            self.stay_busy();
+            self.step_after_result();
             if self.traced {
                 let signal = |signal| self.signal(signal, int(lane.0 as i32), answer);
                 self.if_else(aborting, || signal(Signal::Aborted), || signal(Signal::Finish));

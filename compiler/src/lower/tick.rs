@@ -101,4 +101,9 @@ impl Emitter<'_, '_> {
     pub(super) fn stay_busy(&self) {
         self.update(header::BUSY, BinOp::Or, busy::STEP);
     }
+
+    /// The same, after a result. Only a cleanup has one inside an interrupt, which needs the other flags kept.
+    pub(super) fn step_after_result(&self) {
+        if self.tree.has_cleanups() { self.stay_busy() } else { self.store(header::BUSY, int(busy::STEP)) }
+    }
 }

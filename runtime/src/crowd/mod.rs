@@ -27,6 +27,7 @@ use crate::engine::program::Program;
 use crate::error::Error;
 use crate::host::Dynamic;
 use crate::ids::AgentId;
+use crate::state::Shortcut;
 use crate::trace::{Event, Report, StampedReport, Tracer};
 use crate::value::Codec;
 
@@ -38,6 +39,7 @@ pub struct Crowd<T = Dynamic> {
     image: Arc<Image>,
     link: Link,
     codec: Arc<Codec>,
+    shortcuts: Vec<Shortcut>,
     slots: slots::Slots,
     shared: Vec<u8>,
     /// In nanoseconds.
@@ -94,6 +96,7 @@ impl<T> Crowd<T> {
         Self {
             link,
             codec: Arc::new(Codec::new(schema.types.clone(), &schema.names)),
+            shortcuts: schema.keys.iter().map(Shortcut::of).collect(),
             slots: slots::Slots::new(schema.state.len()),
             shared: schema.shared.clone(),
             clock: 0,

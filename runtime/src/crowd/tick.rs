@@ -86,6 +86,7 @@ impl<T> Crowd<T> {
             keys: &self.link.keys,
             messages: &self.link.messages,
             payloads: self.inbox.payloads(),
+            shortcuts: if self.traced > 0 { &[] } else { &self.shortcuts },
             clock: self.clock,
             ticks: self.ticks,
         };

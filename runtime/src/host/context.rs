@@ -14,7 +14,7 @@ use crate::ids::TaskHandle;
 use crate::outcome::Outcome;
 use crate::schema::Schema;
 use crate::state::prefetch;
-use crate::state::{Memory, Read, Sink, Source};
+use crate::state::{Memory, Read, Shortcut, Sink, Source};
 use crate::trace::{Report, StampedReport};
 use crate::value::{Codec, Entity, Type};
 
@@ -29,6 +29,8 @@ pub(crate) struct CrowdView<'a> {
     pub messages: &'a [Option<u32>],
     /// The arguments of the messages that are being delivered.
     pub payloads: &'a [u8],
+    /// For each key; or none while some agent is traced.
+    pub shortcuts: &'a [Shortcut],
     pub clock: i64,
     pub ticks: u64,
 }

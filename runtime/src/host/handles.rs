@@ -89,6 +89,17 @@ impl<'a, V: Data> Out<'a, V> {
     /// Writes the key at once.
     #[inline(always)]
     pub fn set(&self, value: V) {
-        self.writer.write(self.cx, self.key, V::TYPE, |sink, offset| value.store(sink, offset));
+        let (cx, shortcut) = (self.cx, self.cx.crowd.shortcuts.get(self.key as usize));
+        if shortcut
+            .and_then(|short| short.write(cx.state(), cx.crowd.codec, V::TYPE, |sink, at| value.store(sink, at)))
+            .is_none()
+        {
+            Self::set_the_long_way(cx, self.writer, self.key, value);
+        }
+    }
+
+    #[inline(never)]
+    fn set_the_long_way(cx: &Context, writer: Writer, key: u32, value: V) {
+        writer.write(cx, key, V::TYPE, |sink, offset| value.store(sink, offset));
     }
 }

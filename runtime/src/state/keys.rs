@@ -6,7 +6,7 @@
 use super::{Memory, Read, Sink};
 use crate::abi::{busy, header, shared};
 use crate::place::{Place, Space, Width};
-use crate::schema::{Key, Marks, Schema, Watch};
+use crate::schema::{Key, Schema, Watch};
 use crate::value::{Codec, Type};
 
 /// Reads and writes an agent's block and the shared one.
@@ -21,9 +21,11 @@ pub trait Machine {
 }
 
 #[inline(always)]
-fn mark(machine: &impl Machine, marks: &Marks) {
+fn mark(machine: &impl Machine, marks: &[(Place, u64)]) {
     if !marks.is_empty() {
-        marks.iter().for_each(|&(word, mask)| machine.set_bits(word, mask));
+        for &(word, mask) in marks {
+            machine.set_bits(word, mask);
+        }
         machine.set_bits(header::BUSY, busy::STIRRED as u64);
     }
 }
@@ -157,8 +159,15 @@ impl Machine for Blocks<'_> {
     }
 
     #[inline(always)]
-    fn set_bits(&self, place: Place, mask: u64) {
-        self.state.set(place, self.state.read(place) | mask & self.enabled);
+    fn set_bits(&self, Place { mut offset, .. }: Place, mut mask: u64) {
+        // Byte by byte, which spares the many trees with few observers a choice of width.
+        loop {
+            self.state.store(offset, Width::U8, self.state.load(offset, Width::U8) | mask & self.enabled);
+            (offset, mask) = (offset + 1, mask >> 8);
+            if mask == 0 {
+                break;
+            }
+        }
     }
 
     fn successor(&self, word: u64) -> u64 {
@@ -169,6 +178,43 @@ impl Machine for Blocks<'_> {
         if a < b {
             then();
         }
+    }
+}
+
+/// All that a write needs to know of most keys: the agent's own, of a simple type, with their observers in one byte.
+#[derive(Clone, Copy)]
+pub(crate) struct Shortcut {
+    /// Out of bounds for any other key.
+    offset: u32,
+    mark: u16,
+    mask: u8,
+}
+
+impl Shortcut {
+    pub fn of(key: &Key) -> Self {
+        match key.marks[..] {
+            _ if key.shared || key.ty.is_aggregate() => Self { offset: u32::MAX, mark: 0, mask: 0 },
+            [] => Self { offset: key.offset, mark: 0, mask: 0 },
+            [(Place { offset: mark @ ..=0xffff, .. }, mask @ ..=0xff)] => {
+                Self { offset: key.offset, mark: mark as u16, mask: mask as u8 }
+            }
+            _ => Self { offset: u32::MAX, mark: 0, mask: 0 },
+        }
+    }
+
+    /// Does what [`Blocks::write`] does, or gives `None` for any other key.
+    #[inline(always)]
+    pub fn write(self, state: Memory, codec: &Codec, ty: Type, store: impl FnOnce(&mut Sink, u32)) -> Option<()> {
+        let mut sink =
+            Sink::new(Memory(state.0.get(self.offset as usize..self.offset as usize + ty.size() as usize)?), codec);
+        if self.mask == 0 {
+            store(&mut sink, 0);
+            return Some(());
+        }
+        store(&mut sink, 0);
+        let blocks = Blocks { state, shared: state, enabled: u64::from(sink.has_changed()).wrapping_neg() };
+        mark(&blocks, &[(Place::new(Space::State, self.mark.into(), Width::U8), self.mask.into())]);
+        Some(())
     }
 }
 

@@ -6,7 +6,7 @@ pub(crate) mod life;
 mod memory;
 mod values;
 
-pub(crate) use keys::{BY_THE_GAME, Blocks};
+pub(crate) use keys::{BY_THE_GAME, Blocks, Shortcut};
 pub use keys::{Machine, learn_shared};
 pub(crate) use memory::prefetch;
 pub use memory::{Memory, Read};
