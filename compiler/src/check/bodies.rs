@@ -117,6 +117,7 @@ impl<'a> Checker<'a> {
     fn hook_kind(&mut self, owner: CallableKind, hook: &'a ast::Hook) -> Option<HookKind> {
         let is_task = owner == CallableKind::Task;
         let kind = match (&*hook.name.text, &hook.message) {
+            ("message", _) if !is_task && self.scope.site == Site::Mock => Err(names::deaf_service(hook.name.span)),
             ("message", Some(message)) => return self.resolve_message(message).map(HookKind::Message),
             ("message", None) => Err(names::hook_message(hook.name.span, true)),
             ("start" | "tick" | "abort" | "enter" | "exit", Some(message)) => {

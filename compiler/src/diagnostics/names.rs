@@ -276,6 +276,11 @@ pub fn unknown_hook(name: &Name, owner: &str, hooks: &[&str]) -> Diagnostic {
     }
 }
 
+pub fn deaf_service(span: Span) -> Diagnostic {
+    HOOK.at(span, "an `extern service` gets no messages, so neither does its mock")
+        .help("listen in a `service` of the script's own")
+}
+
 pub fn hook_message(span: Span, needed: bool) -> Diagnostic {
     HOOK.at(span, if needed { "`on message` needs the name of a message" } else { "only `on message` names a message" })
 }
