@@ -12,6 +12,15 @@ mod v1 {
     pub const LOG: &str = include_str!("../formats/snapshot-v1.log");
 }
 
+/// Format version 2, likewise.
+mod v2 {
+    pub const SCRIPT: &str = include_str!("../formats/snapshot-v2.bt");
+    pub const JSON: &str = include_str!("../formats/snapshot-v2.json");
+    pub const POSTCARD: &[u8] = include_bytes!("../formats/snapshot-v2.postcard");
+    pub const AGENT: &str = include_str!("../formats/snapshot-v2-agent.json");
+    pub const LOG: &str = include_str!("../formats/snapshot-v2.log");
+}
+
 #[derive(Default)]
 struct Diary(String);
 
@@ -47,6 +56,23 @@ fn samples_of_version_1_go_on_to_the_event() {
         crowd.set_shared_by_name("alarm", &Value::Bool(true)).unwrap();
         assert!(!crowd.restore_agent(&serde_json::from_str(v1::AGENT).unwrap()).unwrap().1.restarted());
         assert!(go_on(&mut crowd).lines().eq(v1::LOG.lines().filter(|line| line.starts_with("0 "))));
+    }
+}
+
+#[test]
+fn samples_of_version_2_go_on_to_the_event() {
+    for engine in [Engine::Jit, Engine::Interpreter] {
+        let program = Compiler::new().engine(engine).compile(&[("a.bt", v2::SCRIPT)][..], "a.bt").unwrap();
+        for snapshot in [serde_json::from_str(v2::JSON).unwrap(), postcard::from_bytes(v2::POSTCARD).unwrap()] {
+            let mut crowd = program.crowd("Main").unwrap();
+            assert_eq!(crowd.restore(&snapshot), Ok(Carried::default()));
+            assert_eq!(go_on(&mut crowd), v2::LOG);
+        }
+        let mut crowd = program.crowd("Main").unwrap();
+        assert!(!crowd.restore_agent(&serde_json::from_str(v2::AGENT).unwrap()).unwrap().1.restarted());
+        // Alone it finds more tokens free, which only a stagger logs.
+        let is_alike = |line: &&str| line.starts_with("0 ") && !line.contains("stagger");
+        assert!(go_on(&mut crowd).lines().filter(is_alike).eq(v2::LOG.lines().filter(is_alike)));
     }
 }
 
