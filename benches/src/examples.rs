@@ -5,6 +5,8 @@ use ramus::{Compiler, Engine, Entity, Value};
 use crate::DT;
 use crate::results::{Row, interleaved};
 
+/// These never change, so figures stay comparable.
+const FOLDER: &str = "tests/formats/release-0.1/examples";
 const AGENTS: usize = 1000;
 const FRAMES: usize = 1000;
 const EXAMPLES: [(&str, &str); 6] = [
@@ -21,7 +23,7 @@ pub fn run() -> Vec<Row> {
     let mut rows = Vec::new();
     for (workload, tree) in EXAMPLES {
         let mut crowds = [Engine::Jit, Engine::Interpreter].map(|engine| {
-            let program = Compiler::new().engine(engine).mocks(true).compile_file(format!("examples/{workload}.bt"));
+            let program = Compiler::new().engine(engine).mocks(true).compile_file(format!("{FOLDER}/{workload}.bt"));
             let mut crowd = program.expect("the example is sound").crowd(tree).expect("it has this tree");
             for number in 0..AGENTS as u64 {
                 let agent = crowd.spawn(Entity(number), &[]).expect("the tree needs no arguments");
