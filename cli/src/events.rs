@@ -78,6 +78,9 @@ pub fn json(schema: &Schema, record: &Record) -> Json {
         Occurrence::Choice { chosen, worths, .. } => {
             json!({ "chosen": chosen.map(|child| part_json(schema, child)), "scores": worths_json(schema, worths) })
         }
+        Occurrence::Start(_, args) if !args.is_empty() => {
+            json!({ "args": args.iter().map(|(name, value)| (&**name, value_json(value))).collect::<Json>() })
+        }
         Occurrence::Held { observer, .. } => json!({ "observer": part_json(schema, *observer) }),
         Occurrence::Begin { restarted: true, .. } | Occurrence::Stop { restarts: true } => json!({ "restart": true }),
         Occurrence::Block(decorator) => {

@@ -233,6 +233,7 @@ signals! {
     Close,
     /// An interrupt closed one.
     Drop,
+    /// The values that the task [shows](crate::schema::Part::shown) follow its part.
     Start,
     /// A task failed without starting, for an argument that was `none`.
     Skip,

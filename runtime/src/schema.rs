@@ -85,6 +85,8 @@ pub struct Part {
     pub reads: Vec<u32>,
     /// The optionals in a task's arguments without which it cannot start.
     pub needs: Vec<String>,
+    /// The names and types of the values that a trace shows when this task starts.
+    pub shown: Vec<(Arc<str>, Type)>,
     pub file: Arc<str>,
     pub line: u32,
     pub column: u32,

@@ -89,7 +89,7 @@ impl Agent {
                 active.iter().for_each(|&node| self.enter(node));
             }
             Occurrence::Write(ref change) => self.keys[change.key as usize] = Some(change.value.clone()),
-            Occurrence::Enter(node) | Occurrence::Start(node) => self.enter(node),
+            Occurrence::Enter(node) | Occurrence::Start(node, _) => self.enter(node),
             Occurrence::Close(node, _) | Occurrence::Finish { task: node, .. } | Occurrence::Aborted(node) => {
                 self.leave(node)
             }

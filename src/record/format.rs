@@ -122,6 +122,9 @@ pub struct Event {
     pub by: Option<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<Write>,
+    /// What a task started with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<Argument>,
     /// The scores or weights behind a choice, or behind a takeover in a `utility_selector`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub worths: Vec<Worth>,
@@ -141,6 +144,12 @@ pub struct Event {
     /// The deepest active nodes from now on, if they have changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub active: Option<Vec<u32>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Argument {
+    pub name: String,
+    pub value: String,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -85,7 +85,11 @@ pub fn event(agent: &Agent, what: &Occurrence) -> format::Event {
         Occurrence::Begin { .. } => unreachable!("a beginning is written from the agent"),
         Occurrence::Enter(_) => plain(Type::Enter),
         Occurrence::Close(_, outcome) => format::Event { result: outcome.and_then(result), ..plain(Type::Close) },
-        Occurrence::Start(_) => plain(Type::Start),
+        Occurrence::Start(_, ref args) => {
+            let args =
+                args.iter().map(|(name, value)| format::Argument { name: name.to_string(), value: value.spelt() });
+            format::Event { args: args.collect(), ..plain(Type::Start) }
+        }
         Occurrence::Skip(_) => plain(Type::Skip),
         Occurrence::Finish { outcome, by_game, .. } => {
             format::Event { result: result(outcome), cause: by_game.then(|| "game".into()), ..plain(Type::Finish) }

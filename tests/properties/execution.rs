@@ -83,7 +83,7 @@ fn every_start_has_one_end_and_every_abort_its_reason() {
         let (events, schema, mut running) = (game.crowd.take_events(), game.crowd.schema(), HashSet::new());
         for record in events.iter().map(ramus::Event::record) {
             let balanced = match record.what {
-                Occurrence::Start(part) | Occurrence::Service(part, Hook::Enter) => {
+                Occurrence::Start(part, _) | Occurrence::Service(part, Hook::Enter) => {
                     running.insert((record.agent, part))
                 }
                 Occurrence::Abort(part, _) if schema.part(part).kind != PartKind::Task => true,

@@ -29,7 +29,8 @@ export function branchPanel(moment: Moment, selected: number | undefined): Conte
   }
   if (active.has(node)) {
     const since = moment.last(["enter", "start"], node);
-    return [headline("is running", ...(since ? [", since ", timeLink(since)] : []), "."), source(tree, selected)];
+    const given = since?.event.args ? [", with ", code(reason(tree, since.event))] : [];
+    return [headline("is running", ...(since ? [", since ", timeLink(since)] : []), ...given, "."), source(tree, selected)];
   }
   const idle = lineage(tree, node).filter((above) => !active.has(above));
   return [headline("is not running", "."), source(tree, selected), ...why(moment, idle, active)];

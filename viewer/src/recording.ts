@@ -46,6 +46,7 @@ export interface Event {
   cause?: string;
   by?: number;
   writes?: Write[];
+  args?: { name: string; value: string }[];
   worths?: Worth[];
   ignored?: boolean;
   steady?: boolean;

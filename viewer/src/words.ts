@@ -79,6 +79,8 @@ export function reason(tree: Tree, event: Event): string {
   switch (event.type) {
     case "begin":
       return cause === "restart" ? "after a restart" : "the trace begins here";
+    case "start":
+      return (event.args ?? []).map(({ name, value }) => `${name}: ${brief(value)}`).join(", ");
     case "close":
       return result || "interrupted";
     case "finish":

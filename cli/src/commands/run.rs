@@ -186,7 +186,7 @@ impl Run {
         for record in events::worth_reading(&records) {
             let agent = if self.agents > 1 { format!("agent {:<3}", record.agent.slot()) } else { String::new() };
             let style = match record.what {
-                Occurrence::Start(_) => GREEN,
+                Occurrence::Start(..) => GREEN,
                 Occurrence::Abort(..) | Occurrence::Request(_) => YELLOW,
                 Occurrence::Service(..) | Occurrence::Block(_) => DIM,
                 Occurrence::Begin { .. }

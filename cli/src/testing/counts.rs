@@ -16,7 +16,7 @@ pub struct Counts {
 /// `counts` has an entry for each part of the tree.
 pub fn count(counts: &mut [Counts], what: &Occurrence, tree: &Tree) {
     match *what {
-        Occurrence::Start(part) => counts[part.0 as usize].started += 1,
+        Occurrence::Start(part, _) => counts[part.0 as usize].started += 1,
         Occurrence::Enter(part) => {
             counts[part.0 as usize].started += 1;
             counts[part.0 as usize].active = true;

@@ -63,6 +63,7 @@ fn part(part: &recording::Part) -> Part {
         polled: part.polled,
         reads: part.reads.clone(),
         needs: part.needs.clone(),
+        shown: Vec::new(),
         file: part.file.as_str().into(),
         line: part.line,
         column: part.column,

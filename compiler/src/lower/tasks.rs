@@ -1,13 +1,16 @@
 //! Tasks (rules 5): starting, ticking and aborting a lane's leaf, and handing it messages.
 
-use ramus_runtime::abi::{NEVER, Signal, header, status, task};
+use ramus_runtime::abi::{NEVER, Signal, header, hook, status, task};
 use ramus_runtime::ir::{BinOp, Operand, Place, Space, Ty, Width};
 use ramus_runtime::schema::Hook;
+use ramus_runtime::value::{Base, Type};
 
 use super::Emitter;
+use super::code::{Binding, Scope};
 use super::routines::LaneRoutine;
 use crate::hir::{CallableId, HookKind, LocalKind, NodeKind};
 use crate::ir::builder::{int, long};
+use crate::operations::Scalars;
 use crate::plan::tree::{LaneId, NodeId};
 
 /// The code that serves a leaf once it runs. Leaves with equal handlers share it.
@@ -92,13 +95,9 @@ impl<'p> Emitter<'_, 'p> {
                     self.ret(&[]);
                 }
                 NodeKind::Task(id, args) if self.plan.body(*id).is_none() => {
-                    self.store_arguments(
-                        *id,
-                        &self.arguments(args, &scope),
-                        Space::State,
-                        fields.status.offset + task::ARGS,
-                    );
-                    self.trace(Signal::Start, self.tree[node].part);
+                    let args = self.arguments(args, &scope);
+                    self.store_arguments(*id, &args, Space::State, fields.status.offset + task::ARGS);
+                    self.trace_start(node, || self.given(*id, &args));
                     self.jump(*externs.entry(*id).or_insert_with(|| self.block()));
                 }
                 _ => {
@@ -137,9 +136,27 @@ impl<'p> Emitter<'_, 'p> {
         self.extern_hook(lane, id, Hook::Start)
     }
 
+    /// `shown` gives the values that go with the signal, and runs only for the traced build.
+    fn trace_start(&self, node: NodeId, shown: impl FnOnce() -> Vec<(Type, Scalars)>) {
+        if self.traced {
+            let part = (Base::Int.plain(), vec![int(self.tree[node].part.0 as i32)]);
+            let (types, values): (Vec<_>, Vec<_>) = [part].into_iter().chain(shown()).unzip();
+            self.scoped(|| self.exchange([hook::TRACE, Signal::Start as u32], &types, &values, None));
+        }
+    }
+
+    /// The arguments that are values, with their types.
+    fn given(&self, id: CallableId, args: &[Binding]) -> Vec<(Type, Scalars)> {
+        let types = self.tree.program[id].params.iter().map(|&param| self.tree.program[param].ty.stored());
+        let value = |(ty, arg): (Type, &Binding)| {
+            if let Binding::Value(value) = arg { Some((ty, value.clone())) } else { None }
+        };
+        types.zip(args).filter_map(value).collect()
+    }
+
     /// Starts any task but an extern one, and gives its status.
-    fn start_task(&self, node: NodeId, scope: &super::code::Scope) -> Operand {
-        let (lane, started) = (self.tree[node].lane, || self.trace(Signal::Start, self.tree[node].part));
+    fn start_task(&self, node: NodeId, scope: &Scope) -> Operand {
+        let (lane, started) = (self.tree[node].lane, || self.trace_start(node, Vec::new));
         let at_once = |status| {
             started();
             int(status)
@@ -147,13 +164,16 @@ impl<'p> Emitter<'_, 'p> {
         match &self.tree[node].source.kind {
             NodeKind::Task(id, args) => {
                 let args = self.arguments(args, scope);
-                started();
+                self.trace_start(node, || self.given(*id, &args));
                 self.fill_frame(*id, &args, self.lane(lane).status.offset);
                 self.run_hook(&self.task_site(node), HookKind::Start)
             }
             NodeKind::Wait(args) => {
-                self.store(self.wait_deadline(lane), self.draw_deadline(&args[0], &args[1], scope));
-                started();
+                let deadline = self.draw_deadline(&args[0], &args[1], scope);
+                self.store(self.wait_deadline(lane), deadline);
+                self.trace_start(node, || {
+                    vec![(Base::Duration.plain(), vec![self.binary(BinOp::Sub, deadline, self.now())])]
+                });
                 int(status::RUNNING)
             }
             NodeKind::Check(condition) => {

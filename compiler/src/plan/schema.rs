@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ramus_grammar::Span;
 use ramus_runtime::ir::Width;
 use ramus_runtime::schema::{self, ExternKind, PartKind, Schema};
+use ramus_runtime::value::Base;
 
 use super::Plan;
 use crate::hir::{Abort, CallableId, ExprKind, LocalKind, NodeKind, Origin, Program, Shape};
@@ -113,6 +114,7 @@ pub fn parts(tree: &Tree, files: &Files) -> Vec<schema::Part> {
             polled: false,
             reads: Vec::new(),
             needs: Vec::new(),
+            shown: Vec::new(),
             file: file_names[head.span.file.0 as usize].clone(),
             line,
             column,
@@ -145,7 +147,16 @@ pub fn parts(tree: &Tree, files: &Files) -> Vec<schema::Part> {
                     });
                 }
                 match &tree[id].source.kind {
-                    NodeKind::Task(callable, _) => described.name = shorten(&tree.program[*callable].decl.name),
+                    NodeKind::Task(callable, _) => {
+                        described.name = shorten(&tree.program[*callable].decl.name);
+                        let params = tree.program[*callable].params.iter().map(|&param| &tree.program[param]);
+                        let given = params.filter(|param| param.kind != LocalKind::Out);
+                        described.shown =
+                            given.map(|param| (param.decl.name.as_str().into(), param.ty.stored())).collect();
+                    }
+                    NodeKind::Wait(args) if !(is_literal(files.text(args[0].span)) && args[1].is(0)) => {
+                        described.shown = vec![("time".into(), Base::Duration.plain())];
+                    }
                     NodeKind::Call(callee, _) => described.name = shorten(&tree.program[*callee].decl.name),
                     NodeKind::Do(block) => {
                         let statements = block.first().zip(block.last()).map(|(first, last)| first.span.to(last.span));
@@ -158,4 +169,9 @@ pub fn parts(tree: &Tree, files: &Files) -> Vec<schema::Part> {
         described
     };
     tree.parts.iter().map(describe).collect()
+}
+
+/// Whether an expression is one number with its unit.
+fn is_literal(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_alphanumeric() || "._".contains(c))
 }

@@ -322,8 +322,11 @@ impl<'a> Frame<'a> {
     }
 
     fn trace(self) -> i32 {
-        let [first, second] = [0, 4].map(|offset| self.data.load(offset, Width::I32) as i32);
-        self.cx.signal(Signal::ALL[self.detail as usize], first, second);
+        let number = |offset| self.data.load(offset, Width::I32) as i32;
+        match Signal::ALL[self.detail as usize] {
+            Signal::Start => self.cx.report(|| Report::start(self.data, self.cx.crowd.schema, self.cx.crowd.codec)),
+            signal => self.cx.signal(signal, number(0), number(4)),
+        }
         0
     }
 }

@@ -32,7 +32,7 @@ impl Occurrence {
         match *self {
             Occurrence::Enter(part)
             | Occurrence::Close(part, _)
-            | Occurrence::Start(part)
+            | Occurrence::Start(part, _)
             | Occurrence::Skip(part)
             | Occurrence::Finish { task: part, .. }
             | Occurrence::Abort(part, _)
@@ -52,7 +52,7 @@ impl Occurrence {
             Occurrence::Begin { .. } => "begin",
             Occurrence::Enter(_) => "enter",
             Occurrence::Close(..) => "close",
-            Occurrence::Start(_) => "start",
+            Occurrence::Start(..) => "start",
             Occurrence::Skip(_) => "skip",
             Occurrence::Finish { .. } => "finish",
             Occurrence::Abort(..) => "abort",
@@ -83,7 +83,10 @@ impl Record {
     pub fn describe(&self, schema: &Schema) -> Line {
         let mut subject = self.what.part(schema).map(|part| schema.part(part).title()).unwrap_or_default();
         let reason = match &self.what {
-            Occurrence::Enter(_) | Occurrence::Start(_) | Occurrence::Remove => String::new(),
+            Occurrence::Enter(_) | Occurrence::Remove => String::new(),
+            Occurrence::Start(_, args) => {
+                args.iter().map(|(name, value)| format!("{name}: {}", value.spelt())).collect::<Vec<_>>().join(", ")
+            }
             Occurrence::Stop { restarts } => if *restarts { "to restart" } else { "" }.into(),
             Occurrence::Choice { composite, chosen, worths } => {
                 let measure = if schema.part(*composite).name == "utility_selector" { "score" } else { "weight" };

@@ -97,7 +97,7 @@ impl Event {
             Occurrence::Begin { .. } => EventKind::Begin,
             Occurrence::Enter(_) => EventKind::Enter,
             Occurrence::Close(..) => EventKind::Close,
-            Occurrence::Start(_) => EventKind::Start,
+            Occurrence::Start(..) => EventKind::Start,
             Occurrence::Skip(_) => EventKind::Skip,
             Occurrence::Finish { .. } => EventKind::Finish,
             Occurrence::Abort(..) => EventKind::Abort,
@@ -130,7 +130,7 @@ impl Event {
     }
 
     /// Why, in words for people, which may change between releases. For an abort they name the observer, the key
-    /// and its writer.
+    /// and its writer, and for a start the arguments.
     pub fn reason(&self) -> String {
         self.record.describe(self.image.schema()).reason
     }

@@ -7,6 +7,8 @@ mod describe;
 mod event;
 mod tracer;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 pub use describe::Line;
@@ -42,7 +44,7 @@ pub enum Occurrence {
     Enter(PartId),
     /// It was closed: with a result, or without one by an interrupt.
     Close(PartId, Option<Outcome>),
-    Start(PartId),
+    Start(PartId, Arguments),
     /// A task failed without starting, because an argument was `none`.
     Skip(PartId),
     Finish {
@@ -95,6 +97,10 @@ pub enum Occurrence {
 
 /// An agent can send this many messages in a tick.
 pub const MAX_SENT: u32 = 64;
+
+/// What a task started with, by the name of each parameter that is not `out`. A `wait` has the time that it will take,
+/// unless its text says so.
+pub type Arguments = Vec<(Arc<str>, Value)>;
 
 /// Children, each with its score or weight.
 pub type Worths = Vec<(PartId, f32)>;

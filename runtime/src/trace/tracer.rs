@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Change, Letter, Occurrence, Reason, Record, Request, RequestKind, Worths};
+use super::{Arguments, Change, Letter, Occurrence, Reason, Record, Request, RequestKind, Worths};
 use crate::abi::{GAME, Signal, shared, status};
 use crate::ids::AgentId;
 use crate::outcome::Outcome;
@@ -14,6 +14,7 @@ use crate::value::{Codec, Entity, Value};
 /// A signal, with what had to be read from the state at that moment.
 pub(crate) enum Report {
     Signal(Signal, PartId, i32),
+    Start(PartId, Arguments),
     /// An observer leaves its branch. A leaf there may have just given a result, which then counts for nothing (4.5).
     Leave(PartId, Option<(PartId, Outcome)>),
     Write {
@@ -48,6 +49,17 @@ pub(crate) struct StampedReport {
 }
 
 impl Report {
+    /// From the data of a [`Signal::Start`].
+    pub fn start(data: Memory, schema: &Schema, codec: &Codec) -> Report {
+        let task = PartId(data.load(0, Width::I32) as u32);
+        let shown = &schema.part(task).shown;
+        let values = Source::new(data, 4, codec).each(shown.iter().map(|&(_, ty)| ty));
+        Report::Start(
+            task,
+            shown.iter().zip(values).map(|((name, _), (ty, at))| (name.clone(), at.value(ty))).collect(),
+        )
+    }
+
     pub fn read(
         signal: Signal,
         first: i32,
@@ -141,6 +153,10 @@ impl Tracer {
                 }
                 history.signal(signal, part, detail, schema)
             }
+            Report::Start(task, args) => {
+                history.declined.clear();
+                Some(Occurrence::Start(task, args))
+            }
             Report::Leave(observer, overrides) => {
                 let request = Request { overrides, ..history.request(RequestKind::Leave, observer, schema) };
                 Some(history.accept(request))
@@ -188,10 +204,6 @@ impl History {
             Signal::Enter => Occurrence::Enter(part),
             Signal::Close => Occurrence::Close(part, Some(outcome)),
             Signal::Drop => Occurrence::Close(part, None),
-            Signal::Start => {
-                self.declined.clear();
-                Occurrence::Start(part)
-            }
             Signal::Skip => Occurrence::Skip(part),
             Signal::Finish => Occurrence::Finish { task: part, outcome, by_game: false },
             Signal::Abort => Occurrence::Abort(part, self.reason.clone().unwrap_or(Reason::Stop)),
@@ -252,7 +264,7 @@ impl History {
                 self.changes = writes.into_iter().map(|(_, change)| change.clone()).collect();
                 return None;
             }
-            Signal::Write | Signal::SharedWrite | Signal::Leave | Signal::Heard => return None,
+            Signal::Start | Signal::Write | Signal::SharedWrite | Signal::Leave | Signal::Heard => return None,
         })
     }
 

@@ -8,6 +8,6 @@ mod places;
 mod statements;
 mod tests;
 
-pub(super) use places::Scope;
+pub(super) use places::{Binding, Scope};
 pub use tests::Request;
 pub(super) use tests::TestBody;
