@@ -1,7 +1,8 @@
 //! Behaviour trees for game AI: written as text, checked, and compiled to native code.
 //!
 //! A script compiles to a [`Program`]. A [`Crowd`] holds all agents of one of its trees, and calls the game's
-//! *host* while it ticks. A game gets a typed host trait and typed keys from [`build_bindings`]; a tool does the
+//! *host* while it ticks; a [`Population`] holds several crowds, whose agents form squads and send each other messages.
+//! A game gets a typed host trait and typed keys from [`build_bindings`]; a tool does the
 //! same things by name, through a [`DynamicHost`]:
 //!
 //! ```
@@ -64,17 +65,16 @@ pub use {
 #[cfg(feature = "object")]
 pub use build::build_object;
 
-pub use ramus_runtime::crowd::{Batch, Crowd, NeedsNoArguments, Split, Tree, Uses};
+pub use ramus_runtime::crowd::{Batch, Crowd, Mail, NeedsNoArguments, OfScript, Population, Split, Tree, Uses};
 pub use ramus_runtime::engine::program::Program;
 pub use ramus_runtime::error::{Error, ErrorKind};
 pub use ramus_runtime::host::{
     Bindings, Call, Context, Data, Dynamic, DynamicHost, Key, List, Message, Name, Out, Task, TypedMessage,
 };
-pub use ramus_runtime::ids::AgentId;
-pub use ramus_runtime::ids::TaskHandle;
+pub use ramus_runtime::ids::{AgentId, SquadId, TaskHandle};
 pub use ramus_runtime::outcome::{Outcome, Status};
 pub use ramus_runtime::schema::Hook;
-pub use ramus_runtime::snapshot::{AgentSnapshot, Carried, Snapshot};
+pub use ramus_runtime::snapshot::{AgentSnapshot, Carried, PopulationSnapshot, Snapshot};
 pub use ramus_runtime::trace::{Event, EventKind, Node};
 pub use ramus_runtime::value::{Entity, StructValue, Value, Vec3};
 #[doc(hidden)]

@@ -639,7 +639,7 @@ enum ramus_status ramus_crowd_send_with(struct ramus_crowd *crowd,
                                         size_t arg_count);
 
 /**
- * How many messages scripts have sent that were lost, because an agent sent more than 64 in one tick.
+ * How many messages scripts have sent that were lost, as when 256 already waited for one agent.
  */
 enum ramus_status ramus_crowd_lost_messages(struct ramus_crowd *crowd, uint64_t *count);
 

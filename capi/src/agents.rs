@@ -181,7 +181,7 @@ pub unsafe extern "C" fn ramus_crowd_send_with(
     })
 }
 
-/// How many messages scripts have sent that were lost, because an agent sent more than 64 in one tick.
+/// How many messages scripts have sent that were lost, as when 256 already waited for one agent.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ramus_crowd_lost_messages(
     crowd: *mut ramus_crowd,

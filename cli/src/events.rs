@@ -94,7 +94,7 @@ pub fn json(schema: &Schema, record: &Record) -> Json {
             details["taken"] = json!(taken);
             details
         }
-        Occurrence::Sent(letter) | Occurrence::Lost(letter) => letter_json(schema, letter),
+        Occurrence::Sent(letter, _) | Occurrence::Lost(letter, ..) => letter_json(schema, letter),
         Occurrence::Log(text) => json!({ "text": text }),
         _ => json!({}),
     };

@@ -208,8 +208,8 @@ builtins! {
         "Draws from the agent's own seeded generator: a float in [0, 1), or a number between the two. For ints and durations, `high` is included.";
     Now: Function "now" [] -> "duration", "The game time since the agent was spawned.";
     Log: Function "log" [may("…", Special("any", Form::Values), "")], "Hands the game one line: the arguments, separated by spaces.";
-    Send: Function "send" [needs("message", MESSAGE), may("to", Special("self", Form::Values), "")],
-        "Sends a message, which arrives in the next tick. A hook or a `do` block sends it `to: self`; a test sends it as the game would.";
+    Send: Function "send" [needs("message", MESSAGE), may("to", Special("entity | squad", Form::Values), "")],
+        "Sends a message, which arrives in the next tick. A hook or a `do` block sends it `to:` the agent of an entity, such as `self`, or to the others of its `squad`; one for an entity that is no agent goes to the game. A test sends it as the game would.";
     Stop: Function "stop" [], "Begins to stop the agent in its next step. For hooks, `do` blocks and tests.";
     Restart: Function "restart" [may("reset", BOOL, "false")],
         "Stops the agent and starts it again. `reset: true` also gives its keys, variables, cooldowns and `resume` places their first values, but for `extern` and `shared` keys. For hooks, `do` blocks and tests.";

@@ -147,15 +147,16 @@ pub mod service {
 /// An `out` argument is the index of its key, in this width.
 pub const OUT_KEY: Width = Width::U16;
 
-/// The shared block starts with a count of the writes to it. Each key's value is preceded by a stamp.
+/// A squad's block starts with a count of the writes to it. Each key's value is preceded by a stamp.
 pub mod shared {
     use super::*;
 
     pub const EPOCH: Place = Place::new(Space::Shared, 0, Width::I64);
-    pub const SIZE: u32 = 8;
-    /// How far before a value lie the epoch of its last write, the writer's entity, and the writer's part.
-    pub const WRITTEN: (u32, Width) = (20, Width::I64);
-    pub const ENTITY: (u32, Width) = (12, Width::I64);
+    /// The crowd's own: the members in the slots below this have yet to be woken for a write.
+    pub const UNAWARE: Place = Place::new(Space::Shared, 8, Width::I64);
+    pub const SIZE: u32 = 16;
+    /// How far before a value lie the epoch of its last write, and the writer's part.
+    pub const WRITTEN: (u32, Width) = (12, Width::I64);
     pub const PART: (u32, Width) = (4, Width::I32);
 }
 
@@ -201,8 +202,10 @@ pub mod hook {
 pub enum Errand {
     /// Fills the data with the arguments of the message that is being offered.
     Receive,
-    /// The data holds a message's index as an `I32`, and its arguments.
+    /// The data holds a message's index as an `I32`, its arguments, and the entity that it is for.
     Send,
+    /// The same without an entity: it is for the others of the agent's squad.
+    SendToSquad,
     Stop,
     /// The data holds whether to reset.
     Restart,
@@ -211,7 +214,8 @@ pub enum Errand {
 }
 
 impl Errand {
-    pub const ALL: [Errand; 5] = [Errand::Receive, Errand::Send, Errand::Stop, Errand::Restart, Errand::Renew];
+    pub const ALL: [Errand; 6] =
+        [Errand::Receive, Errand::Send, Errand::SendToSquad, Errand::Stop, Errand::Restart, Errand::Renew];
 }
 
 macro_rules! signals {
@@ -276,8 +280,6 @@ signals! {
     ServiceExit,
     /// The part, or [`GAME`], changed the key that is the second number.
     Write,
-    /// The agent learnt that the shared key that is the second number has changed.
-    SharedWrite,
     /// The push whose index is the second number found its list full.
     Full,
     /// The top branch gave the status that is the second number.

@@ -29,8 +29,10 @@ pub enum ErrorKind {
     Engine,
     /// A snapshot is damaged.
     Snapshot,
-    /// There are more values than a list can hold.
+    /// There are more values than a list can hold, or more crowds than a population can.
     TooMany,
+    /// The squad has been removed.
+    StaleSquad,
 }
 
 impl Error {

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Names an agent of one crowd. Once the agent is removed its id is refused, even if its slot is used again.
+/// In a population, the bits of a generation above these are the number of the crowd.
+pub(crate) const GENERATION_BITS: u32 = 24;
+
+/// Names an agent of one crowd, or of one population. Once the agent is removed its id is refused, even if its slot is used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct AgentId {
     slot: u32,
@@ -22,11 +25,37 @@ impl AgentId {
         self.generation
     }
 
+    /// The position of its crowd, if that is in a population.
+    #[doc(hidden)]
+    #[inline]
+    pub fn crowd(self) -> usize {
+        (self.generation >> GENERATION_BITS) as usize
+    }
+
     /// The agent's slot: a small number that no other living agent of the crowd has, fit to index the game's own
     /// arrays. Agents tick in the order of their slots.
     #[inline]
     pub fn slot(self) -> usize {
         self.slot as usize
+    }
+}
+
+/// Names a squad of one population. Once the squad is removed its id is refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SquadId {
+    pub(crate) number: u32,
+    pub(crate) generation: u32,
+}
+
+impl SquadId {
+    #[doc(hidden)]
+    pub fn from_parts([number, generation]: [u32; 2]) -> Self {
+        Self { number, generation }
+    }
+
+    #[doc(hidden)]
+    pub fn parts(self) -> [u32; 2] {
+        [self.number, self.generation]
     }
 }
 

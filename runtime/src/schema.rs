@@ -39,7 +39,7 @@ pub struct Schema {
     pub fields: Vec<Field>,
     /// A new agent's block.
     pub state: Vec<u8>,
-    /// A new crowd's shared block.
+    /// A new squad's block.
     pub shared: Vec<u8>,
     /// Where the random generator lies, if the tree draws.
     pub generator: Option<u32>,
@@ -48,7 +48,12 @@ pub struct Schema {
     /// Where an agent keeps the last shared epoch that it saw, if it observes a shared key.
     pub seen_epoch: Option<Place>,
     pub writes_shared: bool,
+    /// Each key that a `@claim` names, and where an agent counts the tokens that it holds of it.
+    pub tokens: Vec<(u32, Place)>,
 }
+
+/// The name of such a count among the [`Field`]s is this and the key's. Snapshots depend on it.
+pub const TOKENS: &str = "tokens ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -342,6 +347,10 @@ impl Schema {
     /// A parameter hides a key of the same name.
     pub fn key(&self, name: &str) -> Option<u32> {
         self.keys.iter().rposition(|key| key.name == name).map(|index| index as u32)
+    }
+
+    pub(crate) fn shared_key(&self, name: &str) -> Option<u32> {
+        self.keys.iter().position(|key| key.shared && key.name == name).map(|index| index as u32)
     }
 
     pub(crate) fn find_key(&self, name: &str) -> Result<u32, Error> {

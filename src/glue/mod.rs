@@ -36,6 +36,15 @@ macro_rules! __tree {
             }
         }
 
+        $crate::__bindings!($name, |$external, $hook| $slot);
+    };
+}
+
+/// Lets a type tick with the bindings' host. Only macros may name it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __bindings {
+    ($name:ident, |$external:ident, $hook:ident| $slot:block) => {
         impl<H: Host + ?::core::marker::Sized> $crate::Bindings<H> for $name {
             fn slot($external: u32, $hook: $crate::Hook) -> $crate::glue::live::Slot<H> $slot
 

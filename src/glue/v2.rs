@@ -108,3 +108,16 @@ macro_rules! __tree_v2 {
         });
     };
 }
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __script_v2 {
+    ($name:ident: $($tree:ident $text:literal),*) => {
+        $(impl $crate::OfScript for $tree {
+            type Script = $name;
+            const NAME: &'static ::core::primitive::str = $text;
+        })*
+
+        $crate::__bindings!($name, |__external, __hook| { $crate::glue::v2::live_slot(slot(__external, __hook)) });
+    };
+}

@@ -10,10 +10,10 @@ use ramus_runtime::trace::{Occurrence, Record};
 
 use crate::{AgentId, Entity, Event, Value};
 
-/// By tree and slot, so that there are never more of them than the crowds have slots.
+/// By tree, crowd and slot, so that there are never more of them than the crowds have slots.
 #[derive(Clone, Default)]
 pub struct Agents {
-    known: BTreeMap<String, BTreeMap<usize, Agent>>,
+    known: BTreeMap<String, BTreeMap<(usize, usize), Agent>>,
     count: u64,
 }
 
@@ -48,7 +48,7 @@ impl Agents {
             self.count - 1
         };
         let slots = self.known.get_mut(tree).expect("it has just been added");
-        let agent = slots.entry(id.slot()).or_insert_with(|| Agent::unknown(next_number(), event));
+        let agent = slots.entry((id.crowd(), id.slot())).or_insert_with(|| Agent::unknown(next_number(), event));
         if agent.id != id {
             *agent = Agent::unknown(next_number(), event);
         } else if !Arc::ptr_eq(&agent.image, image) {

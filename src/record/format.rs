@@ -128,6 +128,9 @@ pub struct Event {
     /// The scores or weights behind a choice, or behind a takeover in a `utility_selector`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub worths: Vec<Worth>,
+    /// The other end of a message, unless that is the game or the agent itself: `squad`, or an entity.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub party: Option<String>,
     /// For a message: whether nothing took it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ignored: bool,
@@ -162,10 +165,13 @@ pub struct Worth {
 pub struct Write {
     pub key: u32,
     pub value: String,
-    /// `None` is the game.
+    /// `None` is the game, or a stranger.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<u32>,
     /// Whose part that is, if not this agent's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entity: Option<String>,
+    /// In the place of `by`, the title of a part of another tree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stranger: Option<String>,
 }

@@ -1,7 +1,7 @@
 //! From the runtime's trees and records to the lines of a recording.
 
 use ramus_runtime::schema::{Hook, Part, PartKind, Schema};
-use ramus_runtime::trace::{Change, Occurrence, Reason, Request, RequestKind, Worths};
+use ramus_runtime::trace::{Change, Letter, Loss, Occurrence, Party, Reason, Request, RequestKind, Worths};
 
 use super::agents::Agent;
 use super::format::{self, Type};
@@ -66,6 +66,15 @@ pub fn event(agent: &Agent, what: &Occurrence) -> format::Event {
     let plain = |ty| format::Event { part: what.part(schema).map(|part| part.0), ..line(ty, agent) };
     let caused = |ty, cause: &str| format::Event { cause: Some(cause.into()), ..plain(ty) };
     let with_text = |ty, text: &str| format::Event { text: Some(text.into()), ..plain(ty) };
+    let mail = |ty, letter: &Letter, party| format::Event {
+        cause: (party == Party::Itself).then(|| "self".into()),
+        party: match party {
+            Party::Game | Party::Itself => None,
+            Party::Squad => Some("squad".into()),
+            Party::Entity(entity) => Some(Value::Entity(entity).spelt()),
+        },
+        ..with_text(ty, &letter.text(schema))
+    };
     let result = |outcome: Outcome| Some(if outcome == Outcome::Success { "success" } else { "failure" }.into());
     let requested = |line, request: &Request| format::Event {
         by: Some(request.observer.0),
@@ -112,13 +121,14 @@ pub fn event(agent: &Agent, what: &Occurrence) -> format::Event {
             format::Event { by: chosen.map(|child| child.0), worths: spelt(worths), ..plain(Type::Choose) }
         }
         Occurrence::Held { observer, .. } => format::Event { by: Some(observer.0), ..plain(Type::Hold) },
-        Occurrence::Message { ref letter, own, taken } => format::Event {
-            cause: own.then(|| "self".into()),
-            ignored: !taken,
-            ..with_text(Type::Message, &letter.text(schema))
-        },
-        Occurrence::Sent(ref letter) => with_text(Type::Send, &letter.text(schema)),
-        Occurrence::Lost(ref letter) => with_text(Type::Lost, &letter.text(schema)),
+        Occurrence::Message { ref letter, from, taken } => {
+            format::Event { ignored: !taken, ..mail(Type::Message, letter, from) }
+        }
+        Occurrence::Sent(ref letter, to) => mail(Type::Send, letter, to),
+        Occurrence::Lost(ref letter, to, loss) => {
+            let cause = Some(if loss == Loss::Full { "full" } else { "misfit" }.into());
+            format::Event { cause, ..mail(Type::Lost, letter, Party::Entity(to)) }
+        }
         Occurrence::Full(push) => with_text(Type::Full, &schema.pushes[push as usize].list),
         Occurrence::Log(ref text) => with_text(Type::Log, text),
         Occurrence::PassEnd(outcome) => format::Event { result: result(outcome), ..plain(Type::End) },
@@ -140,5 +150,6 @@ fn write(change: &Change) -> format::Write {
         value: change.value.spelt(),
         by: change.writer.map(|part| part.0),
         entity: change.other.map(|entity| Value::Entity(entity).spelt()),
+        stranger: change.stranger.clone(),
     }
 }

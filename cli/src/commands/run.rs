@@ -198,8 +198,8 @@ impl Run {
                 | Occurrence::Fruitless(_)
                 | Occurrence::Write(_)
                 | Occurrence::Message { .. }
-                | Occurrence::Sent(_)
-                | Occurrence::Lost(_)
+                | Occurrence::Sent(..)
+                | Occurrence::Lost(..)
                 | Occurrence::Choice { .. }
                 | Occurrence::Held { .. }
                 | Occurrence::Log(_)

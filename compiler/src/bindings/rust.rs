@@ -72,7 +72,8 @@ pub fn rust(analysis: &Analysis) -> String {
     generator.messages();
     let externs: Vec<CallableId> = CallableId::all(program).filter(|&id| program[id].body.is_none()).collect();
     generator.host(&externs);
-    program.runnable().for_each(|id| generator.tree(id));
+    let trees: Vec<String> = program.runnable().map(|id| generator.tree(id)).collect();
+    generator.script(&trees);
     generator.interface(&externs);
     generator.out
 }
@@ -374,7 +375,8 @@ impl {name} {{
         call
     }
 
-    fn tree(&mut self, id: TreeId) {
+    /// Gives its names in Rust and in the script.
+    fn tree(&mut self, id: TreeId) -> String {
         let (program, tree, mut names) = (self.program, &self.program[id], Names::new(&[]));
         let name = self.types.take(&tree.decl.name, str::to_upper_camel_case);
         emit!(self.out, "");
@@ -406,6 +408,16 @@ impl {name} {{
         if params.iter().all(|(_, required)| !required) {
             emit!(self.out, "impl ::ramus::NeedsNoArguments for {name} {{}}");
         }
+        format!("{name} {:?}", tree.decl.name)
+    }
+
+    fn script(&mut self, trees: &[String]) {
+        let name = self.types.take("Script", str::to_owned);
+        emit!(
+            self.out,
+            "\n/// Stands for all these trees, in a `ramus::Population<{name}>`.\n{ALLOW}\npub enum {name} {{}}"
+        );
+        emit!(self.out, "\n::ramus::__script_v2!({name}: {});", trees.join(", "));
     }
 
     fn interface(&mut self, externs: &[CallableId]) {

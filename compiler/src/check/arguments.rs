@@ -138,7 +138,7 @@ impl<'a> Checker<'a> {
         arg.out.iter().for_each(|&out| self.report(types::needless_out(out, arg.value.span, callee)));
     }
 
-    fn plain_argument(&mut self, callee: &str, arg: &'a ast::Arg, ty: Ty) -> Expr {
+    pub(super) fn plain_argument(&mut self, callee: &str, arg: &'a ast::Arg, ty: Ty) -> Expr {
         self.refuse_out(callee, arg);
         if ty == Ty::BOOL { self.condition(&arg.value) } else { self.expect(&arg.value, ty) }
     }

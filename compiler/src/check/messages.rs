@@ -1,6 +1,7 @@
 //! Sending and receiving messages, and the calls that stop or restart the agent.
 
 use ramus_grammar::{Span, ast};
+use ramus_runtime::value::Base;
 
 use super::arguments::Bound;
 use super::statements::Returns;
@@ -76,6 +77,11 @@ impl<'a> Checker<'a> {
         Some([key, self.coerce(Expr::leaf(ExprKind::Read(Place::Local(param)), ty, arg.span), wanted)])
     }
 
+    /// A declaration of that name wins.
+    fn is_squad(&self, to: &'a ast::Expr) -> bool {
+        matches!(&to.kind, ast::ExprKind::Name(name) if name.text == "squad" && self.lookup_value(&name.text).is_none())
+    }
+
     /// `send`, `stop` or `restart`. In a test they are the game's.
     pub(super) fn errand(&mut self, builtin: Builtin, name: &ast::Name, args: &'a ast::Args, span: Span) -> Expr {
         if matches!(self.scope.returns, Returns::Function(_)) || self.scope.site == Site::Constant {
@@ -88,15 +94,19 @@ impl<'a> Checker<'a> {
             Builtin::Restart => (ExprKind::Restart, vec![self.arg(&bound, "reset")], None),
             _ => {
                 let Some((id, message, given)) = self.message_argument(&bound) else { return Expr::error(span) };
-                match (bound.get("to"), args.list.last()) {
-                    (Some(to), _) if !matches!(to.value.kind, ast::ExprKind::Myself) => {
-                        self.report(control::other_receiver(to.value.span))
-                    }
-                    (None, Some(last)) if bound.sound && !in_test => self.report(control::no_receiver(last.span)),
-                    _ => {}
-                }
                 let payload = self.program[id].payload.map(|payload| self.construct(payload, message, given, span));
-                (ExprKind::Send(id), payload.into_iter().collect(), Some(Box::new(Target::Message(id))))
+                let mut kind = ExprKind::Send(id);
+                let receiver = match (bound.get("to"), args.list.last()) {
+                    (Some(to), _) if in_test => self.refuse(control::receiver_in_test(to.span)),
+                    (Some(to), _) if self.is_squad(&to.value) => {
+                        kind = ExprKind::SendToSquad(id);
+                        None
+                    }
+                    (Some(to), _) => Some(self.plain_argument("send", to, Ty::plain(Base::Entity))),
+                    (None, Some(last)) if bound.sound && !in_test => self.refuse(control::no_receiver(last.span)),
+                    (None, _) => None,
+                };
+                (kind, payload.into_iter().chain(receiver).collect(), Some(Box::new(Target::Message(id))))
             }
         };
         Expr { kind: if in_test { ExprKind::Drive(builtin, target) } else { kind }, args, ty: Ty::Nothing, span }

@@ -13,7 +13,7 @@ pub static CODES: &[&Code] = &[&MESSAGE, &WORTH, &CLEANUP, &CLAIM, &NODES];
 pub static MESSAGE: Code = Code {
     id: "E0215",
     title: "a message used wrongly",
-    explanation: "`send` gives a message's arguments as values, and in a hook or a `do` block it says `to: self`. `@on` and \
+    explanation: "`send` gives a message's arguments as values, and in a hook or a `do` block it says `to:` whom. `@on` and \
         `wait_for` receive them, so there each argument names a key to write, after `out`.",
     wrong: "message Hit(damage: int)\n\ntree Main {\n    var hurt = 0\n    wait_for(Hit(damage: hurt))\n}",
     right: "message Hit(damage: int)\n\ntree Main {\n    var hurt = 0\n    sequence {\n        wait_for(Hit(damage: out hurt))\n        check(hurt < 5)\n    }\n}",
@@ -64,13 +64,13 @@ pub fn no_parameters(args: Span, message: &Name, declared: Span) -> Diagnostic {
 
 pub fn no_receiver(last_argument: Span) -> Diagnostic {
     let error = MESSAGE.at(last_argument, "`send` must say who gets the message");
-    error.help("add `to: self`").fix(last_argument.after(), ", to: self")
+    error.help("add `to: self`, `to: squad`, or `to:` and an entity").suggest(last_argument.after(), ", to: self")
 }
 
-pub fn other_receiver(span: Span) -> Diagnostic {
+pub fn receiver_in_test(span: Span) -> Diagnostic {
     MESSAGE
-        .at(span, "a message can only be sent `to: self`")
-        .help("to reach another agent, call an `extern fn` that sends it")
+        .at(span, "a test sends as the game does, with no `to:`")
+        .help("`send(…)` reaches the test's own agent, and `name.send(…)` another")
 }
 
 pub fn on_needs_selector(span: Span, written: Span, parent: &Node) -> Diagnostic {

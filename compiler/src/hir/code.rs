@@ -146,8 +146,10 @@ pub enum ExprKind {
     Call(CallableId),
     Random,
     Log,
-    /// To the agent itself. Its argument is the payload, if the message has one.
+    /// Its arguments are the payload, if the message has one, and the entity that it is for.
     Send(MessageId),
+    /// The same without an entity.
+    SendToSquad(MessageId),
     Stop,
     /// Its argument is whether to reset.
     Restart,

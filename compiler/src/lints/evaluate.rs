@@ -44,6 +44,7 @@ pub fn evaluate(
         | ExprKind::Random
         | ExprKind::Log
         | ExprKind::Send(_)
+        | ExprKind::SendToSquad(_)
         | ExprKind::Stop
         | ExprKind::Restart
         | ExprKind::Drive(..)

@@ -65,7 +65,9 @@ impl<'p> Emitter<'_, 'p> {
 
     fn add_tokens(&self, claim: DecoratorId, key: &'p Expr, count: i32) {
         let ExprKind::Out(place) = key.kind else { unreachable!("a claim names a key") };
-        let scope = Scope::new(self.tree[self.tree[claim].node].instance, int(self.tree[claim].part.0 as i32));
+        let instance = self.tree[self.tree[claim].node].instance;
+        let scope = Scope::new(instance, int(self.tree[claim].part.0 as i32));
+        self.tree.key(place, instance).inspect(|key| self.update(self.layout.tokens[key], BinOp::Sub, count));
         self.write(place, &[self.with(BinOp::Add, self.scalar(key, &scope), count)], &scope);
     }
 

@@ -80,7 +80,7 @@ impl Emitter<'_, '_> {
             return;
         }
         let value: Scalars = value.iter().map(|&x| self.one_nan(x)).collect();
-        if !key.is_observed() && !self.traced {
+        if !key.is_observed() && !key.shared && !self.traced {
             return self.store_value(key.ty, key.space(), key.offset, &value);
         }
         let differences = self.read_key(index).into_iter().zip(&value).map(|(old, &new)| self.differs(old, new));
@@ -148,7 +148,6 @@ impl Emitter<'_, '_> {
         let key = &self.layout.keys[index as usize];
         self.signal(Signal::Write, writer, int(index as i32));
         match key.marks.len() {
-            _ if !key.is_observed() => {}
             ..=FEW_MARKS => self.announce(index, writer),
             _ => _ = self.call(Routine::KeyChanged(index), &[writer]),
         }
@@ -168,7 +167,7 @@ impl Emitter<'_, '_> {
 
     pub(super) fn learn_shared(&self) {
         let Some(seen) = self.layout.seen_epoch else { return };
-        learn_shared(self, &self.layout.keys, seen, |key| self.signal(Signal::SharedWrite, int(0), int(key as i32)));
+        learn_shared(self, &self.layout.keys, seen);
     }
 
     /// The keys that an `out` parameter of this type can stand for.

@@ -6,7 +6,6 @@ use ramus_runtime::ir::{BinOp, Operand};
 use super::Emitter;
 use super::routines::{LaneRoutine, Routine};
 use super::tick::ROOT;
-use crate::hir::DecoratorKind;
 use crate::ir::builder::{int, long};
 
 impl Emitter<'_, '_> {
@@ -28,10 +27,6 @@ impl Emitter<'_, '_> {
 
     pub(super) fn remove(&self) {
         self.abort_lane(ROOT, int(1));
-        // Nothing else that closing a branch does outlives the agent.
-        if self.tree.decorators.iter().any(|decorator| matches!(decorator.source.kind, DecoratorKind::Claim(_))) {
-            self.tell(ROOT, LaneRoutine::Close, &[int(0)]);
-        }
         self.leave_tree();
         self.stop_top_services_if_running();
         self.end(int(life::FAILED));

@@ -45,6 +45,7 @@ impl Plan<'_> {
             alarm: layout.alarm,
             seen_epoch: layout.seen_epoch,
             writes_shared: usage.written.iter().any(|&key| layout.keys[key as usize].shared),
+            tokens: layout.tokens.iter().map(|(&key, &held)| (key, held)).collect(),
         }
     }
 

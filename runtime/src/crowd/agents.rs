@@ -1,8 +1,9 @@
 //! An agent's life: spawning, pausing, stopping and removing it.
 
-use super::Crowd;
 use super::slots::{AT_ONCE, PARKED};
-use crate::abi::flag::{FAULTED, PAUSED, TRACED};
+use super::squads::OWN;
+use super::{Crowd, obey};
+use crate::abi::flag::{FAULTED, PAUSED};
 use crate::abi::{header, life, shared};
 use crate::error::{Error, ErrorKind};
 use crate::host::{Bindings, Dynamic, Given};
@@ -10,7 +11,7 @@ use crate::ids::AgentId;
 use crate::place::Width;
 use crate::schema::Role;
 use crate::state::life::{Asker, ask_to_restart, ask_to_stop, renew};
-use crate::state::{Memory, Read, Sink};
+use crate::state::{Memory, Read, Sink, tokens};
 use crate::value::{Entity, Value};
 
 impl Crowd<Dynamic> {
@@ -57,7 +58,14 @@ impl<T> Crowd<T> {
         state.set(header::ENTITY, entity.0);
         state.set(header::BIRTH, self.clock as u64);
         self.equip(agent.slot());
+        self.register(agent.slot(), OWN);
         agent
+    }
+
+    /// Lets messages and shared writes find a new agent.
+    pub(super) fn register(&mut self, slot: usize, squad: u32) {
+        self.squads.roster.add(slot, squad);
+        self.post.addresses.as_mut().map(|all| all.insert((self.slots.state(slot).read(header::ENTITY), slot)));
     }
 
     /// Gives a fresh block what it takes from its crowd.
@@ -79,8 +87,9 @@ impl<T> Crowd<T> {
 
     /// The offsets and values of the next agent's generator and epoch.
     fn equipment(&self) -> [Option<(u32, u64)>; 2] {
-        let generator = || mix(mix(self.seed).wrapping_add(self.spawned).wrapping_add(1));
-        let epoch = || self.shared.as_slice().read(shared::EPOCH);
+        let crowd = u64::from(self.slots.position.unwrap_or(0)) << 56;
+        let generator = || mix(mix(self.seed).wrapping_add(self.spawned ^ crowd).wrapping_add(1));
+        let epoch = || self.squads.block(OWN).read(shared::EPOCH);
         [self.schema().generator.map(|at| (at, generator())), self.schema().seen_epoch.map(|at| (at.offset, epoch()))]
     }
 
@@ -118,8 +127,8 @@ impl<T> Crowd<T> {
         Ok(())
     }
 
-    /// Aborts an agent's tasks and stops its services at once, without waiting for slow aborts, and frees its slot.
-    /// A faulted agent runs no hooks.
+    /// Aborts an agent's tasks and stops its services at once, without waiting for slow aborts, gives back its tokens, and
+    /// frees its slot. A faulted agent runs no hooks.
     ///
     /// # Panics
     ///
@@ -129,7 +138,7 @@ impl<T> Crowd<T> {
         T: Bindings<H>,
     {
         let removed = self.remove_now(host, agent);
-        self.settle(host);
+        obey::settle(std::slice::from_mut(self), host);
         removed
     }
 
@@ -147,11 +156,19 @@ impl<T> Crowd<T> {
     }
 
     pub(super) fn release(&mut self, agent: AgentId) {
-        if self.slots.has_flag(agent.slot(), TRACED) {
-            self.traced -= 1;
-            self.tracer.forget(agent);
+        let slot = agent.slot();
+        self.traced.remove(&slot).then(|| self.tracer.forget(agent));
+        self.give_back_tokens(slot);
+        self.squads.roster.remove(slot);
+        self.post.addresses.as_mut().map(|all| all.remove(&(self.slots.state(slot).read(header::ENTITY), slot)));
+        self.inbox.make_room(slot);
+        self.slots.release(slot);
+    }
+
+    pub(super) fn give_back_tokens(&mut self, slot: usize) {
+        if !self.schema().tokens.is_empty() {
+            self.change_shared(self.squads.roster.of(slot), Some(slot), tokens::give_back);
         }
-        self.slots.release(agent.slot());
     }
 
     /// Stops an agent's clock. It runs no hooks until it is resumed; writes, messages and finished tasks wait for that.

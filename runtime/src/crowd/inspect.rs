@@ -93,7 +93,7 @@ impl<T> Crowd<T> {
         let slot = self.slots.find(agent)?;
         self.image.code(on)?;
         if self.slots.set_flag(slot, TRACED, on) {
-            self.traced = if on { self.traced + 1 } else { self.traced - 1 };
+            _ = if on { self.traced.insert(slot) } else { self.traced.remove(&slot) };
             self.begin_trace(agent);
         }
         Ok(())

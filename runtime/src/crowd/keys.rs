@@ -1,13 +1,14 @@
 //! Keys as the game reads and writes them.
 
 use super::Crowd;
+use super::squads::OWN;
 use crate::abi::GAME;
 use crate::error::{Error, ErrorKind};
 use crate::host::Given;
 use crate::ids::AgentId;
 use crate::schema::{Key, Schema};
 use crate::state::{BY_THE_GAME, Blocks, Memory, Sink, Source};
-use crate::trace::Report;
+use crate::trace::{Change, Report};
 use crate::value::{Bits, Type, Value};
 
 fn shared_key(schema: &Schema, index: u32) -> Result<&Key, Error> {
@@ -47,7 +48,7 @@ impl<T> Crowd<T> {
     #[doc(hidden)]
     pub fn source(&self, agent: Option<AgentId>, key: &str) -> Result<(Type, Source<'_, &[u8]>), Error> {
         let index = self.schema().find_key(key)?;
-        Ok((self.type_of(index), agent.map_or_else(|| self.read_shared(index), |agent| self.read(agent, index))?))
+        Ok((self.type_of(index), agent.map_or_else(|| self.read_shared(OWN, index), |agent| self.read(agent, index))?))
     }
 
     #[doc(hidden)]
@@ -57,7 +58,7 @@ impl<T> Crowd<T> {
         let store = |sink: &mut Sink, offset| value.store(sink, offset, ty);
         Ok(match agent {
             Some(agent) => self.write(agent, index, ty, store),
-            None => self.write_shared(index, ty, store),
+            None => self.write_shared(OWN, index, ty, store),
         }?)
     }
 
@@ -95,24 +96,29 @@ impl<T> Crowd<T> {
     #[inline]
     pub(super) fn read(&self, agent: AgentId, index: u32) -> Result<Source<'_, &[u8]>, Error> {
         let (slot, key) = (self.slots.find(agent)?, &self.schema().keys[index as usize]);
-        Ok(Source::new(if key.shared { &self.shared[..] } else { self.slots.state(slot) }, key.offset, &self.codec))
+        Ok(Source::new(
+            if key.shared { self.squads.block(self.squads.roster.of(slot)) } else { self.slots.state(slot) },
+            key.offset,
+            &self.codec,
+        ))
     }
 
-    pub(super) fn read_shared(&self, index: u32) -> Result<Source<'_, &[u8]>, Error> {
-        shared_key(self.schema(), index).map(|key| Source::new(&self.shared[..], key.offset, &self.codec))
+    pub(super) fn read_shared(&self, squad: u32, index: u32) -> Result<Source<'_, &[u8]>, Error> {
+        shared_key(self.schema(), index).map(|key| Source::new(self.squads.block(squad), key.offset, &self.codec))
     }
 
+    #[inline(never)]
     pub(super) fn write_shared(
         &mut self,
+        squad: u32,
         index: u32,
         ty: Type,
         store: impl FnOnce(&mut Sink, u32),
     ) -> Result<(), Error> {
-        let (schema, blocks) = (self.image.schema(), Blocks::new(Memory(&[]), Memory::new(&mut self.shared)));
-        let key = shared_key(schema, index)?;
-        if blocks.write((schema, &self.codec), (key, ty), BY_THE_GAME, store) && key.is_observed() {
-            self.unaware = usize::MAX;
-        }
+        shared_key(self.schema(), index)?;
+        self.change_shared(squad, None, |tree, nobody, shared| {
+            Blocks::new(nobody, shared).write(tree, (&tree.0.keys[index as usize], ty), BY_THE_GAME, store);
+        });
         Ok(())
     }
 
@@ -125,22 +131,17 @@ impl<T> Crowd<T> {
         store: impl FnOnce(&mut Sink, u32),
     ) -> Result<(), Error> {
         let (slot, schema) = (self.slots.find_sound(agent)?, self.image.schema());
-        let (key, blocks) =
-            (&schema.keys[index as usize], Blocks::new(self.slots.memory(slot), Memory::new(&mut self.shared)));
-        if !blocks.write((schema, &self.codec), (key, ty), BY_THE_GAME, store) {
-            return Ok(());
+        let key = &schema.keys[index as usize];
+        if key.shared {
+            return self.write_shared(self.squads.roster.of(slot), index, ty, store);
         }
-        match (key.is_observed(), key.shared) {
-            (false, _) => {}
-            (true, false) => self.slots.wake(slot),
-            // Each agent traces the write when it learns of it.
-            (true, true) => {
-                self.unaware = usize::MAX;
-                return Ok(());
-            }
+        if Blocks::new(self.slots.memory(slot), Memory(&[])).write((schema, &self.codec), (key, ty), BY_THE_GAME, store)
+        {
+            key.is_observed().then(|| self.slots.wake(slot));
+            self.report(agent, |crowd| {
+                Report::Write(Change::read((crowd.schema(), &crowd.codec), crowd.slots.state(slot), index, GAME))
+            });
         }
-        let value = |crowd: &Self| crowd.get_at(agent, index).unwrap_or(Value::None);
-        self.report(agent, |crowd| Report::Write { key: index, value: value(crowd), part: GAME, other: None });
         Ok(())
     }
 }

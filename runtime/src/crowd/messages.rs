@@ -2,9 +2,10 @@
 
 use super::Crowd;
 use crate::error::Error;
-use crate::host::{Given, Mail, Named};
+use crate::host::{Given, Named};
 use crate::ids::AgentId;
-use crate::state::{Sink, Source};
+use crate::state::Sink;
+use crate::trace::Party;
 use crate::value::{Type, Value};
 
 impl<T> Crowd<T> {
@@ -29,35 +30,21 @@ impl<T> Crowd<T> {
         count: usize,
     ) -> Result<(), G::Error> {
         let index = self.schema().accept_message(&self.codec, message, args, count)?;
-        Ok(self.post(agent, index, false, |sink, ty| args.store(sink, 0, ty))?)
+        Ok(self.enqueue(agent, index, Party::Game, |sink, ty| args.store(sink, 0, ty))?)
     }
 
-    /// How many messages scripts have sent that were lost, because an agent sent more than 64 in one tick.
-    pub fn lost_messages(&self) -> u64 {
-        self.lost_messages
-    }
-
-    /// `store` gives the arguments, if the message has parameters. `own` says that the agent is the sender.
-    pub(super) fn post(
+    /// `store` gives the arguments, if the message has parameters.
+    pub(super) fn enqueue(
         &mut self,
         agent: AgentId,
         message: u32,
-        own: bool,
+        from: Party,
         store: impl FnOnce(&mut Sink, Type),
     ) -> Result<(), Error> {
         let (slot, payload) = (self.slots.find_sound(agent)?, self.image.schema().payloads[message as usize]);
-        let room = self.inbox.push(agent, message, own, payload.map_or(0, Type::size));
+        let room = self.inbox.push(agent, message, from, payload.map_or(0, Type::size));
         payload.into_iter().zip(Some(store)).for_each(|(ty, store)| store(&mut Sink::new(room, &self.codec), ty));
         self.slots.wake(slot);
         Ok(())
-    }
-
-    /// Posts what a hook sent. Its arguments lie among the values of the first outbox.
-    pub(super) fn post_as_asked(&mut self, Mail { agent, message, start }: Mail, own: bool) -> Result<(), Error> {
-        let values = std::mem::take(&mut self.workers[0].outbox.values);
-        let posted =
-            self.post(agent, message, own, |sink, ty| sink.copy(0, ty, Source::new(&values[start..], 0, sink.codec)));
-        self.workers[0].outbox.values = values;
-        posted
     }
 }

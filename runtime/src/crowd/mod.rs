@@ -1,34 +1,45 @@
 //! A crowd: all agents of one tree. This file makes one; its siblings add what can be done with it.
 
 mod agents;
+mod batch;
 mod due;
 mod inbox;
 mod inspect;
 mod keys;
+mod mail;
 mod messages;
+mod obey;
+mod population;
 mod reload;
+mod routes;
 mod runner;
 mod saves;
+mod sharing;
 mod slots;
+mod squads;
 mod tasks;
 mod tick;
 mod typed;
 
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+pub use batch::Batch;
 pub use keys::set_at;
-pub use tick::{Batch, Split};
+pub use mail::Mail;
+pub use population::{OfScript, Population};
+pub use tick::Split;
 pub use typed::{Arguments, Interface, NeedsNoArguments, Tree, Uses};
 
 use crate::abi::flag::TRACED;
 use crate::engine::image::Image;
 use crate::engine::program::Program;
 use crate::error::Error;
-use crate::host::Dynamic;
+use crate::host::{Dynamic, Orders, Peer};
 use crate::ids::AgentId;
 use crate::state::Shortcut;
-use crate::trace::{Event, Report, StampedReport, Tracer};
+use crate::trace::{Event, News, Report, StampedReport, Tracer};
 use crate::value::Codec;
 
 /// All agents of one tree.
@@ -41,7 +52,10 @@ pub struct Crowd<T = Dynamic> {
     codec: Arc<Codec>,
     shortcuts: Vec<Shortcut>,
     slots: slots::Slots,
-    shared: Vec<u8>,
+    squads: squads::Squads,
+    /// All crowds of its population, and how its keys and messages are known to each. Both are empty in a lone crowd.
+    peers: Arc<[Arc<Peer>]>,
+    routes: Vec<routes::Route>,
     /// In nanoseconds.
     clock: i64,
     ticks: u64,
@@ -49,20 +63,24 @@ pub struct Crowd<T = Dynamic> {
     /// How many agents have ever been spawned. It makes each one's generator its own.
     spawned: u64,
     inbox: inbox::Inbox,
-    lost_messages: u64,
-    /// The slots below this have yet to learn of a write to a shared key.
-    unaware: usize,
-    traced: usize,
+    post: mail::PostOffice,
+    /// What the workers' hooks have asked for, while it is being done.
+    orders: Orders,
+    /// Their slots.
+    traced: BTreeSet<usize>,
+    /// Whether another crowd of its population may be tracing, and the writes that it has yet to be told of.
+    overheard: bool,
+    news: Vec<News>,
     tracer: Tracer,
     events: Vec<Event>,
-    workers: Vec<tick::Worker>,
+    workers: Vec<batch::Worker>,
     tree: PhantomData<fn() -> T>,
 }
 
 const _: fn(&Crowd) -> &(dyn Send + Sync) = |crowd| crowd;
 
 /// How the bindings' numbers and the schema's correspond.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Link {
     bindings: Option<fn() -> Interface>,
     /// For each extern of the schema, its number in the bindings.
@@ -98,18 +116,22 @@ impl<T> Crowd<T> {
             codec: Arc::new(Codec::new(schema.types.clone(), &schema.names)),
             shortcuts: schema.keys.iter().map(Shortcut::of).collect(),
             slots: slots::Slots::new(schema.state.len()),
-            shared: schema.shared.clone(),
+            squads: squads::Squads::new(&schema.shared),
+            peers: Arc::default(),
+            routes: Vec::new(),
             clock: 0,
             ticks: 0,
             seed: 0,
             spawned: 0,
             inbox: inbox::Inbox::default(),
-            lost_messages: 0,
-            unaware: 0,
-            traced: 0,
+            post: mail::PostOffice::default(),
+            orders: Orders::default(),
+            traced: BTreeSet::new(),
+            overheard: false,
+            news: Vec::new(),
             tracer: Tracer::default(),
             events: Vec::new(),
-            workers: vec![tick::Worker::default()],
+            workers: vec![batch::Worker::default()],
             tree: PhantomData,
             image,
         }
@@ -135,7 +157,7 @@ impl<T> Crowd<T> {
     /// Records something that the game did to an agent, if it is traced.
     #[inline]
     fn report(&mut self, agent: AgentId, report: impl FnOnce(&Self) -> Report) {
-        if self.traced > 0 && self.slots.has_flag(agent.slot(), TRACED) {
+        if !self.traced.is_empty() && self.slots.has_flag(agent.slot(), TRACED) {
             let raw = StampedReport { agent, tick: self.ticks, time: self.clock, report: report(self) };
             self.tracer.take(raw, self.image.schema());
         }

@@ -1,8 +1,12 @@
 //! Swapping a crowd's program while its agents run.
 
-use super::{Crowd, Link};
+use std::sync::Arc;
+
+use super::routes::check_squads;
+use super::{Crowd, Link, obey, saves, sharing};
 use crate::abi::flag::FAULTED;
 use crate::abi::{header, life};
+use crate::engine::image::Image;
 use crate::engine::program::Program;
 use crate::error::Error;
 use crate::host::Bindings;
@@ -29,27 +33,26 @@ impl<T> Crowd<T> {
     where
         T: Bindings<H>,
     {
+        Ok(reload(std::slice::from_mut(self), host, program)?.remove(0))
+    }
+
+    /// The tree's new code, if the agents and the bindings can go on with it.
+    fn successor(&self, program: &Program) -> Result<(Arc<Image>, Link), Error> {
         let image = program.image(&self.schema().tree)?;
-        image.code(self.traced > 0)?;
+        image.code(!self.traced.is_empty())?;
         let (schema, link) = (image.schema(), Link::new(self.link.bindings, image.schema())?);
-        if has_same_blocks(self.schema(), schema) {
-            self.seal_events();
-            (self.image, self.link) = (image, link);
-            self.workers.iter_mut().for_each(|worker| worker.forget_code());
-            self.agents().collect::<Vec<_>>().into_iter().for_each(|agent| self.begin_trace(agent));
-            return Ok(Carried::default());
-        }
         if !self.is_empty() {
             let codec = Codec::new(schema.types.clone(), &[]);
             Loader::new(schema, &codec, &Shape::of(self.schema()))?.check_arguments()?;
         }
-        let same = self.schema().fingerprint == schema.fingerprint;
-        if !same {
-            self.wind_up_all(host);
-        }
-        let panic = self.obey(host);
-        let carried = self.load(image, &self.save(same));
-        panic.map_or(carried, |panic| std::panic::resume_unwind(panic))
+        Ok((image, link))
+    }
+
+    fn swap_code(&mut self, image: Arc<Image>, link: Link) {
+        self.seal_events();
+        (self.image, self.link) = (image, link);
+        self.workers.iter_mut().for_each(|worker| worker.forget_code());
+        self.traced.clone().into_iter().for_each(|slot| self.begin_trace(self.slots.id(slot)));
     }
 
     fn wind_up_all<H: ?Sized>(&mut self, host: &mut H)
@@ -63,8 +66,39 @@ impl<T> Crowd<T> {
         // That has ended them all. They live again before the hooks' requests, which may stop some, are obeyed.
         for (agent, stage) in sound.into_iter().zip(stages) {
             self.slots.memory(agent.slot()).set(header::LIFE, life::after_restart(stage as i32) as u64);
+            self.give_back_tokens(agent.slot());
         }
     }
+}
+
+/// Reloads all of some crowds, or none.
+pub(super) fn reload<T: Bindings<H>, H: ?Sized>(
+    crowds: &mut [Crowd<T>],
+    host: &mut H,
+    program: &Program,
+) -> Result<Vec<Carried>, Error> {
+    let new = crowds.iter().map(|crowd| crowd.successor(program)).collect::<Result<Vec<_>, _>>()?;
+    check_squads(
+        &crowds.iter().zip(&new).map(|(crowd, (image, _))| (&crowd.squads, image.schema())).collect::<Vec<_>>(),
+    )?;
+    for (index, (image, _)) in new.iter().enumerate() {
+        if crowds[index].schema().fingerprint != image.schema().fingerprint {
+            crowds[index].wind_up_all(host);
+            sharing::pass_on(crowds, index);
+        }
+    }
+    let panic = obey::obey(crowds, host);
+    let load = |(crowd, (image, _)): (&Crowd<T>, &(Arc<Image>, Link))| {
+        let (old, new) = (crowd.schema(), image.schema());
+        let load = || crowd.load(image.clone(), &crowd.save(old.fingerprint == new.fingerprint), &crowd.save_squads());
+        (!has_same_blocks(old, new)).then(load).transpose()
+    };
+    let carried = crowds.iter().zip(&new).map(load).collect::<Result<Vec<_>, _>>().map(|loaded| {
+        let unchanged = crowds.iter_mut().zip(new).zip(&loaded).filter(|(_, loaded)| loaded.is_none());
+        unchanged.for_each(|((crowd, (image, link)), _)| crowd.swap_code(image, link));
+        saves::install(crowds, loaded)
+    });
+    panic.map_or(carried, |panic| std::panic::resume_unwind(panic))
 }
 
 /// Whether every byte of an agent means the same under both.

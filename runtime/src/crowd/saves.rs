@@ -4,15 +4,26 @@ use std::sync::Arc;
 
 use super::inbox::PendingMessage;
 use super::slots::{AT_ONCE, PARKED, Slots};
-use super::{Crowd, Link};
-use crate::abi::flag::TRACED;
-use crate::abi::{GAME, NEVER, shared};
+use super::squads::OWN;
+use super::{Crowd, Link, routes, sharing};
+use crate::abi::NEVER;
 use crate::engine::image::Image;
 use crate::error::Error;
 use crate::ids::AgentId;
-use crate::snapshot::format::{SavedAgent, SavedCrowd, SavedLoneAgent, Shape, damaged};
+use crate::snapshot::format::{SavedAgent, SavedCrowd, SavedLoneAgent, SavedSquads, Shape, damaged};
 use crate::snapshot::{AgentSnapshot, Carried, Loader, Saver, Sealed, Snapshot, Waiting};
-use crate::state::{Blocks, Memory, Read, Source};
+use crate::state::{Memory, Source, tokens};
+use crate::value::Base;
+
+/// A crowd that was built on the side, to take another's place once nothing can fail any more.
+pub(super) struct Loaded<T> {
+    pub crowd: Crowd<T>,
+    carried: Carried,
+    /// The keys that have a saved value.
+    keys: Vec<u32>,
+    /// What agents of a changed tree held: the squad, the key and how many.
+    tokens: Vec<(u32, String, i32)>,
+}
 
 impl<T> Crowd<T> {
     /// Saves the whole crowd: its clock, its shared keys, and every agent with its timers, running tasks and
@@ -27,13 +38,14 @@ impl<T> Crowd<T> {
     /// [`TaskHandle`](crate::ids::TaskHandle)s that the game saved with them are valid. If it has changed they keep
     /// their ids and begin a new pass, as after a [reload](Self::reload). An error leaves the crowd as it was.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<Carried, Error> {
-        self.load(self.image.clone(), snapshot.0.open()?)
+        let loaded = self.load(self.image.clone(), snapshot.0.open()?, &SavedSquads::default())?;
+        Ok(install(std::slice::from_mut(self), vec![Some(loaded)]).remove(0))
     }
 
     /// Saves one agent, to [restore](Self::restore_agent) it later or in another crowd of its tree.
     pub fn snapshot_agent(&self, agent: AgentId) -> Result<AgentSnapshot, Error> {
-        self.slots.find(agent)?;
-        let (shape, shared) = (Shape::of(self.schema()), self.saver().shared_keys());
+        let squad = self.squads.roster.of(self.slots.find(agent)?);
+        let (shape, shared) = (Shape::of(self.schema()), self.saver(squad).shared_keys());
         Ok(AgentSnapshot(Sealed::new(SavedLoneAgent { shape, shared, agent: self.save_agent(agent, true) })))
     }
 
@@ -41,30 +53,23 @@ impl<T> Crowd<T> {
     /// [`TaskHandle::moved_to`](crate::ids::TaskHandle::moved_to) renews its handles.
     ///
     /// Shared keys keep this crowd's values; the agent's observers notice those that differ from what it knew.
+    /// It takes from them the tokens that it holds.
     pub fn restore_agent(&mut self, snapshot: &AgentSnapshot) -> Result<(AgentId, Carried), Error> {
         let (saved, image) = (snapshot.0.open()?, self.image.clone());
         let (schema, codec) = (image.schema(), self.codec.clone());
         let mut loader = Loader::new(schema, &codec, &saved.shape)?;
         loader.check_arguments()?;
-        let (mut known, mut block) = (self.shared.clone(), self.new_block());
+        let (mut known, mut block) = (self.squads.block(OWN).to_vec(), self.new_block());
         loader.keys(&saved.shared, Memory::new(&mut known), true)?;
         loader.agent(&saved.agent, Memory::new(&mut block), self.clock)?;
-        // Bringing what it knew up to date marks the observers of what differs.
-        let blocks = Blocks::new(Memory::new(&mut block), Memory::new(&mut known));
-        for key in schema.keys.iter().filter(|key| key.shared && key.is_observed()) {
-            let now = Source::new(&self.shared[..], key.offset, &codec);
-            blocks.write((schema, &codec), (key, key.ty), Some(|| GAME), |sink, offset| sink.copy(offset, key.ty, now));
-        }
-        schema
-            .seen_epoch
-            .inspect(|&seen| Memory::new(&mut block).set(seen, self.shared.as_slice().read(shared::EPOCH)));
         let agent = self.slots.insert(&block);
         self.spawned = self.spawned.wrapping_add(1);
-        self.admit(agent, &saved.agent, &mut loader);
+        self.admit(agent, OWN, &saved.agent, &mut loader);
+        self.arrive(agent.slot(), known);
         Ok((agent, loader.report()))
     }
 
-    /// Takes an agent out without running a hook, as after [`snapshot_agent`](Self::snapshot_agent) when it moves
+    /// Takes an agent out, and gives back its tokens, without running a hook: as after [`snapshot_agent`](Self::snapshot_agent) when it moves
     /// to another crowd with its tasks still running.
     pub fn forget(&mut self, agent: AgentId) -> Result<(), Error> {
         self.slots.find(agent)?;
@@ -72,16 +77,17 @@ impl<T> Crowd<T> {
         Ok(())
     }
 
-    fn saver(&self) -> Saver<'_> {
-        Saver { schema: self.schema(), codec: &self.codec, shared: &self.shared }
+    fn saver(&self, squad: u32) -> Saver<'_> {
+        Saver { schema: self.schema(), codec: &self.codec, shared: self.squads.block(squad) }
     }
 
     fn save_agent(&self, agent: AgentId, whole: bool) -> SavedAgent {
-        let mut saved = self.saver().agent(self.slots.state(agent.slot()), self.age(agent.slot()), whole);
-        for PendingMessage { message, own, start, .. } in self.inbox.of(agent) {
+        let saver = self.saver(self.squads.roster.of(agent.slot()));
+        let mut saved = saver.agent(self.slots.state(agent.slot()), self.age(agent.slot()), whole);
+        for PendingMessage { message, from, start, .. } in self.inbox.of(agent) {
             let (name, payload) = (&self.schema().messages[message as usize], self.schema().payloads[message as usize]);
             let args = payload.map(|ty| Source::new(self.inbox.payloads(), start, &self.codec).value(ty));
-            saved.add_message(Waiting { name: name.clone(), own, args });
+            saved.add_message(Waiting { name: name.clone(), from, args });
         }
         saved
     }
@@ -94,49 +100,100 @@ impl<T> Crowd<T> {
             ticks: self.ticks,
             seed: self.seed,
             spawned: self.spawned,
-            shared: self.saver().shared_keys(),
+            shared: self.saver(OWN).shared_keys(),
             generations: self.slots.generations.clone(),
             free: self.slots.free.clone(),
             agents: self.agents().map(|agent| self.save_agent(agent, whole)).collect(),
         }
     }
 
-    /// Builds a crowd of `image` on the side, and takes this one's place only when nothing can fail any more.
-    pub(super) fn load(&mut self, image: Arc<Image>, saved: &SavedCrowd) -> Result<Carried, Error> {
+    pub(super) fn save_squads(&self) -> SavedSquads {
+        let keys =
+            (0..).zip(&self.squads.joined).skip(1).map(|(squad, &joined)| (joined, self.saver(squad).shared_keys()));
+        let of_agents = self.agents().map(|agent| self.squads.roster.of(agent.slot()));
+        SavedSquads { keys: keys.collect(), of_agents: of_agents.collect() }
+    }
+
+    pub(super) fn load(&self, image: Arc<Image>, saved: &SavedCrowd, squads: &SavedSquads) -> Result<Loaded<T>, Error> {
         let schema = image.schema();
+        image.code(!self.traced.is_empty())?;
         let mut new = Self::linked(image.clone(), Link::new(self.link.bindings, schema)?);
-        let codec = new.codec.clone();
+        let (codec, mut tokens) = (new.codec.clone(), Vec::new());
         let mut loader = Loader::new(schema, &codec, &saved.shape)?;
         if !saved.agents.is_empty() {
             loader.check_arguments()?;
         }
-        new.slots = Slots::with_generations(&schema.state, &saved.generations, &saved.free)
-            .filter(|slots| slots.living == saved.agents.len() && (0..NEVER).contains(&saved.clock))
-            .ok_or_else(|| damaged("its slots or its clock make no sense"))?;
+        let fits = |slots: &Slots| slots.living == saved.agents.len() && (0..NEVER).contains(&saved.clock);
+        let slots = self.slots.with_generations(&schema.state, &saved.generations, &saved.free).filter(fits);
+        new.slots = slots.ok_or_else(|| damaged("its slots or its clock make no sense"))?;
         (new.clock, new.ticks, new.seed, new.spawned) = (saved.clock, saved.ticks, saved.seed, saved.spawned);
-        loader.keys(&saved.shared, Memory::new(&mut new.shared), true)?;
-        let agents: Vec<AgentId> = new.agents().collect();
-        for (&agent, saved) in agents.iter().zip(&saved.agents) {
+        loader.keys(&saved.shared, new.squads.memory(OWN), true)?;
+        (!self.peers.is_empty()).then(|| new.squads.grow(squads.keys.len() + 1, &schema.shared));
+        for (squad, (joined, keys)) in (1..).zip(&squads.keys) {
+            new.squads.joined[squad as usize] = *joined;
+            loader.keys(keys, new.squads.memory(squad), true)?;
+        }
+        for (index, (agent, saved)) in new.agents().collect::<Vec<_>>().into_iter().zip(&saved.agents).enumerate() {
+            let squad = squads.of_agents.get(index).copied().unwrap_or(OWN);
+            if new.squads.joined.get(squad as usize) != Some(&true) {
+                return Err(damaged("an agent's squad is missing"));
+            }
             if schema.generator.is_some() && saved.generator.is_none() {
                 new.equip(agent.slot());
             }
             loader.agent(saved, new.slots.memory(agent.slot()), new.clock)?;
-            new.admit(agent, saved, &mut loader);
+            new.admit(agent, squad, saved, &mut loader);
+            tokens.extend(loader.loose_tokens(saved).map(|(key, count)| (squad, key, count)));
         }
-
-        self.seal_events();
-        (new.events, new.lost_messages) = (std::mem::take(&mut self.events), self.lost_messages);
-        let is_traced = |&&agent: &&AgentId| self.slots.find(agent).is_ok_and(|slot| self.slots.has_flag(slot, TRACED));
-        agents.iter().filter(is_traced).try_for_each(|&agent| new.trace(agent, true))?;
-        *self = new;
-        Ok(loader.report())
+        Ok(Loaded { crowd: new, carried: loader.report(), keys: loader.carried_keys(), tokens })
     }
 
     /// Lets a loaded agent run, and sends it the messages that were on their way.
-    fn admit(&mut self, agent: AgentId, saved: &SavedAgent, loader: &mut Loader) {
+    fn admit(&mut self, agent: AgentId, squad: u32, saved: &SavedAgent, loader: &mut Loader) {
+        self.register(agent.slot(), squad);
         self.slots.wakes[agent.slot()] = if saved.paused || saved.faulted { PARKED } else { AT_ONCE };
-        for (message, own, args) in loader.messages(saved) {
-            _ = self.post(agent, message, own, |sink, ty| sink.value(0, ty, &args));
+        for (message, from, args) in loader.messages(saved) {
+            _ = self.enqueue(agent, message, from, |sink, ty| sink.value(0, ty, &args));
         }
     }
+}
+
+/// Puts loaded crowds in the places of the old ones, and gives back the tokens that their agents have lost.
+pub(super) fn install<T>(crowds: &mut [Crowd<T>], loaded: Vec<Option<Loaded<T>>>) -> Vec<Carried> {
+    let (mut reports, mut kept, mut loose, mut traced) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (index, (old, loaded)) in crowds.iter_mut().zip(loaded).enumerate() {
+        reports.push(loaded.as_ref().map(|loaded| loaded.carried.clone()).unwrap_or_default());
+        kept.push(loaded.as_ref().map(|loaded| loaded.keys.clone()));
+        let Some(Loaded { crowd: mut new, tokens, .. }) = loaded else { continue };
+        old.seal_events();
+        (new.events, new.post.lost) = (std::mem::take(&mut old.events), old.post.lost);
+        (new.peers, new.overheard) = (old.peers.clone(), old.overheard);
+        traced.extend(old.traced.iter().map(|&slot| (index, old.slots.id(slot))));
+        loose.extend(tokens.into_iter().map(|tokens| (index, tokens)));
+        *old = new;
+    }
+    if crowds.first().is_some_and(|first| !first.peers.is_empty()) {
+        routes::connect(crowds, 0);
+        // A tree that has gained a key takes the value that its squad has, or else the first tree's default.
+        for squad in 1..crowds[0].squads.count() as u32 {
+            for (from, kept) in kept.iter().enumerate() {
+                sharing::copy_to_all(crowds, from, squad, |key| kept.as_ref().is_none_or(|kept| kept.contains(&key)));
+            }
+            (0..crowds.len()).for_each(|from| sharing::copy_to_all(crowds, from, squad, |_| true));
+        }
+    }
+    for (home, (squad, name, count)) in loose {
+        let others = (0..crowds.len()).filter(|&index| squad != OWN && crowds[index].squads.joined[squad as usize]);
+        let counts = |index: usize| {
+            let key = crowds[index].schema().shared_key(&name)?;
+            (crowds[index].type_of(key) == Base::Int.plain()).then_some((index, key))
+        };
+        if let Some((index, key)) = std::iter::once(home).chain(others).find_map(counts) {
+            crowds[index].change_shared(squad, None, |tree, _, shared| tokens::add(tree, shared, key, count));
+            sharing::pass_on(crowds, index);
+        }
+    }
+    // One that the snapshot lacks is refused, and the traced code has been built.
+    traced.into_iter().for_each(|(index, agent)| _ = crowds[index].trace(agent, true));
+    reports
 }

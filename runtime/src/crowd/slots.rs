@@ -3,7 +3,7 @@
 use crate::abi::flag::FAULTED;
 use crate::abi::header;
 use crate::error::{Error, ErrorKind};
-use crate::ids::AgentId;
+use crate::ids::{AgentId, GENERATION_BITS};
 use crate::state::{Memory, Read};
 
 /// The wake-up time of a slot that must not run: it is free, or its agent is paused or faulted.
@@ -20,19 +20,30 @@ pub(super) struct Slots {
     pub generations: Vec<u32>,
     pub free: Vec<u32>,
     pub living: usize,
+    /// The position of the crowd in its population, which its generations carry.
+    pub position: Option<u32>,
 }
 
 impl Slots {
     pub fn new(state_size: usize) -> Self {
         let stride = crate::abi::stride(state_size as u32) as usize;
-        Self { stride, states: Vec::new(), wakes: Vec::new(), generations: Vec::new(), free: Vec::new(), living: 0 }
+        Self {
+            stride,
+            states: Vec::new(),
+            wakes: Vec::new(),
+            generations: Vec::new(),
+            free: Vec::new(),
+            living: 0,
+            position: None,
+        }
     }
 
     /// Slots as a snapshot had them, all parked and filled with `state`. `None` if `free` is not the free ones.
-    pub fn with_generations(state: &[u8], generations: &[u32], free: &[u32]) -> Option<Self> {
+    pub fn with_generations(&self, state: &[u8], generations: &[u32], free: &[u32]) -> Option<Self> {
         let mut listed = free.to_vec();
         listed.sort_unstable();
-        let unused = (0..).zip(generations).filter(|&(_, &generation)| generation % 2 == 0 && generation != 0);
+        let unused =
+            (0..).zip(generations).filter(|&(_, &generation)| generation % 2 == 0 && !self.is_retired(generation));
         let stride = Self::new(state.len()).stride;
         unused.map(|(slot, _)| slot).eq(listed).then(|| Self {
             stride,
@@ -41,6 +52,7 @@ impl Slots {
             generations: generations.into(),
             free: free.into(),
             living: generations.iter().filter(|&&generation| generation % 2 == 1).count(),
+            position: self.position,
         })
     }
 
@@ -63,7 +75,7 @@ impl Slots {
         }
         self.states.resize((slot + 1) * self.stride, 0);
         self.wakes.push(PARKED);
-        self.generations.push(0);
+        self.generations.push(self.position.unwrap_or(0) << GENERATION_BITS);
         slot
     }
 
@@ -77,10 +89,14 @@ impl Slots {
         self.wakes[slot] = PARKED;
         self.generations[slot] = self.generations[slot].wrapping_add(1);
         self.living -= 1;
-        // A slot that has used up its generations is retired, so that no id comes round again.
-        if self.generations[slot] != 0 {
+        if !self.is_retired(self.generations[slot]) {
             self.free.push(slot as u32);
         }
+    }
+
+    /// A slot that has used up its generations is retired, so that no id comes round again.
+    fn is_retired(&self, generation: u32) -> bool {
+        generation.trailing_zeros() >= if self.position.is_some() { GENERATION_BITS } else { u32::BITS }
     }
 
     pub fn id(&self, slot: usize) -> AgentId {

@@ -1,5 +1,6 @@
 //! Crowds with bindings: what the generated code declares, and typed access.
 
+use super::squads::OWN;
 use super::{Crowd, Link};
 use crate::engine::program::Program;
 use crate::error::{Error, ErrorKind};
@@ -8,6 +9,7 @@ use crate::ids::AgentId;
 use crate::link::Expected;
 use crate::schema::Schema;
 use crate::state::Sink;
+use crate::trace::Party;
 use crate::value::Entity;
 
 /// What the bindings know of one tree.
@@ -60,8 +62,8 @@ impl Link {
     }
 }
 
-fn foreign(what: &str) -> Error {
-    Error::new(ErrorKind::UnknownName, format!("that {what} belongs to the bindings of another script"))
+fn foreign() -> Error {
+    Error::new(ErrorKind::UnknownName, "that message belongs to the bindings of another script")
 }
 
 impl<T: Tree> Crowd<T> {
@@ -85,15 +87,7 @@ impl<T: Tree> Crowd<T> {
 
     /// Adds an agent, with arguments for its tree.
     pub fn spawn_with(&mut self, entity: Entity, arguments: T) -> AgentId {
-        let agent = self.add(entity);
-        let sink = Sink::new(self.slots.memory(agent.slot()), &self.codec);
-        arguments.arguments(&mut Arguments { sink, schema: self.image.schema(), params: self.link.params.iter() });
-        agent
-    }
-
-    #[inline]
-    fn find<V, Board>(&self, key: Key<V, Board>) -> Result<u32, Error> {
-        key.find(&self.link.keys).ok_or_else(|| foreign("key"))
+        self.add_with(entity, arguments)
     }
 
     /// The value of a key.
@@ -105,7 +99,7 @@ impl<T: Tree> Crowd<T> {
         self.read(agent, self.find(key)?).map(V::load)
     }
 
-    /// Writes a key. Its observers notice in their next step; for a `shared` key, those of every agent.
+    /// Writes a key. Its observers notice in their next step; for a `shared` key, those of its whole squad.
     #[inline]
     pub fn set<V: Data, Board>(&mut self, agent: AgentId, key: Key<V, Board>, value: V) -> Result<(), Error>
     where
@@ -119,7 +113,7 @@ impl<T: Tree> Crowd<T> {
     where
         T: Uses<Board>,
     {
-        self.read_shared(self.find(key)?).map(V::load)
+        self.read_shared(OWN, self.find(key)?).map(V::load)
     }
 
     /// As [`set`](Self::set) for a `shared` key, which needs no agent.
@@ -127,19 +121,43 @@ impl<T: Tree> Crowd<T> {
     where
         T: Uses<Board>,
     {
-        self.write_shared(self.find(key)?, V::TYPE, |sink, offset| value.store(sink, offset))
+        self.write_shared(OWN, self.find(key)?, V::TYPE, |sink, offset| value.store(sink, offset))
     }
 
     /// Sends a message. At the start of the agent's next tick it reaches each `@on` for it, and the running services
     /// and tasks that handle it; if there are none, it is dropped.
     pub fn send(&mut self, agent: AgentId, message: Message) -> Result<(), Error> {
-        let index = message.find(&self.link.messages, self.schema()).ok_or_else(|| foreign("message"))?;
-        self.post(agent, index, false, |_, _| {})
+        self.send_plain(agent, message)
     }
 
     /// As [`send`](Self::send), for a message with arguments.
     pub fn send_typed<M: TypedMessage>(&mut self, agent: AgentId, message: M) -> Result<(), Error> {
-        let index = find_typed::<M>(&self.link.messages, self.schema()).ok_or_else(|| foreign("message"))?;
-        self.post(agent, index, false, |sink, _| message.store(sink, 0))
+        self.send_arguments(agent, message)
+    }
+}
+
+/// What a population needs too, whose crowds are not of one tree's type.
+impl<T> Crowd<T> {
+    pub(super) fn add_with(&mut self, entity: Entity, arguments: impl Tree) -> AgentId {
+        let agent = self.add(entity);
+        let sink = Sink::new(self.slots.memory(agent.slot()), &self.codec);
+        arguments.arguments(&mut Arguments { sink, schema: self.image.schema(), params: self.link.params.iter() });
+        agent
+    }
+
+    #[inline]
+    pub(super) fn find<V, Board>(&self, key: Key<V, Board>) -> Result<u32, Error> {
+        let lacking = || Error::new(ErrorKind::UnknownName, format!("`{}` does not have that key", self.schema().tree));
+        key.find(&self.link.keys).ok_or_else(lacking)
+    }
+
+    pub(super) fn send_plain(&mut self, agent: AgentId, message: Message) -> Result<(), Error> {
+        let index = message.find(&self.link.messages, self.schema()).ok_or_else(foreign)?;
+        self.enqueue(agent, index, Party::Game, |_, _| {})
+    }
+
+    pub(super) fn send_arguments<M: TypedMessage>(&mut self, agent: AgentId, message: M) -> Result<(), Error> {
+        let index = find_typed::<M>(&self.link.messages, self.schema()).ok_or_else(foreign)?;
+        self.enqueue(agent, index, Party::Game, |sink, _| message.store(sink, 0))
     }
 }

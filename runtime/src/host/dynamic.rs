@@ -212,9 +212,10 @@ impl Context<'_> {
 
     #[doc(hidden)]
     pub fn set_given<G: Given>(&self, agent: AgentId, key: &str, value: &G) -> Result<(), G::Error> {
-        let index = self.crowd.schema.find_key(key)?;
-        let ty = self.crowd.schema.keys[index as usize].ty;
-        value.check(key, ty, self.crowd.codec)?;
+        let crowd = self.crowd.of(agent);
+        let index = crowd.schema.find_key(key)?;
+        let ty = crowd.schema.keys[index as usize].ty;
+        value.check(key, ty, crowd.codec)?;
         self.ask_to_set(agent, index, ty, |sink, offset| value.store(sink, offset, ty));
         Ok(())
     }
@@ -231,8 +232,9 @@ impl Context<'_> {
 
     #[doc(hidden)]
     pub fn send_given<G: Given>(&self, agent: AgentId, message: &str, args: &G, count: usize) -> Result<(), G::Error> {
-        let index = self.crowd.schema.accept_message(self.crowd.codec, message, args, count)?;
-        self.ask(Command::Send(self.mail(agent, index, |sink, ty| args.store(sink, 0, ty))));
+        let crowd = self.crowd.of(agent);
+        let index = crowd.schema.accept_message(crowd.codec, message, args, count)?;
+        self.ask(Command::Send(agent, self.pack(crowd, index, |sink, ty| args.store(sink, 0, ty))));
         Ok(())
     }
 }

@@ -18,7 +18,7 @@ use crate::engine::image::{Code, CodeKind};
 use crate::engine::interp::{Environment, Machine};
 use crate::place::Width;
 use crate::schema::{Hook, Lane, LaneNode};
-use crate::state::{Blocks, Memory, Read, Sink, Source};
+use crate::state::{Blocks, Memory, Read, Sink, Source, tokens};
 use crate::trace::Report;
 use crate::value::Type;
 
@@ -88,7 +88,7 @@ impl Table {
         let schema = view.crowd.schema;
         assert!(
             binding.len() == schema.externs.len()
-                && view.shared.0.len() == schema.shared.len()
+                && view.agents.squad_size == schema.shared.len()
                 && view.agents.stride >= schema.state.len()
         );
         let log = Slot::<H>::new(|host, frame| frame.log(|cx, line| T::log(host, cx, line)));
@@ -120,16 +120,16 @@ impl Context<'_> {
     }
 
     /// Runs a [sweep](abi::sweep) of such code over the agents in `list`, which is in order and counts from the
-    /// batch's agent `start`, as `wakes` does. Gives how many it ticked before a hook panicked.
+    /// slot `start`, as `wakes` does. Gives how many it ticked before a hook panicked.
     pub(crate) fn sweep(
         &self,
         (entry, scratch): (NativeEntry, Memory),
         start: usize,
         list: &[u16],
-        wakes: &mut [i64],
+        wakes: &[Cell<i64>],
     ) -> usize {
         let Some(&last) = list.last() else { return 0 };
-        let (Agents { blocks, stride, first }, range) = (self.agents, list.as_ptr_range());
+        let (Agents { blocks, stride, .. }, range) = (self.agents, list.as_ptr_range());
         let blocks = &blocks.0[start * stride..][..wakes.len() * stride];
         assert!(
             usize::from(last) < wakes.len() && stride == abi::stride(self.crowd.schema.state.len() as u32) as usize
@@ -137,8 +137,8 @@ impl Context<'_> {
         debug_assert!(list.is_sorted());
         self.use_scratch(scratch);
         let [list, end] = [range.start, range.end].map(|address| address as u64);
-        let (blocks, wakes) = (blocks.as_ptr() as u64, wakes.as_mut_ptr() as u64);
-        let mut words = [list, end, blocks, wakes, (first + start) as u64, self.crowd.clock as u64];
+        let (blocks, wakes) = (blocks.as_ptr() as u64, wakes.as_ptr() as u64);
+        let mut words = [list, end, blocks, wakes, start as u64, self.crowd.clock as u64];
         // SAFETY: as for `run`; and every index has a block and a time, at the distances that the code assumes.
         let stopped = unsafe { entry(words.as_mut_ptr().cast(), std::ptr::from_ref(self).cast()) };
         (stopped as u64 - list) as usize / size_of::<u16>()
@@ -152,8 +152,8 @@ impl Context<'_> {
     #[cold]
     fn fault(&self, panic: Box<dyn Any + Send>) -> i32 {
         let mut outbox = self.outbox.borrow_mut();
-        outbox.panic.get_or_insert(panic.into());
-        outbox.at_fault = Some((self.state().to_vec(), self.shared.to_vec()));
+        outbox.panic.get_or_insert((self.agent().slot(), panic.into()));
+        outbox.at_fault = Some((self.state().to_vec(), self.shared().to_vec()));
         self.hooks.set(self.table.muted.as_ptr());
         self.muted.set(true);
         abi::status::LIVE
@@ -164,8 +164,9 @@ impl Context<'_> {
     pub(crate) fn recover(&self) {
         if let Some((state, shared)) = self.outbox.borrow_mut().at_fault.take() {
             self.state().write(0, &state);
-            self.shared.write(0, &shared);
+            self.crowd.schema.writes_shared.then(|| self.shared().write(0, &shared));
         }
+        tokens::give_back((self.crowd.schema, self.crowd.codec), self.state(), self.shared());
         self.state().set_flags(abi::header::FLAGS, crate::abi::flag::FAULTED);
         self.hooks.set(self.table.live.as_ptr());
         self.muted.set(false);
@@ -184,7 +185,7 @@ impl Environment for Interpreted<'_, '_> {
 
     #[inline]
     fn shared(&self) -> Memory<'_> {
-        self.0.shared
+        self.0.shared()
     }
 
     #[inline]
@@ -219,7 +220,11 @@ impl Writer {
     /// Writes one of the agent's keys at once.
     #[inline(always)]
     pub(super) fn write(self, cx: &Context, index: u32, ty: Type, store: impl FnOnce(&mut Sink, u32)) {
-        let (schema, blocks) = (cx.crowd.schema, Blocks::new(cx.state(), cx.shared));
+        let (schema, blocks) = (cx.crowd.schema, Blocks::new(cx.state(), cx.shared()));
+        // Only a forged snapshot can name such a key here, and other threads may be reading it.
+        if schema.keys[index as usize].shared && !schema.writes_shared {
+            return;
+        }
         let changed = blocks.write(
             (schema, cx.crowd.codec),
             (&schema.keys[index as usize], ty),

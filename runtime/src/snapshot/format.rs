@@ -27,6 +27,23 @@ pub struct SavedCrowd {
     pub agents: Vec<SavedAgent>,
 }
 
+/// Since version 2.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SavedPopulation {
+    /// The generation of each squad, from number 1 on. Those that are odd exist.
+    pub squads: Vec<u32>,
+    pub crowds: Vec<(SavedCrowd, SavedSquads)>,
+}
+
+/// What one crowd of a population knows of the squads.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SavedSquads {
+    /// From number 1 on: whether an agent of the crowd has ever joined it, and its keys.
+    pub keys: Vec<(bool, Cells)>,
+    /// The number of each agent's squad, where 0 is the crowd's own.
+    pub of_agents: Vec<u32>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedLoneAgent {
     pub shape: Shape,
@@ -64,7 +81,8 @@ pub struct SavedAgent {
     pub messages: Vec<String>,
 }
 
-/// Each waiting message has two places from this on: `true` if the agent sent it itself, and its arguments.
+/// Each waiting message has two places from this on: its sender, which is `true` for the agent itself, an entity,
+/// or nothing for the game; and its arguments.
 pub const MESSAGES: u32 = 1 << 31;
 
 /// Values by their place in the [`Shape`], in order. The cells inside a value have the same place.

@@ -9,8 +9,9 @@ use crate::abi::flag::{FAULTED, PAUSED};
 use crate::abi::{NEVER, OUT_KEY, header, life};
 use crate::error::{Error, ErrorKind};
 use crate::place::Width;
-use crate::schema::{Field, FieldKind, Role, Schema};
+use crate::schema::{Field, FieldKind, Role, Schema, TOKENS};
 use crate::state::{Memory, Read, Sink};
+use crate::trace::Party;
 use crate::value::{Codec, StructValue, Value};
 
 pub(crate) struct Loader<'a> {
@@ -122,17 +123,30 @@ impl<'a> Loader<'a> {
     }
 
     /// Those of an agent's messages that the script still has, each with its index, its sender and its arguments.
-    pub fn messages(&mut self, saved: &SavedAgent) -> Vec<(u32, bool, Value)> {
-        let carry = |Waiting { name, own, args }| {
+    pub fn messages(&mut self, saved: &SavedAgent) -> Vec<(u32, Party, Value)> {
+        let carry = |Waiting { name, from, args }| {
             let index = self.schema.find_message(&name).ok()?;
-            let Some(ty) = self.schema.payloads[index as usize] else { return Some((index, own, Value::None)) };
+            let Some(ty) = self.schema.payloads[index as usize] else { return Some((index, from, Value::None)) };
             let (path, none) = (format!("message {name}"), || Value::Struct(StructValue::new::<&str>("", [])));
             let drop = &mut |part| _ = self.dropped_parts.insert(part);
             let args = cells::carry(self.codec, ty, &args.unwrap_or_else(none), &path, drop);
             args.is_none().then(|| drop(path));
-            Some((index, own, args?))
+            Some((index, from, args?))
         };
         saved.waiting().filter_map(carry).collect()
+    }
+
+    /// The keys of the schema that take a saved value.
+    pub fn carried_keys(&self) -> Vec<u32> {
+        self.keys.iter().flatten().copied().collect()
+    }
+
+    /// The tokens that an agent held in a tree that has changed since: the name of each key, and how many.
+    pub fn loose_tokens<'s>(&'s self, saved: &'s SavedAgent) -> impl Iterator<Item = (String, i32)> {
+        saved.fields.iter().filter(|_| self.fields.is_none()).filter_map(|(place, cell)| {
+            let key = self.saved.fields.get(*place as usize)?.strip_prefix(TOKENS)?;
+            if let Cell::Number(count) = *cell { Some((key.into(), count as i32)) } else { None }
+        })
     }
 
     fn field(&self, field: &Field, cells: &[(u32, Cell)], state: Memory) -> Option<()> {

@@ -16,7 +16,7 @@ pub(crate) use load::Loader;
 pub(crate) use messages::Waiting;
 pub(crate) use save::Saver;
 
-use format::{SavedCrowd, SavedLoneAgent};
+use format::{SavedCrowd, SavedLoneAgent, SavedPopulation};
 
 /// A whole crowd, from [`Crowd::snapshot`](crate::crowd::Crowd::snapshot). Store it in any format of serde.
 ///
@@ -29,6 +29,12 @@ pub struct Snapshot(pub(crate) Sealed<SavedCrowd>);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct AgentSnapshot(pub(crate) Sealed<SavedLoneAgent>);
+
+/// A whole population, from [`Population::snapshot`](crate::crowd::Population::snapshot). It is stored as a
+/// [`Snapshot`] is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct PopulationSnapshot(pub(crate) Sealed<SavedPopulation>);
 
 impl Snapshot {
     /// Makes the checksum fit whatever the contents have become, so that a fuzzer reaches the checks behind it.

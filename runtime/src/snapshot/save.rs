@@ -100,7 +100,7 @@ impl Saver<'_> {
         if let Some(seen) = self.schema.seen_epoch {
             let mut shared = self.shared.to_vec();
             let blocks = Blocks::new(Memory::new(&mut aware), Memory::new(&mut shared));
-            learn_shared(&blocks, &self.schema.keys, seen, |_| {});
+            learn_shared(&blocks, &self.schema.keys, seen);
         }
         aware
     }

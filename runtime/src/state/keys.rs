@@ -60,23 +60,27 @@ impl Key {
         epoch
     }
 
-    /// All that follows when a `part` of an agent has changed an observed key.
+    /// Whether it has changed since its block had this epoch.
+    pub(crate) fn is_newer(&self, block: impl Read, epoch: u64) -> bool {
+        self.shared && block.read(self.stamp(shared::WRITTEN)) > epoch
+    }
+
+    /// All that follows when a `part` of an agent has changed a key.
     #[inline(always)]
     pub fn announce<M: Machine>(&self, machine: &M, seen_epoch: Option<Place>, part: impl FnOnce() -> M::Word) {
-        if let Some(seen) = seen_epoch.filter(|_| self.shared) {
-            machine.put(seen, self.publish(machine, part()));
-            machine.put(self.stamp(shared::ENTITY), machine.get(header::ENTITY));
+        if self.shared {
+            let epoch = self.publish(machine, part());
+            seen_epoch.into_iter().for_each(|seen| machine.put(seen, epoch));
         }
         mark(machine, &self.marks);
     }
 }
 
-/// Marks the observers of the shared keys that have changed since the agent last ran. `learnt` is told of each.
-pub fn learn_shared<M: Machine>(machine: &M, keys: &[Key], seen_epoch: Place, learnt: impl Fn(u32)) {
+/// Marks the observers of the shared keys that have changed since the agent last ran.
+pub fn learn_shared<M: Machine>(machine: &M, keys: &[Key], seen_epoch: Place) {
     let seen = machine.get(seen_epoch);
-    for (index, key) in (0..).zip(keys).filter(|(_, key)| key.shared && key.is_observed()) {
+    for key in keys.iter().filter(|key| key.shared && key.is_observed()) {
         machine.if_less(seen, machine.get(key.stamp(shared::WRITTEN)), || {
-            learnt(index);
             mark(machine, &key.marks);
             for (watch, written) in key.watches.iter().filter_map(|watch| Some((watch, watch.written?))) {
                 machine.if_less(seen, machine.get(written), || mark(machine, &watch.marks));
@@ -130,7 +134,7 @@ impl<'a> Blocks<'a> {
         let changed = sink.has_changed();
         if !key.shared {
             mark(&Self { enabled: u64::from(changed).wrapping_neg(), ..self }, &key.marks);
-        } else if changed && key.is_observed() {
+        } else if changed {
             self.share(schema, key, part.map(|part| part()));
         }
         changed
@@ -207,6 +211,7 @@ impl Shortcut {
     pub fn write(self, state: Memory, codec: &Codec, ty: Type, store: impl FnOnce(&mut Sink, u32)) -> Option<()> {
         let mut sink =
             Sink::new(Memory(state.0.get(self.offset as usize..self.offset as usize + ty.size() as usize)?), codec);
+        // Written apart, so that no comparison is compiled for a key that nothing observes.
         if self.mask == 0 {
             store(&mut sink, 0);
             return Some(());

@@ -4,6 +4,7 @@ mod keys;
 mod lanes;
 pub(crate) mod life;
 mod memory;
+pub(crate) mod tokens;
 mod values;
 
 pub(crate) use keys::{BY_THE_GAME, Blocks, Shortcut};

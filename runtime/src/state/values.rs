@@ -164,15 +164,20 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// Takes a value from other memory that has the same codec.
+    /// Takes a value from other memory, whose codec `ty` belongs to. Of another codec, only names differ in their bits.
     pub fn copy(&mut self, offset: u32, ty: Type, from: Source<impl Read>) {
         if !ty.is_aggregate() {
-            return self.bits(offset, ty, from.bits(ty));
+            let mut bits = from.bits(ty);
+            if ty.base == Base::Name && !std::ptr::eq(self.codec, from.codec) {
+                let name = &mut bits[usize::from(ty.optional)];
+                *name = self.codec.intern(&from.codec.name(*name)).into();
+            }
+            return self.bits(offset, ty, bits);
         }
         let offset = self.flag(offset, ty, from.inner(ty).is_some());
         let Some(inner) = from.inner(ty) else { return };
         if let Base::List(id) = ty.base {
-            self.scalar(offset, LENGTH, inner.length(self.codec.types.list(id).capacity).into());
+            self.scalar(offset, LENGTH, inner.length(from.codec.types.list(id).capacity).into());
         }
         inner.parts(ty.base).1.for_each(|(_, (ty, at))| self.copy(offset + at, ty, inner.at(at)));
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Change, Letter, MAX_SENT, Occurrence, Reason, Record, Request, RequestKind, Worths};
+use super::{Change, Letter, Loss, MAILBOX, Occurrence, Party, Reason, Record, Request, RequestKind, Worths};
 use crate::schema::{Hook, Part, PartId, Push, Schema, Trigger};
 use crate::value::Value;
 
@@ -68,8 +68,8 @@ impl Occurrence {
             Occurrence::Choice { .. } => "choose",
             Occurrence::Held { .. } => "hold",
             Occurrence::Message { .. } => "message",
-            Occurrence::Sent(_) => "send",
-            Occurrence::Lost(_) => "lost",
+            Occurrence::Sent(..) => "send",
+            Occurrence::Lost(..) => "lost",
             Occurrence::Log(_) => "log",
             Occurrence::PassEnd(_) => "end",
             Occurrence::Stop { .. } => "stop",
@@ -137,21 +137,20 @@ impl Record {
                 subject.clone_from(list);
                 format!("the push in line {line} changes nothing: the list holds {capacity} at most")
             }
-            Occurrence::Message { letter, own, taken } => {
+            Occurrence::Message { letter, from, taken } => {
                 subject = letter.text(schema);
-                format!(
-                    "from {}{}",
-                    if *own { "itself" } else { "the game" },
-                    if *taken { "" } else { "; nothing took it" }
-                )
+                format!("from {from}{}", if *taken { "" } else { "; nothing took it" })
             }
-            Occurrence::Sent(letter) => {
+            Occurrence::Sent(letter, to) => {
                 subject = letter.text(schema);
-                "to itself".into()
+                format!("to {to}")
             }
-            Occurrence::Lost(letter) => {
+            Occurrence::Lost(letter, to, loss) => {
                 subject = letter.text(schema);
-                format!("an agent can send {MAX_SENT} messages in a tick")
+                match loss {
+                    Loss::Full => format!("{MAILBOX} messages already wait for entity({})", to.0),
+                    Loss::Misfit => format!("the script of entity({}) gives it other parameters", to.0),
+                }
             }
             Occurrence::Log(line) => {
                 subject.clone_from(line);
@@ -253,10 +252,21 @@ impl Change {
     }
 
     pub fn author(&self, schema: &Schema) -> String {
-        match (self.writer, self.other) {
+        match (self.writer.map(|part| schema.part(part).title()).or_else(|| self.stranger.clone()), self.other) {
             (None, _) => "the game".into(),
-            (Some(part), None) => schema.part(part).title(),
-            (Some(part), Some(entity)) => format!("{} of entity({})", schema.part(part).title(), entity.0),
+            (Some(title), None) => title,
+            (Some(title), Some(entity)) => format!("{title} of entity({})", entity.0),
+        }
+    }
+}
+
+impl fmt::Display for Party {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Party::Game => f.write_str("the game"),
+            Party::Itself => f.write_str("itself"),
+            Party::Squad => f.write_str("its squad"),
+            Party::Entity(entity) => write!(f, "entity({})", entity.0),
         }
     }
 }

@@ -71,7 +71,7 @@ pub enum EventKind {
     Hold,
     /// The script sent a message.
     Send,
-    /// A message that the script sent was past the limit.
+    /// A message that the script sent could not be delivered.
     Lost,
 }
 
@@ -113,8 +113,8 @@ impl Event {
             Occurrence::Choice { .. } => EventKind::Choose,
             Occurrence::Held { .. } => EventKind::Hold,
             Occurrence::Message { .. } => EventKind::Message,
-            Occurrence::Sent(_) => EventKind::Send,
-            Occurrence::Lost(_) => EventKind::Lost,
+            Occurrence::Sent(..) => EventKind::Send,
+            Occurrence::Lost(..) => EventKind::Lost,
             Occurrence::Log(_) => EventKind::Log,
             Occurrence::PassEnd(_) => EventKind::End,
             Occurrence::Stop { .. } => EventKind::Stop,

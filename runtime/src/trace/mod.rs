@@ -5,6 +5,7 @@
 
 mod describe;
 mod event;
+mod news;
 mod tracer;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use describe::Line;
 pub use event::{Event, EventKind, Node};
+pub(crate) use news::News;
 pub(crate) use tracer::{Report, StampedReport, Tracer};
 
 use crate::ids::AgentId;
@@ -76,16 +78,16 @@ pub enum Occurrence {
         observer: PartId,
         holder: PartId,
     },
-    /// A message arrived: from the agent itself or from the game, and with something to take it or not.
+    /// A message arrived, with something to take it or not.
     Message {
         letter: Letter,
-        own: bool,
+        from: Party,
         taken: bool,
     },
     /// The script sent a message.
-    Sent(Letter),
-    /// It sent one too many.
-    Lost(Letter),
+    Sent(Letter, Party),
+    /// It did not reach the agent of this entity.
+    Lost(Letter, Entity, Loss),
     Log(String),
     PassEnd(Outcome),
     Stop {
@@ -95,8 +97,24 @@ pub enum Occurrence {
     Fault,
 }
 
-/// An agent can send this many messages in a tick.
-pub const MAX_SENT: u32 = 64;
+/// This many messages from scripts can wait for one agent.
+pub const MAILBOX: u16 = 256;
+
+/// Who sends a message, or whom it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Party {
+    Game,
+    Itself,
+    Squad,
+    Entity(Entity),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Loss {
+    Full,
+    /// The receiver's script gives the message other parameters.
+    Misfit,
+}
 
 /// What a task started with, by the name of each parameter that is not `out`. A `wait` has the time that it will take,
 /// unless its text says so.
@@ -146,8 +164,10 @@ pub enum RequestKind {
 pub struct Change {
     pub key: u32,
     pub value: Value,
-    /// `None` is the game.
+    /// `None` is the game, or a stranger.
     pub writer: Option<PartId>,
+    /// The title of the writer, if that is a part of another tree.
+    pub stranger: Option<String>,
     /// The entity whose part that is, if another agent wrote a shared key.
     pub other: Option<Entity>,
 }

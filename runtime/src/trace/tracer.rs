@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Arguments, Change, Letter, Occurrence, Reason, Record, Request, RequestKind, Worths};
-use crate::abi::{GAME, Signal, shared, status};
+use super::news::{Board, News};
+use super::{Arguments, Change, Letter, Loss, Occurrence, Party, Reason, Record, Request, RequestKind, Worths};
+use crate::abi::{Signal, status};
 use crate::ids::AgentId;
 use crate::outcome::Outcome;
 use crate::place::Width;
-use crate::schema::{Hook, PartId, Schema};
+use crate::schema::{Hook, Key, PartId, Schema};
 use crate::state::{Memory, Read, Source};
 use crate::value::{Codec, Entity, Value};
 
@@ -17,21 +18,17 @@ pub(crate) enum Report {
     Start(PartId, Arguments),
     /// An observer leaves its branch. A leaf there may have just given a result, which then counts for nothing (4.5).
     Leave(PartId, Option<(PartId, Outcome)>),
-    Write {
-        key: u32,
-        value: Value,
-        part: i32,
-        other: Option<Entity>,
-    },
+    Write(Change),
+    /// An agent, traced or not, has changed a key of its squad.
+    News(News),
     /// The game finished a task, or without an outcome completed its abort.
     Finished {
         part: PartId,
         outcome: Option<Outcome>,
     },
-    /// With whether the agent sent it itself.
-    Message(Letter, bool),
-    /// With whether it was within the limit.
-    Sent(Letter, bool),
+    Message(Letter, Party),
+    Sent(Letter, Party),
+    Lost(Letter, Entity, Loss),
     Renewed {
         entity: Entity,
         keys: Vec<Value>,
@@ -69,15 +66,9 @@ impl Report {
         [state, shared]: [Memory; 2],
     ) -> Report {
         match signal {
-            Signal::Write | Signal::SharedWrite => {
-                let key = &schema.keys[second as usize];
-                let value = Source::new(if key.shared { shared } else { state }, key.offset, codec).value(key.ty);
-                let (mut part, mut other) = (first, None);
-                if signal == Signal::SharedWrite {
-                    part = shared.read(key.stamp(shared::PART)) as i32;
-                    other = (part != GAME).then(|| Entity(shared.read(key.stamp(shared::ENTITY))));
-                }
-                Report::Write { key: second as u32, value, part, other }
+            Signal::Write => {
+                let block = if schema.keys[second as usize].shared { shared } else { state };
+                Report::Write(Change::read((schema, codec), block, second as u32, first))
             }
             Signal::Finish | Signal::Abort | Signal::Aborted => {
                 let lane = &schema.lanes[first as usize];
@@ -96,9 +87,19 @@ impl Report {
     }
 }
 
+impl Change {
+    /// A key as it now is in its block. `part` wrote it, or the [game](crate::abi::GAME).
+    pub(crate) fn read((schema, codec): (&Schema, &Codec), block: impl Read, key: u32, part: i32) -> Self {
+        let Key { offset, ty, .. } = schema.keys[key as usize];
+        let writer = ((part as usize) < schema.parts.len()).then_some(PartId(part as u32));
+        Self { key, value: Source::new(block, offset, codec).value(ty), writer, stranger: None, other: None }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Tracer {
     pub records: Vec<Record>,
+    pub board: Board,
     agents: HashMap<AgentId, History>,
 }
 
@@ -106,6 +107,8 @@ pub(crate) struct Tracer {
 #[derive(Default)]
 struct History {
     count: u64,
+    /// How far it has read the board.
+    heard: u64,
     writes: HashMap<u32, (u64, Change)>,
     /// The count at each observer's last evaluation, and whether it was really false then.
     looked: HashMap<PartId, (u64, bool)>,
@@ -129,7 +132,17 @@ impl Tracer {
         self.agents.remove(&agent);
     }
 
+    /// Records the writes to its squad's keys that an agent has not been told of.
+    pub fn tell(&mut self, agent: AgentId, squad: u32, (tick, time): (u64, i64), schema: &Schema) {
+        for change in self.board.unheard(agent, squad, &mut self.agents.entry(agent).or_default().heard) {
+            self.take(StampedReport { agent, tick, time, report: Report::Write(change) }, schema);
+        }
+    }
+
     pub fn take(&mut self, StampedReport { agent, tick, time, report }: StampedReport, schema: &Schema) {
+        if let Report::News(news) = report {
+            return self.board.post(news);
+        }
         let history = self.agents.entry(agent).or_default();
         let what = match report {
             // Nothing has turned, so the trial only found again what blocked the branch before.
@@ -161,23 +174,21 @@ impl Tracer {
                 let request = Request { overrides, ..history.request(RequestKind::Leave, observer, schema) };
                 Some(history.accept(request))
             }
-            Report::Write { key, value, part, other } => {
-                let writer = ((part as usize) < schema.parts.len()).then_some(PartId(part as u32));
-                let change = Change { key, value, writer, other };
+            Report::News(_) => None,
+            Report::Write(change) => {
                 history.count += 1;
-                history.writes.insert(key, (history.count, change.clone()));
+                history.writes.insert(change.key, (history.count, change.clone()));
                 Some(Occurrence::Write(change))
             }
             Report::Finished { part, outcome: Some(outcome) } => {
                 Some(Occurrence::Finish { task: part, outcome, by_game: true })
             }
             Report::Finished { part, outcome: None } => Some(Occurrence::Aborted(part)),
-            Report::Message(letter, own) => Some(Occurrence::Message { letter, own, taken: false }),
-            Report::Sent(letter, allowed) => {
-                Some(if allowed { Occurrence::Sent(letter) } else { Occurrence::Lost(letter) })
-            }
+            Report::Message(letter, from) => Some(Occurrence::Message { letter, from, taken: false }),
+            Report::Sent(letter, to) => Some(Occurrence::Sent(letter, to)),
+            Report::Lost(letter, to, loss) => Some(Occurrence::Lost(letter, to, loss)),
             Report::Renewed { entity, keys } => {
-                *history = History::default();
+                *history = History { heard: history.heard, ..History::default() };
                 Some(Occurrence::Begin { entity, keys, active: Vec::new(), restarted: true })
             }
             Report::Log(line) => Some(Occurrence::Log(line)),
@@ -264,7 +275,7 @@ impl History {
                 self.changes = writes.into_iter().map(|(_, change)| change.clone()).collect();
                 return None;
             }
-            Signal::Start | Signal::Write | Signal::SharedWrite | Signal::Leave | Signal::Heard => return None,
+            Signal::Start | Signal::Write | Signal::Leave | Signal::Heard => return None,
         })
     }
 

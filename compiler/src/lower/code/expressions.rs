@@ -67,7 +67,9 @@ impl<'p> Emitter<'_, 'p> {
             ExprKind::Random => vec![self.random(&self.values(&expr.args, scope))],
             ExprKind::Log if self.test.is_none() => self.log(&expr.args, scope),
             ExprKind::Log | ExprKind::Drive(..) => self.request(Request::Call(expr), &self.values(&expr.args, scope)),
-            ExprKind::Send(_) | ExprKind::Stop | ExprKind::Restart => self.run_errand(expr, scope),
+            ExprKind::Send(_) | ExprKind::SendToSquad(_) | ExprKind::Stop | ExprKind::Restart => {
+                self.run_errand(expr, scope)
+            }
             ExprKind::Error => unreachable!("a program with errors is not lowered"),
         }
     }
@@ -188,12 +190,14 @@ impl<'p> Emitter<'_, 'p> {
 
     fn run_errand(&self, expr: &'p Expr, scope: &Scope) -> Scalars {
         let (errand, message) = match expr.kind {
-            ExprKind::Send(message) => (Errand::Send, Some((Base::Int.plain(), vec![int(message.0 as i32)]))),
+            ExprKind::Send(message) => (Errand::Send, Some(message)),
+            ExprKind::SendToSquad(message) => (Errand::SendToSquad, Some(message)),
             ExprKind::Stop => (Errand::Stop, None),
             _ => (Errand::Restart, None),
         };
         let args = expr.args.iter().map(|arg| (arg.ty.stored(), self.value(arg, scope)));
-        let (types, values): (Vec<_>, Vec<_>) = message.into_iter().chain(args).unzip();
+        let (types, values): (Vec<_>, Vec<_>) =
+            message.map(|id| (Base::Int.plain(), vec![int(id.0 as i32)])).into_iter().chain(args).unzip();
         self.errand(errand, &types, &values);
         Vec::new()
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use ramus_runtime::abi;
 use ramus_runtime::ir::{Place, Space, Width};
-use ramus_runtime::schema::{Key, Role, Watch};
+use ramus_runtime::schema::{Key, Role, TOKENS, Watch};
 use ramus_runtime::state::{Memory, Sink};
 
 use super::Allocator;
-use crate::hir::{self, LocalId, LocalKind, Program};
+use crate::hir::{self, DecoratorKind, ExprKind, LocalId, LocalKind, Program};
 
 /// Whether a parameter of an agent's own tree needs an argument. An `out` one is then a key, and starts as one does.
 pub fn is_required(program: &Program, param: LocalId) -> bool {
@@ -60,6 +60,19 @@ impl Allocator<'_, '_> {
     fn take_shared(&mut self, size: u32) -> u32 {
         self.layout.shared.resize(self.layout.shared.len() + size as usize, 0);
         self.layout.shared.len() as u32 - size
+    }
+
+    pub(super) fn tokens(&mut self) {
+        let tree = self.tree;
+        for decorator in &tree.decorators {
+            if let DecoratorKind::Claim(hir::Expr { kind: ExprKind::Out(place), .. }) = decorator.source.kind
+                && let Some(key) = tree.key(place, tree[decorator.node].instance)
+                && !self.layout.tokens.contains_key(&key)
+            {
+                let held = self.number(None, format!("{TOKENS}{}", self.layout.keys[key as usize].name), Width::U16);
+                self.layout.tokens.insert(key, held);
+            }
+        }
     }
 
     /// Tells each key which observers read it, or which read what fields of it.

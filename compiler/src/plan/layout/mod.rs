@@ -6,6 +6,8 @@
 mod keys;
 mod nodes;
 
+use std::collections::BTreeMap;
+
 use ramus_runtime::abi::{OUT_KEY, busy, header, life};
 use ramus_runtime::ir::{Place, Space, Width};
 use ramus_runtime::schema::{Field, FieldKind, Key, PartId};
@@ -16,11 +18,11 @@ pub use self::keys::is_required;
 use super::Mocks;
 use super::usage::Usage;
 use crate::hir::{self, Body, CallableId, DecoratorKind, ExprKind, HookKind, LocalId, LocalKind, Program, Trigger};
-use crate::plan::tree::{DecoratorId, LaneId, NodeId, ServiceId, Tree};
+use crate::plan::tree::{DecoratorId, KeyIndex, LaneId, NodeId, ServiceId, Tree};
 
 #[derive(Default)]
 pub struct Layout {
-    /// A new agent's block, and a new crowd's shared one.
+    /// A new agent's block, and a new squad's.
     pub state: Vec<u8>,
     pub shared: Vec<u8>,
     /// Everything but the keys, the generator and what can be worked out again. Snapshots store these names.
@@ -55,6 +57,8 @@ pub struct Layout {
     pub beat: Option<Place>,
     pub generator: Option<Place>,
     pub seen_epoch: Option<Place>,
+    /// How many tokens the agent holds of each key that it can claim.
+    pub tokens: BTreeMap<KeyIndex, Place>,
 }
 
 #[derive(Clone, Copy)]
@@ -140,6 +144,7 @@ impl Layout {
         allocator.observers();
         allocator.readers();
         allocator.timers();
+        allocator.tokens();
         allocator.memories();
         allocator.layout.generator = usage.draws.then(|| allocator.place(Width::I64));
 
