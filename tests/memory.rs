@@ -109,6 +109,44 @@ fn nor_does_one_with_messages_choices_latches_and_a_restart() {
 }
 
 #[test]
+fn nor_does_one_of_a_population_with_squads_and_mail() {
+    let script = "message Hi(word: name)
+        blackboard B { shared word: name  shared turns: int = 1  extern friend: entity? }
+        tree Main uses B {
+            selector {
+                @claim(turns, abort: lower_priority)
+                sequence {
+                    do {
+                        word = if word == \"a\" { \"b\" } else { \"a\" }
+                        send(Hi(word), to: squad)
+                        if friend != none { send(Hi(word), to: friend) }
+                    }
+                    wait(200ms)
+                }
+                wait_for(Hi)
+            }
+        }";
+    let (program, mut all) = (ramus::compile_str(script).unwrap(), ramus::Population::new());
+    let squads = [all.add_squad(), all.add_squad()];
+    for number in 0..12 {
+        (number % 6 == 0).then(|| all.add(program.crowd("Main").unwrap()).unwrap());
+        let agent = all.spawn("Main", Entity(number), &[]).unwrap();
+        all.join(agent, squads[number as usize % 2]).unwrap();
+        all.set_by_name(agent, "friend", &Value::Entity(Entity(number * 20 + 7))).unwrap();
+    }
+    let mut letters = 0;
+    let mut run = |ticks| {
+        for _ in 0..ticks {
+            all.tick(&mut (), Duration::from_millis(100));
+            letters += all.mail().count();
+        }
+    };
+    run(40);
+    assert_eq!(alloc::calls(|| run(100)), 0);
+    assert!(letters > 20);
+}
+
+#[test]
 fn a_recorder_does_not_grow_with_reloads() {
     let compile =
         || Compiler::new().engine(Engine::Interpreter).compile(&[("a.bt", "tree Main { idle() }")][..], "a.bt");

@@ -99,11 +99,11 @@ static void play(ramus_program *program, int rounds) {
     PLAYS(1, "");
 
     OK(ramus_crowd_trace(crowd, agent, true));
-    OK(post_send_flood(crowd, agent, flood));
+    for (int i = 0; i < 4; i++) OK(post_send_flood(crowd, agent, flood));
     PLAYS(2, "");
     OK(ramus_crowd_lost_messages(crowd, &lost));
     OK(ramus_crowd_take_events(crowd, count_lost, &traced));
-    EXPECT(lost == 6 && traced == 6);
+    EXPECT(lost == 24 && traced == 24);
     OK(ramus_crowd_free(crowd));
     ramus_program_free(program);
 }

@@ -158,6 +158,12 @@ pub struct Errand {
 ::ramus::__tree_v2!(Errand(goal, count): "Errand", &[0, 1], &[("parameter goal: name", true), ("parameter count: int", false)]);
 impl ::ramus::Uses<Base> for Errand {}
 
+/// Stands for all these trees, in a `ramus::Population<Script>`.
+#[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
+pub enum Script {}
+
+::ramus::__script_v2!(Script: Main "Main", Errand "Errand");
+
 #[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
 const SCRIPT: ::ramus::glue::v2::Interface = ::ramus::glue::v2::Interface::new(
     &[

@@ -4,12 +4,15 @@ mod data;
 mod endings;
 mod faults;
 mod messages;
+mod population;
 mod reload;
 mod saves;
 mod tasks;
 
 #[rustfmt::skip]
 mod bindings;
+#[rustfmt::skip]
+mod patrol;
 #[rustfmt::skip]
 mod post;
 #[rustfmt::skip]
@@ -120,7 +123,7 @@ fn kind<T>(result: Result<T, Error>) -> Option<ErrorKind> {
 
 #[test]
 fn the_bindings_are_current() {
-    for (script, bindings) in [("script.bt", "bindings.rs"), ("squad.bt", "squad.rs"), ("post.bt", "post.rs")] {
+    for (script, bindings) in [("script.bt", "bindings.rs"), ("squad.bt", "squad.rs"), ("post.bt", "post.rs"), ("patrol.bt", "patrol.rs")] {
         let folder = std::path::Path::new("tests/embedding");
         let text = std::fs::read_to_string(folder.join(script)).unwrap();
         let analysis = ramus_compiler::Analysis::new(&[(script, text)][..], script.as_ref()).unwrap();

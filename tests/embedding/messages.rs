@@ -176,19 +176,19 @@ fn a_script_s_own_messages_arrive_before_the_game_s() {
 }
 
 #[test]
-fn sends_past_the_limit_of_a_tick_are_counted_as_lost() {
+fn sends_past_the_limit_of_a_mailbox_are_counted_as_lost() {
     let (mut crowd, mut game, agent) = listening();
     crowd.trace(agent, true).unwrap();
     for (count, lost) in [(64, 0), (70, 6), (65, 7)] {
         game.got.clear();
-        crowd.send_typed(agent, flood(count)).unwrap();
+        [64, 64, 64, count].into_iter().for_each(|count| crowd.send_typed(agent, flood(count)).unwrap());
         game.play(&mut crowd, 2);
-        assert_eq!(game.got[1..], Vec::from_iter((0..64).map(|number| Payload::Note(Note { number }))));
+        assert_eq!(game.got[4..], Vec::from_iter((0..256).map(|sent| Payload::Note(Note { number: sent % 64 }))));
         assert_eq!(crowd.lost_messages(), lost);
     }
     let events = crowd.take_events();
     let count = |kind| events.iter().filter(|event| event.kind() == kind).count();
-    assert_eq!((count(EventKind::Send), count(EventKind::Lost)), (3 * 64, 7));
+    assert_eq!((count(EventKind::Send), count(EventKind::Lost)), (3 * 256 + 7, 7));
 }
 
 #[test]

@@ -227,6 +227,12 @@ pub struct Duel {
 impl ::ramus::Uses<Post> for Duel {}
 impl ::ramus::NeedsNoArguments for Duel {}
 
+/// Stands for all these trees, in a `ramus::Population<Script>`.
+#[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
+pub enum Script {}
+
+::ramus::__script_v2!(Script: Sentry "Sentry", Duel "Duel");
+
 #[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
 const SCRIPT: ::ramus::glue::v2::Interface = ::ramus::glue::v2::Interface::new(
     &[

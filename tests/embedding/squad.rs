@@ -132,6 +132,12 @@ pub struct Fight {
 ::ramus::__tree_v2!(Fight(start): "Fight", &[0, 1, 2, 3, 4], &[("parameter start: list<int, 3>", true)]);
 impl ::ramus::Uses<Soldier> for Fight {}
 
+/// Stands for all these trees, in a `ramus::Population<Script>`.
+#[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
+pub enum Script {}
+
+::ramus::__script_v2!(Script: Fight "Fight");
+
 #[allow(dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic)]
 const SCRIPT: ::ramus::glue::v2::Interface = ::ramus::glue::v2::Interface::new(
     &[

@@ -7,6 +7,7 @@ mod generate;
 mod large;
 mod recordings;
 mod saves;
+mod squads;
 mod text;
 
 fn seeds(usual: u64) -> std::ops::Range<u64> {

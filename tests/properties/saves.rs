@@ -49,8 +49,9 @@ fn an_agent_goes_on_in_another_crowd() {
         crowd.tick(&mut Host::default(), std::time::Duration::from_millis(game.host.lines.len() as u64 * 70));
         let earlier = crowd.spawn(ramus::Entity(50), &[]).unwrap();
         crowd.forget(earlier).unwrap();
-        for (key, value) in game.crowd.keys(game.agents[0]).unwrap() {
-            _ = crowd.set_shared_by_name(key, &value);
+        game.crowd.forget(game.agents[0]).unwrap();
+        for key in ["alarm", "tokens"] {
+            crowd.set_shared_by_name(key, &game.crowd.get_shared_by_name(key).unwrap()).unwrap();
         }
         game.agents[0] = crowd.restore_agent(&postcard::from_bytes(&stored).unwrap()).unwrap().0;
         game.host.handles.iter_mut().for_each(|handle| *handle = handle.moved_to(game.agents[0]));

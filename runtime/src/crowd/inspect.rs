@@ -69,13 +69,23 @@ impl<T> Crowd<T> {
 
     #[doc(hidden)]
     pub fn active_parts(&self, agent: AgentId) -> Result<Vec<PartId>, Error> {
+        self.parts_on_path(agent, false)
+    }
+
+    /// With the tasks that have their result, and whose branch the next step will close.
+    #[doc(hidden)]
+    pub fn open_parts(&self, agent: AgentId) -> Result<Vec<PartId>, Error> {
+        self.parts_on_path(agent, true)
+    }
+
+    fn parts_on_path(&self, agent: AgentId, with_finished: bool) -> Result<Vec<PartId>, Error> {
         let (schema, state) = (self.schema(), self.slots.state(self.slots.find(agent)?));
         let mut active = Vec::new();
         let mut lanes = vec![0];
         while let Some(lane) = lanes.pop().map(|index| &schema.lanes[index as usize]) {
             let Some(node) = lane.node_at(state, lane.position) else { continue };
             let path = std::iter::successors(Some(node.part), |&part| schema.part(part).parent);
-            let over = schema.part(node.part).kind == PartKind::Task && !lane.is_live(state);
+            let over = !with_finished && schema.part(node.part).kind == PartKind::Task && !lane.is_live(state);
             active.extend(path.skip(usize::from(over)));
             lanes.extend(node.lanes.clone());
         }
