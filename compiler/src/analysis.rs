@@ -43,6 +43,8 @@ pub enum Subject {
     Mocked(TreeId),
     /// The tree of the test with this index, with its arguments, variables and mocks.
     Test(usize),
+    /// A tree for the other agents of that test.
+    Agents(usize, TreeId),
     /// A tree for all its tests that [share their code](crate::hir::Test::shares_code).
     Tests(TreeId),
 }
@@ -81,6 +83,7 @@ impl Analysis {
             Subject::Game(tree) => Plan::new(&self.program, tree, Mocks::None),
             Subject::Mocked(tree) => Plan::new(&self.program, tree, Mocks::Files),
             Subject::Tests(tree) => Plan::new(&self.program, tree, Mocks::Tests(tree)),
+            Subject::Agents(index, tree) => Plan::new(&self.program, tree, Mocks::Agents(&self.program.tests[index])),
             Subject::Test(index) => {
                 let test = &self.program.tests[index];
                 Plan::new(&self.program, test.tree.expect("a test without errors has a tree"), Mocks::Test(test))

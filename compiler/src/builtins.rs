@@ -207,7 +207,7 @@ builtins! {
     Random: Function "random" [may("low", NUMBER, ""), may("high", NUMBER, "")] -> "number",
         "Draws from the agent's own seeded generator: a float in [0, 1), or a number between the two. For ints and durations, `high` is included.";
     Now: Function "now" [] -> "duration", "The game time since the agent was spawned.";
-    Log: Function "log" [may("…", Special("any", Form::Values), "")], "Hands the game one line: the arguments, separated by spaces.";
+    Log: Function "log" [may("…", Special("any", Form::Values), "")], "Hands the game one line: the arguments, separated by spaces. In the statements of a test it also prints it.";
     Send: Function "send" [needs("message", MESSAGE), may("to", Special("entity | squad", Form::Values), "")],
         "Sends a message, which arrives in the next tick. A hook or a `do` block sends it `to:` the agent of an entity, such as `self`, or to the others of its `squad`; one for an entity that is no agent goes to the game. A test sends it as the game would.";
     Stop: Function "stop" [], "Begins to stop the agent in its next step. For hooks, `do` blocks and tests.";
@@ -215,15 +215,15 @@ builtins! {
         "Stops the agent and starts it again. `reset: true` also gives its keys, variables, cooldowns and `resume` places their first values, but for `extern` and `shared` keys. For hooks, `do` blocks and tests.";
     Entity: Function "entity" [needs("n", INT)] -> "entity", "The entity with this number. Only tests and mocks may make one up.";
 
-    Tick: Driver "tick" [may("count", INT, "1"), may("dt", TIME, "100ms")], "Runs ticks.";
+    Tick: Driver "tick" [may("count", INT, "1"), may("dt", TIME, "100ms")], "Runs ticks, of all the test's agents.";
     Advance: Driver "advance" [needs("time", TIME), may("dt", TIME, "100ms")], "Runs ticks until at least that time has passed.";
     Finish: Driver "finish" [needs("task", Special("task or label", Form::Task)), needs("result", Special("success or failure", Form::Outcome))],
         "Finishes the task wherever it is running, as the game would.";
-    Active: Driver "active" [needs("node", NODE)] -> "bool", "Whether it is running now.";
+    Active: Driver "active" [needs("node", NODE)] -> "bool", "Whether it is running now. Here and in `started`, `aborted` and `finish`, `Fire(at: enemy)` means only the runs that started with that argument.";
     Started: Driver "started" [needs("node", NODE)] -> "int", "How often it has started.";
     Aborted: Driver "aborted" [needs("node", Special("task or label", Form::Task))] -> "int", "How often it has been aborted.";
     Logged: Driver "logged" [may("…", Special("any", Form::Values), "")] -> "bool",
-        "Whether exactly these lines were logged since the previous `logged`, or since the start.";
+        "Whether the agent logged exactly these lines since its previous `logged`, or since the start.";
     Result: Driver "result" [] -> "result", "`success` or `failure` once a `@run_once` tree has ended or the agent has stopped; else `running`.";
 }
 
@@ -235,6 +235,12 @@ impl Builtin {
 
     pub fn attachment(name: &str) -> Option<Builtin> {
         Self::named(name).filter(|builtin| builtin.info().kind.is_attached())
+    }
+
+    /// Whether a test can call it for one of its agents, as in `buddy.active(Fire)`.
+    pub fn is_method(self) -> bool {
+        matches!(self, Self::Send | Self::Stop | Self::Restart)
+            || self.info().kind == Kind::Driver && !matches!(self, Self::Tick | Self::Advance)
     }
 
     pub fn of_kind(wanted: impl Fn(Kind) -> bool) -> impl Iterator<Item = Builtin> {

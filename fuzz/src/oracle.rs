@@ -24,7 +24,11 @@ fn analyse(text: &str) -> Analysis {
 /// The code of every tree and test, which is all that the script means.
 fn meaning(analysis: &Analysis) -> Vec<String> {
     let trees = analysis.program.roots().into_iter().map(Subject::Mocked);
-    let subjects = trees.chain((0..analysis.program.tests.len()).map(Subject::Test)).filter(|_| !analysis.has_errors());
+    let tests = analysis.program.tests.iter().enumerate().flat_map(|(index, test)| {
+        let others = test.agents.iter().filter_map(move |agent| Some(Subject::Agents(index, agent.tree?)));
+        std::iter::once(Subject::Test(index)).chain(others)
+    });
+    let subjects = trees.chain(tests).filter(|_| !analysis.has_errors());
     let code = |subject| {
         let plan = analysis.plan(subject);
         let test = if let Subject::Test(index) = subject { Some(&analysis.program.tests[index]) } else { None };

@@ -132,7 +132,7 @@ pub enum CallableKind {
     Function,
 }
 
-/// A task, a service or a function.
+/// A task, a service or a function. A `setup` is a function too.
 #[derive(Debug)]
 pub struct Callable {
     pub kind: CallableKind,
@@ -141,6 +141,8 @@ pub struct Callable {
     pub result: Option<Type>,
     /// `None` for an `extern`.
     pub body: Option<Body>,
+    /// For a `setup`, the tree that it is for.
+    pub setup: Option<Name>,
 }
 
 #[derive(Debug)]
@@ -203,7 +205,17 @@ pub struct Test {
 pub enum TestMember {
     Variable(Binding),
     Mock(Mock),
+    Agent(Agent),
     Statement(Statement),
+}
+
+/// `agent name = Tree(args)`
+#[derive(Debug)]
+pub struct Agent {
+    pub name: Name,
+    pub tree: Name,
+    pub args: Option<Args>,
+    pub span: Span,
 }
 
 #[derive(Debug)]

@@ -16,7 +16,7 @@ pub enum Element {
     Branch,
     /// An attachment, what follows the last of them, or an arm's node after a comment.
     Line,
-    /// A hook, a variable, a mock in a test, a statement, or an arm of one.
+    /// A hook, a variable, a mock or an agent in a test, a statement, or an arm of one.
     Member,
     /// Braces that may stand on one line: a struct's, or a block that holds one plain statement.
     ShortBlock,
@@ -62,7 +62,7 @@ impl Outline<'_> {
                 self.params(&callable.params);
                 self.typed(&callable.result, None);
                 match &callable.body {
-                    Some(Body::Block(block)) => self.block(block, false),
+                    Some(Body::Block(block)) => self.block(block, callable.setup.is_some()),
                     Some(hooks) => self.body(hooks),
                     None => {}
                 }
@@ -79,6 +79,10 @@ impl Outline<'_> {
                 test.members.iter().for_each(|member| match member {
                     TestMember::Variable(binding) => self.binding(Element::Member, binding),
                     TestMember::Statement(statement) => self.statement(statement),
+                    TestMember::Agent(agent) => {
+                        self.found.push((Element::Member, agent.span));
+                        self.args(&agent.args);
+                    }
                     TestMember::Mock(mock) => {
                         self.found.push((Element::Member, mock.span));
                         self.body(&mock.body);

@@ -39,7 +39,7 @@ pub enum Tok {
     #[token("blackboard")] Blackboard, #[token("enum")] Enum, #[token("import")] Import,
     #[token("message")] Message, #[token("mock")] Mock, #[token("service")] Service, #[token("shared")] Shared,
     #[token("struct")] Struct, #[token("task")] Task, #[token("test")] Test, #[token("tree")] Tree,
-    #[token("uses")] Uses,
+    #[token("uses")] Uses, #[token("agent")] Agent, #[token("setup")] Setup,
 
     #[token("(")] OpenParen, #[token(")")] CloseParen, #[token("{")] OpenBrace, #[token("}")] CloseBrace,
     #[token("[")] OpenBracket, #[token("]")] CloseBracket, #[token("=>")] FatArrow, #[token("|")] Pipe,
@@ -67,11 +67,7 @@ pub enum Tok {
 impl Tok {
     /// Whether the grammar takes this token as a name.
     pub fn is_name(self) -> bool {
-        use Tok::*;
-        matches!(
-            self,
-            Name | Blackboard | Enum | Import | Message | Mock | Service | Shared | Struct | Task | Test | Tree | Uses
-        )
+        self == Tok::Name || (Tok::Blackboard as u8..=Tok::Setup as u8).contains(&(self as u8))
     }
 
     /// Whether this is a word that can never be a name.

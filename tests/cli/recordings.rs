@@ -105,6 +105,23 @@ fn each_failing_test_gets_a_recording_of_its_own() {
 }
 
 #[test]
+fn the_recording_the_report_and_the_coverage_of_a_test_hold_all_its_agents() {
+    let script = r#"tree First { idle() } tree Late { wait(1s) }
+        test "two" for First { tick(2)  agent b = Late()  log("<b>", b)  tick()  expect !b.active(wait) }"#;
+    let project = Project::new(&[("m.bt", script)]);
+    let run = project.run(&["test", "--record", "out", "--junit", "r.xml", "--coverage"]);
+    assert!(run.status == 1 && run.out.contains("2 of 2 nodes ran"), "{}", run.out);
+    let (data, _) = view(project.read("out/m-two.jsonl")).unwrap();
+    let starts = data["events"].as_array().unwrap().iter().filter(|event| event["type"] == "start");
+    let starts: Vec<_> = starts.map(|event| [&event["agent"], &event["tick"]]).collect();
+    assert_eq!(starts, [[0, 1], [1, 3]]);
+    let report = project.read("r.xml");
+    for part in ["<system-out>&lt;b&gt; entity(1)", "b = Late, entity(1):", "0.30s  start    wait(1s) [0]"] {
+        assert!(report.contains(part), "{report}");
+    }
+}
+
+#[test]
 fn neither_a_recording_nor_its_page_takes_the_place_of_its_source() {
     let project = Project::new(&[("a.bt", SCRIPT), ("a.txt", SCRIPT), ("r.jsonl", VERSION_1)]);
     for args in [

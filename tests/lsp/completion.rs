@@ -101,7 +101,7 @@ fn tests() {
     let test = |body: &str| format!("test \"naps\" for Rest {{\n    var seen = false\n    {body}\n}}");
     check(&test("$0"), "seen target tick advance expect mock", "health return active");
     check(&test("expect active($0)"), "MoveTo Rest wait", "Look sequence");
-    check(&test("mock fn mood { if $0 }"), "seen entity", "target active");
+    check(&test("mock fn mood { if $0 }"), "seen entity target", "health active");
     assert_eq!(offered(&test("expect active(\"n$0\")")), ["nap time"]);
 }
 

@@ -69,7 +69,7 @@ fn messages_and_their_parameters_are_offered() {
     check(&in_tree("@on(Hit, keep: $0)"), "hurt", "damage");
     check(&in_tree("@on(Hit) check($0)"), "hurt", "damage Hit");
     check(&in_tree("do { send(Hit(self, $0)) }"), "hurt damage:", "by:");
-    assert_eq!(offered(&in_tree("do { send(Hit(self, 1), to: $0) }")), ["self"]);
+    assert_eq!(offered(&in_tree("do { send(Hit(self, 1), to: $0) }")), ["self", "squad", "attacker"]);
     check("service S() { on $0 }", "message enter", "abort");
     check("service S() { on message Hit { log($0) } }", "by damage", "aborting");
     check("task T() { on message Hit {} on tick { log($0) } }", "dt", "damage");

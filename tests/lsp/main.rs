@@ -11,4 +11,5 @@ mod editor;
 mod hover;
 mod navigation;
 mod protocol;
+mod squads;
 mod views;

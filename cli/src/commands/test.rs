@@ -11,7 +11,7 @@ use crate::console::{Console, Failure, GREEN, RED, Result, paint, printable};
 use crate::disk;
 use crate::output::Inputs;
 use crate::script::{self, EngineName};
-use crate::testing::{Coverage, Recordings, Runner};
+use crate::testing::{Coverage, Recordings, Runner, Verdict};
 
 #[derive(Args)]
 pub struct Test {
@@ -90,13 +90,15 @@ impl Test {
                 continue;
             }
             let began = Instant::now();
-            let failure = runner.run(index, coverage)?;
+            let Verdict { printed, failed: failure } = runner.run(index, coverage)?;
             let verdict = if failure.is_some() {
                 paint("FAIL", RED, console.colour_out)
             } else {
                 paint("ok  ", GREEN, console.colour_out)
             };
             console.line(format!("{verdict}  {}: {}", printable(file), printable(title)));
+            let printed: Vec<String> = printed.iter().map(|line| printable(line)).collect();
+            printed.iter().for_each(|line| console.line(format!("      | {line}")));
             let mut status = TestCaseStatus::success();
             if let Some(failure) = failure {
                 console.line(format!("\n{}", failure.render(analysis, console.colour_out)));
@@ -109,6 +111,9 @@ impl Test {
             }
             let mut case = TestCase::new(title, status);
             case.set_classname(file).set_time(began.elapsed());
+            if !printed.is_empty() {
+                case.set_system_out(printed.join("\n"));
+            }
             suite.add_test_case(case);
         }
         Ok(())

@@ -51,7 +51,7 @@ fn of_symbol(program: &Program, symbol: Symbol) -> (&'static str, u32) {
         Symbol::Local(id) => match program[id].kind {
             LocalKind::Param | LocalKind::Out | LocalKind::Node => ("parameter", 0),
             LocalKind::Var | LocalKind::Let | LocalKind::TreeVar => ("variable", 0),
-            LocalKind::Element => ("variable", READONLY),
+            LocalKind::Element | LocalKind::Agent => ("variable", READONLY),
             LocalKind::Field => ("property", 0),
         },
         Symbol::Callable(id) => match program[id].kind {
@@ -78,6 +78,7 @@ fn of_token([previous, kind, next]: [Tok; 3], text: &str) -> Option<&'static str
         Tok::At => "decorator",
         _ if !super::cursor::is_word(kind) => return None,
         _ if next == Tok::Colon => "parameter",
+        Tok::Agent | Tok::Setup if !next.is_name() => return None,
         Tok::Name if previous == Tok::On => "keyword",
         Tok::Name if previous == Tok::Dot && next == Tok::OpenParen => "method",
         Tok::Name if previous == Tok::Dot => "property",

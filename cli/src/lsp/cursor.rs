@@ -48,7 +48,7 @@ pub struct Frame {
     pub within: Within,
     /// The index of the bracket.
     pub open: usize,
-    /// The names of the `let`s and `var`s so far.
+    /// The names of the `let`s, `var`s and agents so far.
     pub locals: Vec<Span>,
     /// The names that its loop or query gives.
     pub elements: Vec<Element>,
@@ -95,7 +95,7 @@ pub fn precedes_value(kind: Tok) -> bool {
 
 fn declares(kind: Tok) -> bool {
     use Tok::*;
-    matches!(kind, Import | Const | Enum | Struct | Message | Blackboard | Task | Service | Fn | Tree | Test)
+    matches!(kind, Import | Const | Enum | Struct | Message | Blackboard | Task | Service | Fn | Tree | Test | Setup)
 }
 
 impl<'a> Cursor<'a> {
@@ -195,6 +195,9 @@ impl<'a> Cursor<'a> {
                 let is_a_name = declares(previous) || matches!(previous, Tok::Uses | Tok::For | Tok::Colon | Tok::At);
                 match self.frames.last_mut() {
                     Some(frame) if matches!(previous, Tok::Let | Tok::Var) => {
+                        frame.locals.push(self.tokens[index].span)
+                    }
+                    Some(frame) if frame.within == Within::Test && previous == Tok::Agent && kind.is_name() => {
                         frame.locals.push(self.tokens[index].span)
                     }
                     None if declares(kind) && !is_a_name => self.declaration = Some(index),

@@ -32,10 +32,13 @@ pub fn declaration(script: &Script, symbol: Symbol) -> String {
             LocalKind::Var | LocalKind::TreeVar => format!("var {name}: {}", program.spell(program[id].ty)),
             LocalKind::Let => format!("let {name}: {}", program.spell(program[id].ty)),
             LocalKind::Element => format!("{name}: {}", program.spell(program[id].ty)),
-            LocalKind::Param | LocalKind::Out | LocalKind::Field | LocalKind::Node => {
+            LocalKind::Param | LocalKind::Out | LocalKind::Field | LocalKind::Node | LocalKind::Agent => {
                 script.files.one_line(program[id].decl.whole)
             }
         },
+        Symbol::Callable(id) if let Some(setup) = program[id].setup => {
+            format!("setup {} for {}", signature(), setup.tree.map_or("?", |tree| &program[tree].decl.name))
+        }
         Symbol::Callable(id) => {
             let external = if program[id].body.is_none() { "extern " } else { "" };
             format!("{external}{} {}", keyword(program[id].kind), signature())

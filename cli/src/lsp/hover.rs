@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use gen_lsp_types::Hover;
 use ramus_compiler::Facts;
-use ramus_compiler::hir::{CallableKind, KeyId, Place, Symbol};
+use ramus_compiler::hir::{CallableKind, KeyId, Local, LocalKind, Place, Symbol};
 use ramus_compiler::plan::tree::Tree;
 use ramus_grammar::{Span, Tok};
 
@@ -49,6 +49,9 @@ fn of_symbol(workspace: &Workspace, script: &Rc<Script>, symbol: Symbol) -> Vec<
             let shared = if program[id].shared { " All agents of a crowd share its value." } else { "" };
             paragraphs.push(format!("A key of {}.{shared}", code(&program[board].decl.name)));
             paragraphs.extend(traffic(workspace, script, id));
+        }
+        Symbol::Local(id) if let Local { kind: LocalKind::Agent, default: Some(entity), .. } = &program[id] => {
+            paragraphs.extend(entity.constant().map(|entity| format!("As a value it is {}.", code(&entity.spelt()))));
         }
         Symbol::Board(id) => {
             let key = |&key: &KeyId| code(&declaration(script, Symbol::Key(key)));

@@ -3,6 +3,7 @@
 
 mod aborts;
 mod actions;
+mod agents;
 mod client;
 mod colours;
 mod completion;

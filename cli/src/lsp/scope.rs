@@ -30,14 +30,18 @@ impl Cursor<'_> {
     }
 
     pub fn functions(&self) -> Vec<Symbol> {
-        let (in_test, in_mock) = (self.in_declaration(Tok::Test), self.mock().is_some());
+        let (in_test, in_mock) = (self.in_test(), self.mock().is_some());
         let constant = !self.in_derived_key()
             && !self.frames.iter().any(|frame| {
                 matches!(frame.within, Within::Hooks(_) | Within::Nodes(_) | Within::Statements | Within::Test)
             });
-        let in_function = matches!(self.owner(), Some(Symbol::Callable(id)) if self.script.program[id].kind == CallableKind::Function);
+        let in_function = !self.in_declaration(Tok::Setup)
+            && matches!(self.owner(), Some(Symbol::Callable(id)) if self.script.program[id].kind == CallableKind::Function);
         let mut found = self.callables();
         found.retain(|&symbol| match symbol {
+            Symbol::Callable(id) if self.script.program[id].setup.is_some() => {
+                in_test && !in_mock && self.owner() != Some(symbol) && self.serves(id, self.subject())
+            }
             Symbol::Callable(id) => self.script.program[id].kind == CallableKind::Function && !constant,
             Symbol::Struct(_) => true,
             Symbol::Builtin(builtin) => match placement::of(builtin) {
@@ -75,14 +79,10 @@ impl Cursor<'_> {
     /// The tree, task, service or function whose body the cursor is in.
     pub fn owner(&self) -> Option<Symbol> {
         let in_body = self.frames.first().is_some_and(|frame| self.kind(frame.open) == Tok::OpenBrace);
-        let has_body = [Tok::Tree, Tok::Task, Tok::Service, Tok::Fn].into_iter().any(|kind| self.in_declaration(kind));
+        let has_body =
+            [Tok::Tree, Tok::Task, Tok::Service, Tok::Fn, Tok::Setup].into_iter().any(|kind| self.in_declaration(kind));
         let declared = self.declaration.filter(|_| in_body && has_body).map(|keyword| keyword + 1);
         self.callable(self.text(self.mock().or(declared)?))
-    }
-
-    /// The tree that the cursor's test is for.
-    pub fn subject(&self) -> Option<TreeId> {
-        self.script.tree(self.text(self.declaration.filter(|_| self.in_declaration(Tok::Test))? + 3))
     }
 
     /// The word after the `on` of the hook that the cursor is in.
@@ -120,7 +120,7 @@ impl Cursor<'_> {
             return self.named_board(self.text(self.declaration? + 1));
         }
         if !self.in_declaration(Tok::Tree) {
-            return program[self.subject().filter(|_| self.mock().is_none())?].board;
+            return program[self.subject()?].board;
         }
         let body = self.frames.first().filter(|frame| self.kind(frame.open.wrapping_sub(2)) == Tok::Uses)?;
         self.named_board(self.text(body.open - 1))
@@ -159,6 +159,7 @@ impl Cursor<'_> {
         let word = self.text(self.at);
         self.script.symbol(self.tokens.get(self.at)?.span).or_else(|| match (self.before(), self.kind(self.at + 1)) {
             ([Tok::At], _) => Builtin::attachment(word).map(Symbol::Builtin),
+            ([Tok::Dot], _) if let Some(tree) = self.agent_before(self.at - 1) => self.member_of_agent(tree, self.at),
             ([Tok::Dot], _) => self.field(self.type_before(self.at - 1)?, word).map(Symbol::Local),
             (_, Tok::OpenParen) => self.callable(word),
             (_, Tok::Colon) => None,

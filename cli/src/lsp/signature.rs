@@ -156,6 +156,9 @@ impl<'a> Cursor<'a> {
         let name = self.text(open - 1);
         let mut signature = match self.kind(open.wrapping_sub(2)) {
             Tok::At => Signature::of_builtin(Builtin::attachment(name)?),
+            Tok::Dot if let Some(tree) = self.agent_before(open - 2) => {
+                Signature::of(self.script, self.member_of_agent(tree, open - 1)?)?
+            }
             Tok::Dot => Signature::of_method(self.script, self.type_before(open - 2)?, name)?,
             _ => Signature::of(self.script, self.callable(name)?)?,
         };

@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{BaseSymbolInformation, DocumentSymbol, Location, SymbolInformation, SymbolKind};
 use ramus_grammar::Span;
-use ramus_grammar::ast::{Body, CallableKind, ItemKind, Member, Name, Node, Type};
+use ramus_grammar::ast::{Body, CallableKind, ItemKind, Member, Name, Node, TestMember, Type};
 
 use super::describe;
 use super::script::{MAIN, Script};
@@ -69,7 +69,8 @@ pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
                         DocumentSymbol { name, ..leaf(&hook.name, SymbolKind::Event, hook.span) }
                     }
                 });
-                (&callable.name, kind_of(callable.kind), describe::keyword(callable.kind), members.collect())
+                let keyword = if callable.setup.is_some() { "setup" } else { describe::keyword(callable.kind) };
+                (&callable.name, kind_of(callable.kind), keyword, members.collect())
             }
             ItemKind::Mock(mock) => (&mock.name, kind_of(mock.kind), "mock", Vec::new()),
             ItemKind::Tree(tree) => {
@@ -78,7 +79,15 @@ pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
                 let members = variables.chain(tree.top.iter().flat_map(|top| labelled(script, top)));
                 (&tree.name, SymbolKind::Class, "tree", members.collect())
             }
-            ItemKind::Test(test) => (&test.title, SymbolKind::Function, "test", Vec::new()),
+            ItemKind::Test(test) => {
+                let agents = test.members.iter().filter_map(|member| match member {
+                    TestMember::Agent(agent) => {
+                        Some(detailed(&agent.tree.text, leaf(&agent.name, SymbolKind::Variable, agent.span)))
+                    }
+                    TestMember::Variable(_) | TestMember::Mock(_) | TestMember::Statement(_) => None,
+                });
+                (&test.title, SymbolKind::Function, "test", agents.collect())
+            }
         };
         Some(detailed(detail, entry(script, name, kind, item.span, children)))
     });

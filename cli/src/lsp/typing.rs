@@ -62,10 +62,16 @@ impl Cursor<'_> {
                 open if self.is_query(open) && self.text(open - 1) == "best" => {
                     self.element_before(self.argument_starts(open).get(1)? - 1, steps).map(Ty::optional)
                 }
+                open if let Some(tree) = self.agent_before(open.wrapping_sub(2)) => {
+                    self.member_of_agent(tree, open - 1).map(|symbol| self.type_of(symbol))
+                }
                 open if self.kind(open.wrapping_sub(1)).is_name() => type_among(self.functions(), self.text(open - 1)),
                 // As in `(a ?? b)`, the last operand mostly tells.
                 _ => self.follow(last, steps),
             },
+            _ if let Some(tree) = self.agent_before(last.wrapping_sub(1)) => {
+                self.member_of_agent(tree, last).map(|symbol| self.type_of(symbol))
+            }
             _ if self.kind(last.wrapping_sub(1)) == Tok::Dot => {
                 let field = self.field(self.follow(last - 1, steps)?, self.text(last))?;
                 Some(self.script.program[field].ty)

@@ -17,7 +17,8 @@ pub const DECLARATIONS: Words = &[
     ("struct", "A type with named fields. Calling its name makes a value."),
     ("message", "An event, with any parameters. It reaches an agent's `@on`s, then its services, then its tasks."),
     ("import", "Makes the declarations of another script visible. The path starts at this file's folder."),
-    ("test", "Drives one agent in game time. `ramus test` runs it."),
+    ("test", "Drives agents in game time. `ramus test` runs it."),
+    ("setup", "Statements that tests share. They call it by its name."),
     ("mock", "Stands in for an `extern` in `ramus run` and `ramus test`."),
 ];
 
@@ -77,6 +78,7 @@ pub const ABORT_MODES: Words = &[
 pub const OTHERS: Words = &[
     ("do", "An instant task that reads and writes keys directly. It succeeds unless it returns `failure`."),
     ("self", "The agent's own entity."),
+    ("squad", "The other agents of this agent's squad."),
     ("dt", "The game time since the last tick of this task or service."),
     ("aborting", "Whether the task has been aborted, and the tree is waiting for it to finish."),
     ("shared", "The key has one value for all agents of a crowd."),
@@ -89,6 +91,7 @@ pub const OTHERS: Words = &[
         "match",
         "Chooses by the variant of an enum. It must cover every case. As a node it is a state machine: when another arm fits, that aborts the running one and takes over.",
     ),
+    ("agent", "`agent name = Tree(args)` adds an agent to the test's squad. `name.key` and `name.active(…)` reach it."),
     ("expect", "Fails the test unless the condition is true."),
 ];
 

@@ -3,11 +3,16 @@
 use std::collections::HashMap;
 
 use ramus::Value;
+use ramus_compiler::Analysis;
 use ramus_compiler::builtins::Builtin;
-use ramus_compiler::hir::{DataOp, Expr, ExprKind, Op, Ty};
+use ramus_compiler::hir::{DataOp, Expr, ExprKind, Op, Place, Ty};
 use ramus_runtime::abi::status;
 
 use super::Failed;
+use super::state::spell;
+use crate::console::printable;
+
+const MAX_NOTES: usize = 12;
 
 #[derive(Default)]
 pub struct Evidence {
@@ -34,9 +39,14 @@ impl Evidence {
         }
     }
 
-    pub fn explain(&self, condition: &Expr) -> Box<Failed> {
+    pub fn explain(&self, condition: &Expr, analysis: &Analysis) -> Box<Failed> {
         let mut failed = Failed::at(condition.span, "this expectation does not hold");
-        self.blame(condition, &mut failed);
+        self.blame(condition, analysis, &mut failed);
+        let keys = condition
+            .reads()
+            .into_iter()
+            .filter_map(|place| if let Place::Key(key) = place { Some(key) } else { None });
+        failed.keys = keys.map(|key| analysis.program[key].alias.map_or(key, |(_, key)| key)).collect();
         if failed.places.len() > 1 {
             failed.places.remove(0);
         }
@@ -44,13 +54,14 @@ impl Evidence {
     }
 
     /// Labels the values that made a condition come out as it did.
-    fn blame(&self, expr: &Expr, failed: &mut Failed) {
-        match (&expr.kind, &expr.args[..]) {
+    fn blame(&self, expr: &Expr, analysis: &Analysis, failed: &mut Failed) {
+        let call = if let ExprKind::ForAgent(_) = expr.kind { &expr.args[0] } else { expr };
+        match (&call.kind, &call.args[..]) {
             (ExprKind::And | ExprKind::Or, sides) => {
                 let decisive = sides.iter().filter(|side| self.truth(side) == self.truth(expr));
-                decisive.for_each(|side| self.blame(side, failed));
+                decisive.for_each(|side| self.blame(side, analysis, failed));
             }
-            (ExprKind::Op(Op::Not), [inner]) => self.blame(inner, failed),
+            (ExprKind::Op(Op::Not), [inner]) => self.blame(inner, analysis, failed),
             (
                 ExprKind::Op(Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::IsSet)
                 | ExprKind::Data(DataOp::Contains),
@@ -60,6 +71,7 @@ impl Evidence {
                 failed.places.extend(
                     sides.iter().zip(names).map(|(side, name)| (side.span, format!("{name} is {}", self.show(side)))),
                 );
+                sides.iter().for_each(|side| self.inside(side, analysis, &mut failed.notes));
             }
             (ExprKind::Drive(Builtin::Logged, _), lines) => {
                 let lines: Vec<String> =
@@ -73,7 +85,24 @@ impl Evidence {
                 let more = if logged.len() > 200 { format!(" and {} more", logged.len() - 200) } else { String::new() };
                 failed.notes.push(format!("  logged: {:?}{more}", &logged[..logged.len().min(200)]));
             }
-            _ => failed.places.push((expr.span, format!("this is {}", self.show(expr)))),
+            _ => {
+                failed.places.push((expr.span, format!("this is {}", self.show(expr))));
+                self.inside(expr, analysis, &mut failed.notes);
+            }
+        }
+    }
+
+    /// Notes the values that an expression was made from, where its text does not tell them.
+    fn inside(&self, expr: &Expr, analysis: &Analysis, notes: &mut Vec<String>) {
+        for part in &expr.args {
+            let is_told = part.span == expr.span
+                || matches!(expr.kind, ExprKind::Data(DataOp::Field(_)))
+                || matches!(part.kind, ExprKind::Const(_) | ExprKind::Data(DataOp::Struct | DataOp::List));
+            let note = format!("`{}` is {}", printable(&analysis.files.one_line(part.span)), self.show(part));
+            if !is_told && self.value(part).is_some() && notes.len() < MAX_NOTES && !notes.contains(&note) {
+                notes.push(note);
+            }
+            ramus_compiler::deep(|| self.inside(part, analysis, notes));
         }
     }
 
@@ -82,7 +111,7 @@ impl Evidence {
             (Ty::Result, Some(Value::Int(status::SUCCESS))) => "success".into(),
             (Ty::Result, Some(Value::Int(status::FAILURE))) => "failure".into(),
             (Ty::Result, _) => "running".into(),
-            (Ty::Value(_), Some(value)) => value.spelt(),
+            (Ty::Value(_), Some(value)) => spell(value),
             _ => "none".into(),
         }
     }

@@ -4,6 +4,7 @@ use codespan_reporting::diagnostic::Diagnostic as Report;
 use ramus::RingRecorder;
 use ramus_compiler::Analysis;
 use ramus_compiler::diagnostics::Diagnostic;
+use ramus_compiler::hir::KeyId;
 use ramus_compiler::render::excerpt;
 use ramus_grammar::Span;
 
@@ -14,7 +15,10 @@ pub struct Failed {
     /// The first is the main one.
     pub(super) places: Vec<(Span, String)>,
     pub(super) notes: Vec<String>,
-    pub(super) trace: Vec<String>,
+    /// The keys that the expectation reads.
+    pub(super) keys: Vec<KeyId>,
+    /// Of the agents.
+    pub(super) state: String,
 }
 
 impl Failed {
@@ -24,7 +28,8 @@ impl Failed {
             recording: None,
             places: vec![(span, String::new())],
             notes: Vec::new(),
-            trace: Vec::new(),
+            keys: Vec::new(),
+            state: String::new(),
         })
     }
 
@@ -38,10 +43,6 @@ impl Failed {
 
     pub fn render(&self, analysis: &Analysis, colour: bool) -> String {
         let report = Report::error().with_message(&self.message).with_notes(self.notes.clone());
-        let mut text = excerpt(&analysis.files, report, self.places.iter().cloned(), colour);
-        if !self.trace.is_empty() {
-            text += &format!("The last events:\n{}\n", self.trace.join("\n"));
-        }
-        text
+        excerpt(&analysis.files, report, self.places.iter().cloned(), colour) + &self.state
     }
 }

@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
         checked
     }
 
-    fn argument(&mut self, callee: &str, id: LocalId, arg: &'a ast::Arg) -> Expr {
+    pub(super) fn argument(&mut self, callee: &str, id: LocalId, arg: &'a ast::Arg) -> Expr {
         arg.name.iter().for_each(|name| self.refer(name.span, Symbol::Local(id), Access::Mention));
         let Local { ty, kind, decl: Decl { whole: param, .. }, .. } = self.program[id];
         let name = if let ast::ExprKind::Name(name) = &arg.value.kind { Some(name) } else { None };

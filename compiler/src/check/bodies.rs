@@ -11,8 +11,10 @@ use crate::hir::*;
 impl<'a> Checker<'a> {
     pub(super) fn bodies(&mut self, items: &Items<'a>) {
         for (id, &(item, callable)) in (0..).map(CallableId).zip(&items.callables) {
-            self.enter(item, Site::Body);
-            self.program[id].body = callable.body.as_ref().map(|body| self.body(id, &callable.name, body));
+            if callable.setup.is_none() {
+                self.enter(item, Site::Body);
+                self.program[id].body = callable.body.as_ref().map(|body| self.body(id, &callable.name, body));
+            }
         }
         for &(item, mock) in &items.mocks {
             self.enter(item, Site::Mock);
@@ -45,7 +47,7 @@ impl<'a> Checker<'a> {
         None
     }
 
-    fn body(&mut self, id: CallableId, name: &ast::Name, source: &'a ast::Body) -> Body {
+    pub(super) fn body(&mut self, id: CallableId, name: &ast::Name, source: &'a ast::Body) -> Body {
         let mut body = Body { variables: Vec::new(), hooks: Vec::new(), span: name.span };
         self.nested(|checker| {
             checker.bind_params(checker.program[id].params.clone());
@@ -66,7 +68,7 @@ impl<'a> Checker<'a> {
 
     fn function(&mut self, id: CallableId, source: &'a ast::Block) -> Hook {
         let result = self.program[id].result;
-        self.scope.returns = Returns::Function(result);
+        self.scope.returns = if self.program[id].setup.is_some() { Returns::Test } else { Returns::Function(result) };
         let block = self.hook_block(source);
         if matches!(result, Ty::Value(_)) && !always_returns(&block) {
             let end = Span { start: source.span.end.saturating_sub(1), ..source.span };

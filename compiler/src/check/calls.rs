@@ -42,6 +42,9 @@ impl<'a> Checker<'a> {
             Some(Symbol::Callable(_)) if self.scope.site == Site::Constant => {
                 self.fail(types::not_constant(span, "this value"))
             }
+            Some(Symbol::Callable(id)) if self.program[id].setup.is_some() => {
+                self.setup_call(id, self.scope.subject, name, args, span)
+            }
             Some(Symbol::Callable(id)) => {
                 let args = self.arguments(name, &self.program[id].params.clone(), Some(args));
                 Expr { kind: ExprKind::Call(id), args, ty: self.program[id].result, span }
@@ -49,7 +52,9 @@ impl<'a> Checker<'a> {
             Some(Symbol::Builtin(builtin)) if builtin.info().kind == Kind::Function => {
                 self.builtin_call(builtin, name, args, hint, span)
             }
-            Some(Symbol::Builtin(builtin)) if in_test => self.driver_call(builtin, name, args, span),
+            Some(Symbol::Builtin(builtin)) if in_test => {
+                self.driver_call(builtin, self.scope.subject, name, args, span)
+            }
             Some(_) => self.fail(names::only_in(name.span, &name.text, "the statements of a test")),
             None => {
                 self.skim(Some(args));

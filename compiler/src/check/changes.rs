@@ -117,18 +117,16 @@ impl<'a> Checker<'a> {
         target.change(edit)
     }
 
+    fn whole(&self, root: Place, span: Span) -> Target {
+        Target { path: Path::whole(root), steps: Vec::new(), ty: self.program.type_of(root), span, axis: None }
+    }
+
     /// `None` after an error.
     fn follow(&mut self, expr: &'a ast::Expr) -> Option<Target> {
         let mut target = match &expr.kind {
-            ast::ExprKind::Name(name) => {
-                let root = self.assignable(name)?;
-                return Some(Target {
-                    path: Path::whole(root),
-                    steps: Vec::new(),
-                    ty: self.program.type_of(root),
-                    span: name.span,
-                    axis: None,
-                });
+            ast::ExprKind::Name(name) => return self.assignable(name).map(|root| self.whole(root, expr.span)),
+            ast::ExprKind::Field(base, key) if let Some(agent) = self.agent_named(base) => {
+                return self.key_of_agent(agent, key, Access::Write).map(|root| self.whole(root, expr.span));
             }
             ast::ExprKind::Field(base, _) | ast::ExprKind::Index(base, _) => {
                 crate::deep(|| self.follow(base)).and_then(|target| self.step_inside(target))?
@@ -222,9 +220,10 @@ impl<'a> Checker<'a> {
             Symbol::Local(id) if self.program[id].kind == LocalKind::Field => {
                 types::not_assignable(target, "given by the message")
             }
+            Symbol::Local(id) if self.program[id].kind == LocalKind::Agent => types::not_assignable(target, "an agent"),
             Symbol::Local(id) if self.program[id].kind != LocalKind::Param => return Some(Place::Local(id)),
             Symbol::Local(id) => {
-                let can_be_out = !matches!(self.scope.returns, Returns::Function(_));
+                let can_be_out = !matches!(self.scope.returns, Returns::Function(_) | Returns::Test);
                 types::parameter_assigned(target, self.program[id].decl.span, can_be_out)
             }
             _ => types::not_assignable(target, self.program.noun(symbol)),

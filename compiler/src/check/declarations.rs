@@ -63,6 +63,7 @@ impl<'a> Checker<'a> {
                         body: None,
                         mock: None,
                         polled: false,
+                        setup: callable.setup.as_ref().map(|_| Setup { tree: None }),
                     });
                     self.define(
                         Namespace::Callable,

@@ -56,6 +56,15 @@ impl<'a> Checker<'a> {
             ast::ExprKind::Myself => Expr::leaf(ExprKind::Myself, Ty::ENTITY, span),
             ast::ExprKind::Name(name) => self.name(name, hint),
             ast::ExprKind::Call(call) => self.call(&call.0, &call.1, hint, span),
+            ast::ExprKind::Field(base, key) if let Some(agent) = self.agent_named(base) => {
+                let place = self.key_of_agent(agent, key, Access::Read);
+                place.map_or(Expr::error(span), |place| {
+                    Expr::leaf(ExprKind::Read(place), self.program.type_of(place), span)
+                })
+            }
+            ast::ExprKind::Method(call) if let Some(agent) = self.agent_named(&call.0) => {
+                self.call_for_agent(agent, call)
+            }
             ast::ExprKind::Field(base, field) => self.field(base, field, span),
             ast::ExprKind::Index(list, index) => self.index(list, index, span),
             ast::ExprKind::Method(call) => self.method_value(call),
@@ -117,7 +126,13 @@ impl<'a> Checker<'a> {
             Base::Enum(id) => self.variant(EnumId(id), name),
             _ => None,
         };
-        let Some(symbol) = self.lookup_value(&name.text).or_else(variant) else {
+        let found = match self.lookup_value(&name.text) {
+            Some(key @ Symbol::Key(id)) if self.scope.keys_last && self.program[id].board.is_some() => {
+                variant().or(Some(key))
+            }
+            found => found.or_else(variant),
+        };
+        let Some(symbol) = found else {
             return self.unknown_value(name, hint, false);
         };
         self.read(symbol, name.span)
@@ -131,6 +146,11 @@ impl<'a> Checker<'a> {
         self.refer(span, symbol, Access::Read);
         let place = match symbol {
             Symbol::Key(id) => Place::Key(id),
+            Symbol::Local(id)
+                if let Local { kind: LocalKind::Agent, default: Some(entity), .. } = &self.program[id] =>
+            {
+                return Expr { span, ..entity.clone() };
+            }
             Symbol::Local(id) => Place::Local(id),
             Symbol::Variant(id, index) => {
                 let name = self.program.codec.types.enums[id.0 as usize].variants[index as usize].clone();

@@ -136,18 +136,9 @@ fn functions(program: &mut Program, found: &mut Vec<Diagnostic>) -> Vec<u64> {
 
 /// A test's own mocks can close a cycle that the file does not have.
 fn mock_cycles(program: &Program, test: &Test, edges: &Edges, found: &mut Vec<Diagnostic>) {
-    let mut replaced = Vec::new();
-    for (id, body) in &test.mocks {
-        let mut calls = Vec::new();
-        body.expressions(&mut |expr| {
-            expr.walk(&mut |expr| {
-                if let ExprKind::Call(callee) = expr.kind {
-                    calls.push((callee.0 as usize, expr.span));
-                }
-            });
-        });
-        replaced.push((id.0 as usize, calls));
-    }
+    let calls = |body| Calls::new(program).of_body(body).into_iter().map(|(callee, span)| (callee.0 as usize, span));
+    let replaced: Vec<(_, Vec<_>)> =
+        test.mocks.iter().map(|(id, body)| (id.0 as usize, calls(body).collect())).collect();
     if replaced.iter().any(|(_, calls)| !calls.is_empty()) {
         let mut edges = edges.clone();
         replaced.into_iter().for_each(|(index, calls)| edges[index] = calls);

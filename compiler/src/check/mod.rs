@@ -1,6 +1,7 @@
 //! Syntax to a checked program. Checking never stops: what has an error becomes an `Error` node, which fits
 //! everywhere, so that one mistake gives one diagnostic.
 
+mod agents;
 mod arguments;
 mod attachments;
 mod boards;
@@ -13,6 +14,7 @@ mod composites;
 mod cost;
 mod data;
 mod declarations;
+mod drivers;
 mod expressions;
 mod graph;
 mod limits;
@@ -62,6 +64,7 @@ pub(crate) fn check(files: &Files, diagnostics: &mut Vec<Diagnostic>) -> Program
     checker.derived_keys(&items.boards);
     checker.bodies(&items);
     checker.trees(&items.trees);
+    checker.setups(&items);
     items.tests.iter().for_each(|&(item, test)| checker.test(item, test));
     let Checker { mut program, .. } = checker;
 
@@ -106,8 +109,11 @@ struct Scope<'a> {
     board: Option<BoardId>,
     /// Whether an unknown name may be a key of a blackboard that had an error.
     open: bool,
-    /// The tree that a test is for.
+    /// The tree that a test or a setup is for.
     subject: Option<TreeId>,
+    squad: agents::Squad,
+    /// In a test's mock, a constant or a variant hides a key.
+    keys_last: bool,
     /// The parameters of the tree that are nodes.
     nodes: Vec<LocalId>,
     /// What each name means, innermost last.

@@ -6,7 +6,7 @@ use ramus_runtime::value::Base;
 
 use super::{BASES, Checker, MAX_GUESSES, Site, decl};
 use crate::builtins::{Builtin, Kind};
-use crate::diagnostics::{Diagnostic, Edit, control, names};
+use crate::diagnostics::{Diagnostic, Edit, control, names, testing};
 use crate::hir::*;
 use crate::source::Files;
 
@@ -67,6 +67,7 @@ impl<'a> Checker<'a> {
     pub(super) fn lookup_value(&self, name: &'a str) -> Option<Symbol> {
         let local = self.scope.locals.get(name).and_then(|places| places.last()).map(|&place| place.into());
         local
+            .or_else(|| self.scope.keys_last.then(|| self.lookup(Namespace::Value, name)).flatten())
             .or_else(|| self.lookup_key(self.scope.board, name).map(Symbol::Key))
             .or_else(|| self.lookup(Namespace::Value, name))
     }
@@ -249,6 +250,9 @@ impl<'a> Checker<'a> {
         if let Some((key, board)) = key.and_then(|id| Some((&program[id], program[id].board?))) {
             return match self.scope.site {
                 Site::Constant => crate::diagnostics::types::not_constant(name.span, "this value"),
+                Site::Mock if self.scope.keys_last => {
+                    testing::key_of_no_runner(name, &program[board].decl.name, key.decl.span)
+                }
                 Site::Body | Site::Mock => names::key_in_body(name, &self.spell(key.ty), key.decl.span, writes),
                 Site::Tree | Site::Test => {
                     let used = self.scope.board.map(|used| &*program[used].decl.name);

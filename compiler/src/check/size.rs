@@ -8,6 +8,7 @@ use super::cost;
 use crate::hir::*;
 
 const MAX_PARTS: u64 = 65_535;
+pub(super) const MAX_AGENTS: usize = 256;
 const MAX_LANES: u64 = 256;
 pub(super) const MAX_OPERATIONS: u64 = 1_000_000;
 pub(super) const OPERATIONS: &str = "1,000,000 operations, once its calls are expanded";
@@ -148,9 +149,13 @@ impl<'a> Counter<'a> {
         let aggregates =
             mocks().flat_map(|body| &body.variables).map(|(_, value)| value.ty).filter(|ty| ty.is_aggregate());
         let size = bytes(test.variables.iter().map(|(_, value)| value.ty)) + bytes(aggregates) * sites;
-        [(operations > MAX_OPERATIONS, OPERATIONS), (size > MAX_BYTES, BYTES)]
-            .into_iter()
-            .find_map(|(past, limit)| past.then_some(limit))
+        [
+            (operations > MAX_OPERATIONS, OPERATIONS),
+            (size > MAX_BYTES, BYTES),
+            (test.agents.len() >= MAX_AGENTS, "256 agents"),
+        ]
+        .into_iter()
+        .find_map(|(past, limit)| past.then_some(limit))
     }
 
     /// The operations of an expression without its operands, which runs `times` times.

@@ -49,7 +49,11 @@ impl<'a> Checker<'a> {
             ast::StatementKind::If { arms, otherwise } => self.conditional(arms, otherwise.as_ref()),
             ast::StatementKind::Match(choice) => self.match_statement(choice),
             ast::StatementKind::For(source) => self.each(source, statement.span),
-            ast::StatementKind::Call(ast::Expr { kind: ast::ExprKind::Method(call), .. }) => self.method(call),
+            ast::StatementKind::Call(ast::Expr { kind: ast::ExprKind::Method(call), .. })
+                if self.agent_named(&call.0).is_none() =>
+            {
+                self.method(call)
+            }
             ast::StatementKind::Call(call) => StatementKind::Evaluate(self.infer(call, None)),
             ast::StatementKind::Return(value) => returning(self.returned(value.as_ref(), statement.span)),
             ast::StatementKind::Expect(condition) => {
@@ -155,7 +159,7 @@ impl<'a> Checker<'a> {
                 ("a `do` block", "is instant, and returns `success` or `failure`", &[status::SUCCESS, status::FAILURE])
             }
             Returns::Service => ("a service's hook", "returns nothing", &[]),
-            Returns::Test => ("a test", "returns nothing", &[]),
+            Returns::Test => ("a setup", "returns nothing", &[]),
         };
         let value = self.infer(value, Some(Ty::Result));
         match wrong_result(&value, allowed) {

@@ -1,35 +1,82 @@
-//! `test` blocks, and the functions with which they drive an agent.
+//! `test` blocks and setups.
 
 use ramus_grammar::Span;
-use ramus_grammar::ast::{self, Literal, TestMember};
-use ramus_runtime::abi::status;
+use ramus_grammar::ast::{self, TestMember};
 use ramus_runtime::value::Value;
 
-use super::nodes::is_node;
-use super::{Checker, Namespace, Site, decl};
-use crate::builtins::{Builtin, Kind};
-use crate::diagnostics::{closest, control, names, types};
+use super::{Checker, Items, Namespace, Site, decl};
+use crate::diagnostics::{control, names, testing, types};
 use crate::hir::*;
 
 impl<'a> Checker<'a> {
-    pub(super) fn test(&mut self, item: &'a ast::Item, source: &'a ast::Test) {
-        self.enter(item, Site::Test);
-        let tree = match self
-            .resolve(Namespace::Callable, &source.tree, "tree", |_, symbol| matches!(symbol, Symbol::Tree(_)))
-        {
+    /// A tree that an agent can run.
+    pub(super) fn tested_tree(&mut self, name: &'a ast::Name) -> Option<TreeId> {
+        match self.resolve(Namespace::Callable, name, "tree", |_, symbol| matches!(symbol, Symbol::Tree(_))) {
             Some(Symbol::Tree(id)) if !self.program[id].nodes.is_empty() => {
-                let error = control::NODES.at(source.tree.span, control::needs_nodes(&source.tree.text));
+                let error = control::NODES.at(name.span, control::needs_nodes(&name.text));
                 self.refuse(error.help("test a small tree that calls it"))
             }
             Some(Symbol::Tree(id)) => Some(id),
             _ => None,
-        };
+        }
+    }
+
+    /// Makes the keys of a tree visible.
+    pub(super) fn use_keys_of(&mut self, tree: Option<TreeId>) {
         let board = tree.and_then(|tree| self.program[tree].board);
         self.use_board(board, tree.is_none_or(|tree| self.unknown_boards.contains(&tree)));
+    }
+
+    /// They name labels, so they come after the trees; and they may call each other.
+    pub(super) fn setups(&mut self, items: &Items<'a>) {
+        let all = (0..).map(CallableId).zip(&items.callables);
+        let setups = all.filter_map(|(id, &(item, source))| Some((id, item, source, source.setup.as_ref()?)));
+        for (id, item, _, tree) in setups.clone() {
+            self.enter(item, Site::Test);
+            self.program[id].setup = Some(Setup { tree: self.tested_tree(tree) });
+        }
+        for (id, item, source, _) in setups {
+            self.enter(item, Site::Test);
+            self.scope.subject = self.program[id].setup.and_then(|setup| setup.tree);
+            self.use_keys_of(self.scope.subject);
+            self.program[id].body = source.body.as_ref().map(|body| self.body(id, &source.name, body));
+        }
+    }
+
+    /// `tree` is that of the agent for which it runs.
+    pub(super) fn setup_call(
+        &mut self,
+        id: CallableId,
+        tree: Option<TreeId>,
+        name: &'a ast::Name,
+        args: &'a ast::Args,
+        span: Span,
+    ) -> Expr {
+        let args = self.arguments(name, &self.program[id].params.clone(), Some(args));
+        let program = &self.program;
+        if self.scope.site != Site::Test {
+            return self.fail(names::only_in(name.span, &name.text, "the statements of a test"));
+        }
+        if let Some((wanted, tree)) = program[id].setup.and_then(|setup| setup.tree).zip(tree)
+            && let Some(board) = program[wanted].board
+            && !program.lineage(program[tree].board).any(|known| known == board)
+            && !self.unknown_boards.contains(&tree)
+        {
+            return self.fail(testing::setup_of_other_tree(name, &program[id].decl, [wanted, tree], board, program));
+        }
+        // It may write any key.
+        self.scope.narrowed.retain(|known| matches!(known.root, Place::Local(_)));
+        Expr { kind: ExprKind::Call(id), args, ty: Ty::Nothing, span }
+    }
+
+    pub(super) fn test(&mut self, item: &'a ast::Item, source: &'a ast::Test) {
+        self.enter(item, Site::Test);
+        let tree = self.tested_tree(&source.tree);
+        self.use_keys_of(tree);
         self.scope.subject = tree;
         let decl = decl(&source.title, item.span);
-        let mut test =
-            Test { decl, tree, args: Vec::new(), variables: Vec::new(), mocks: Vec::new(), block: Vec::new() };
+        let (args, agents, variables, mocks, block) = Default::default();
+        let mut test = Test { decl, tree, args, agents, variables, mocks, block };
 
         if self.program.test_number.is_none() {
             let decl = Decl { name: "the test's number".into(), ..test.decl.clone() };
@@ -37,6 +84,11 @@ impl<'a> Checker<'a> {
             self.program.keys.push(Key::variable(decl, Ty::INT, Value::Int(0)));
         }
 
+        for member in &source.members {
+            if let TestMember::Agent(agent) = member {
+                test.agents.push(self.declare_agent(agent));
+            }
+        }
         let mut first_statement = None;
         for member in &source.members {
             match (member, first_statement) {
@@ -53,30 +105,51 @@ impl<'a> Checker<'a> {
                 test.variables.push(self.test_variable(binding));
             }
         }
+        // The mocks of all agents see the same variables.
+        test.variables.iter().for_each(|&(key, _)| self.program[key].shared = !test.agents.is_empty());
         // The arguments are live, and run inside the tree as a mock does.
         self.scope.site = Site::Mock;
         if let Some(tree) = tree {
             test.args = self.arguments(&source.tree, &self.program[tree].params.clone(), source.args.as_ref());
         }
-        let open = std::mem::take(&mut self.scope.open);
-        self.scope.board = None;
+        self.mocks_of_test(&mut test, source);
+        (self.scope.site, self.scope.squad.has_begun) = (Site::Test, true);
+        self.use_keys_of(tree);
+        for member in &source.members {
+            match member {
+                TestMember::Statement(statement) => test.block.push(self.statement(statement)),
+                TestMember::Agent(agent) => test.block.push(self.spawn(agent)),
+                TestMember::Variable(_) | TestMember::Mock(_) => {}
+            }
+        }
+        self.program.tests.push(test);
+    }
+
+    /// Each sees the keys of the first agent that can run it.
+    fn mocks_of_test(&mut self, test: &mut Test, source: &'a ast::Test) {
+        let reach = self.reach_of_agents(test, source);
+        self.scope.keys_last = true;
         for member in &source.members {
             let TestMember::Mock(mock) = member else { continue };
+            let mocked = self.lookup(Namespace::Callable, &mock.name.text);
+            let runner =
+                reach.iter().position(|reached| matches!(mocked, Some(Symbol::Callable(id)) if reached.contains(&id)));
+            self.use_keys_of(test.trees().nth(runner.unwrap_or(0)).flatten());
             let Some((id, body)) = self.mock(mock) else { continue };
-            match test.mocks.iter().find(|(other, _)| *other == id) {
-                Some((_, first)) => {
+            match test.mock(id) {
+                Some(first) => {
                     self.report(names::twice(mock.name.span, &format!("the mock of `{}`", mock.name.text), first.span))
                 }
                 None => test.mocks.push((id, body)),
             }
         }
-        (self.scope.site, self.scope.board, self.scope.open) = (Site::Test, board, open);
-        for member in &source.members {
-            if let TestMember::Statement(statement) = member {
-                test.block.push(self.statement(statement));
-            }
+        self.scope.keys_last = false;
+        // One mock may have brought another into reach.
+        let reach = self.reach_of_agents(test, source);
+        for (id, body) in &test.mocks {
+            let runners = (0..).zip(&reach).filter(|(_, reached)| reached.contains(id));
+            self.keys_of_mock(test, body, runners.map(|(agent, _)| agent));
         }
-        self.program.tests.push(test);
     }
 
     fn test_variable(&mut self, binding: &'a ast::Binding) -> (KeyId, Expr) {
@@ -87,90 +160,5 @@ impl<'a> Checker<'a> {
         self.refer(binding.name.span, Symbol::Key(id), Access::Declare);
         self.bind_once(&binding.name, Place::Key(id));
         (id, value)
-    }
-
-    pub(super) fn driver_call(&mut self, builtin: Builtin, name: &ast::Name, args: &'a ast::Args, span: Span) -> Expr {
-        let drive = |target: Option<Target>, args, ty| Expr {
-            kind: ExprKind::Drive(builtin, target.map(Box::new)),
-            args,
-            ty,
-            span,
-        };
-        if builtin == Builtin::Logged {
-            return drive(None, self.printed(name, args), Ty::BOOL);
-        }
-        let bound = self.bind_builtin(builtin, name, Some(args));
-        let mut target = || self.target(builtin, bound.all().next()??);
-        match builtin {
-            Builtin::Active => drive(target(), Vec::new(), Ty::BOOL),
-            Builtin::Started | Builtin::Aborted => drive(target(), Vec::new(), Ty::INT),
-            Builtin::Finish => {
-                let target = target();
-                let result = bound.get("result").map(|arg| self.expect(&arg.value, Ty::Result));
-                if let Some(result) = result.as_ref().filter(|result| result.is(status::RUNNING)) {
-                    self.report(types::bad_return(result.span, "a task", "is finished with `success` or `failure`"));
-                }
-                drive(target, result.into_iter().collect(), Ty::Nothing)
-            }
-            Builtin::Result => drive(None, Vec::new(), Ty::Result),
-            _ => drive(
-                None,
-                builtin.info().params.iter().map(|param| self.arg(&bound, param.name)).collect(),
-                Ty::Nothing,
-            ),
-        }
-    }
-
-    /// The labels in the tree under test and in those that it calls.
-    fn labels(&self) -> Vec<&str> {
-        let mut labels = Vec::new();
-        for tree in self.scope.subject.iter().flat_map(|&tree| self.program.reachable(tree)) {
-            self.program[tree].top.walk(&mut |node| labels.extend(node.label.as_deref()));
-        }
-        labels
-    }
-
-    fn target(&mut self, builtin: Builtin, arg: &'a ast::Arg) -> Option<Target> {
-        self.refuse_out(builtin.info().name, arg);
-        let span = arg.value.span;
-        let takes_trees = matches!(builtin, Builtin::Active | Builtin::Started);
-        let error = match &arg.value.kind {
-            ast::ExprKind::Literal(Literal::String(label)) => {
-                let labels = self.labels();
-                let damaged = self.files.0.iter().any(|file| file.syntax.incomplete || !file.syntax.errors.is_empty());
-                if labels.contains(&label.as_str()) || self.scope.subject.is_none() || damaged {
-                    return Some(Target::Label(label.clone()));
-                }
-                let error = names::UNKNOWN.at(span, format!("no node of this tree has the label {label:?}"));
-                match closest(label, labels) {
-                    _ if self.lookup(Namespace::Callable, label).is_some() => {
-                        error.help("name a task without quotes").suggest(span, label)
-                    }
-                    Some((meant, certain)) => {
-                        error.help(format!("did you mean {meant:?}?")).edit(span, format!("{meant:?}"), certain)
-                    }
-                    None => error,
-                }
-            }
-            ast::ExprKind::Name(name)
-                if self.lookup(Namespace::Callable, &name.text).is_none() && self.labels().contains(&&*name.text) =>
-            {
-                let quoted = format!("{:?}", name.text);
-                names::needs_name(span, "in quotes, since it is a label")
-                    .help(format!("write `{quoted}`"))
-                    .fix(span, quoted)
-            }
-            ast::ExprKind::Name(name) => {
-                let fits = |program: &Program, symbol| match symbol {
-                    Symbol::Tree(_) => takes_trees,
-                    Symbol::Builtin(builtin) => builtin.info().kind == Kind::Task,
-                    _ => is_node(program, symbol),
-                };
-                return self.resolve(Namespace::Callable, name, "task", fits).map(|_| Target::Named(name.text.clone()));
-            }
-            _ => names::needs_name(span, "a task's name without parentheses, or a node's label in quotes"),
-        };
-        self.report(error);
-        None
     }
 }

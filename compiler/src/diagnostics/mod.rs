@@ -4,6 +4,7 @@ pub mod control;
 pub mod data;
 pub mod names;
 pub mod shape;
+pub mod testing;
 pub mod types;
 
 pub use ramus_grammar::diagnostic::{Code, Diagnostic, Edit, Fix, Severity, closest, one_of};

@@ -155,6 +155,10 @@ pub enum ExprKind {
     Restart,
     /// A function that only tests have, and the nodes or the message that it is about.
     Drive(Builtin, Option<Box<Target>>),
+    /// Adds the agent with this number to its test. Its arguments are the tree's, but for `out` ones.
+    Spawn(u32),
+    /// Its argument, a `Drive` or the call of a setup, is for the agent with this number. That one's arguments are not.
+    ForAgent(u32),
     Error,
 }
 
@@ -162,6 +166,8 @@ pub enum ExprKind {
 pub enum Target {
     /// The tasks, or the calls of the tree, with this name.
     Named(String),
+    /// The runs of a task in which these parameters have the values that the call's first arguments give.
+    Runs(CallableId, Vec<LocalId>),
     Label(String),
     Message(MessageId),
 }

@@ -3,6 +3,7 @@
 
 mod code;
 mod nodes;
+mod tests;
 mod ty;
 pub mod walk;
 
@@ -12,7 +13,7 @@ use ramus_runtime::schema;
 use ramus_runtime::value::{Base, Codec, List, Value};
 use rustc_hash::FxHashMap;
 
-pub use self::{code::*, nodes::*, ty::Ty};
+pub use self::{code::*, nodes::*, tests::*, ty::Ty};
 use crate::builtins::Builtin;
 
 macro_rules! ids {
@@ -162,12 +163,14 @@ pub struct Key {
     pub default: Value,
     /// What a derived key stands for. Such a key has no value of its own.
     pub derived: Option<Derived>,
+    /// For `buddy.health` in a test: the number of that agent, and the key that this stands for.
+    pub alias: Option<(u32, KeyId)>,
 }
 
 impl Key {
     /// One of a test.
     pub fn variable(decl: Decl, ty: Ty, default: Value) -> Self {
-        Self { decl, ty, board: None, shared: false, external: true, default, derived: None }
+        Self { decl, ty, board: None, shared: false, external: true, default, derived: None, alias: None }
     }
 }
 
@@ -198,6 +201,8 @@ pub enum LocalKind {
     Field,
     /// A parameter of a tree that stands for a node. It has no type.
     Node,
+    /// The name of an agent in a test. Its default is its entity.
+    Agent,
 }
 
 /// A task, a service or a function.
@@ -212,6 +217,8 @@ pub struct Callable {
     pub mock: Option<Body>,
     /// Whether it is a function whose result can change while its arguments do not.
     pub polled: bool,
+    /// If it is a `setup`: a function whose statements are those of a test.
+    pub setup: Option<Setup>,
 }
 
 pub struct Body {
@@ -250,16 +257,6 @@ pub struct Tree {
     pub top: Node,
 }
 
-pub struct Test {
-    /// Its name is the title.
-    pub decl: Decl,
-    pub tree: Option<TreeId>,
-    pub args: Vec<Expr>,
-    pub variables: Vec<(KeyId, Expr)>,
-    pub mocks: Vec<(CallableId, Body)>,
-    pub block: Block,
-}
-
 impl HookKind {
     /// What an extern has in its place.
     pub fn hook(self) -> schema::Hook {
@@ -287,26 +284,6 @@ impl Body {
     /// Whether a task without a result from `on start` goes on running.
     pub fn is_latent(&self) -> bool {
         self.hooks.iter().any(|hook| matches!(hook.kind, HookKind::Tick | HookKind::Message(_)))
-    }
-}
-
-impl Test {
-    pub fn mock(&self, id: CallableId) -> Option<&Body> {
-        self.mocks.iter().find(|(mocked, _)| *mocked == id).map(|(_, body)| body)
-    }
-
-    /// Whether its tree can be compiled once for it and others like it. Mocks of tasks and services change the layout,
-    /// and those of several tests could together call themselves.
-    pub fn shares_code(&self, program: &Program) -> bool {
-        let is_plain = |(id, body): &(CallableId, Body)| {
-            let mut calls = false;
-            body.expressions(&mut |expr| calls |= expr.any(&|expr| matches!(expr.kind, ExprKind::Call(_))));
-            program[*id].kind == CallableKind::Function && !calls
-        };
-        let is_small = |&(key, _): &(KeyId, Expr)| !program[key].ty.is_aggregate();
-        self.args.iter().all(|arg| arg.constant().is_some())
-            && self.variables.iter().all(is_small)
-            && self.mocks.iter().all(is_plain)
     }
 }
 
@@ -422,7 +399,9 @@ impl Program {
             Symbol::Key(id) if self[id].board.is_some() => "a key",
             Symbol::Local(id) if matches!(self[id].kind, LocalKind::Param | LocalKind::Out) => "a parameter",
             Symbol::Local(id) if self[id].kind == LocalKind::Node => "a node",
+            Symbol::Local(id) if self[id].kind == LocalKind::Agent => "an agent",
             Symbol::Key(_) | Symbol::Local(_) => "a variable",
+            Symbol::Callable(id) if self[id].setup.is_some() => "a setup",
             Symbol::Callable(id) => ["a task", "a service", "a function"][self[id].kind as usize],
             Symbol::Tree(_) => "a tree",
             Symbol::Builtin(builtin) => builtin.info().kind.noun(),

@@ -48,6 +48,8 @@ pub fn evaluate(
         | ExprKind::Stop
         | ExprKind::Restart
         | ExprKind::Drive(..)
+        | ExprKind::Spawn(_)
+        | ExprKind::ForAgent(_)
         | ExprKind::Error => None,
     }
 }

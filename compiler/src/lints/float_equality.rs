@@ -39,7 +39,8 @@ pub fn check(program: &Program, found: &mut Vec<Diagnostic>) {
             }
         });
     };
-    program.callables.iter().flat_map(|callable| &callable.body).for_each(|body| body.expressions(&mut visit));
+    let callables = program.callables.iter().filter(|callable| callable.setup.is_none());
+    callables.flat_map(|callable| &callable.body).for_each(|body| body.expressions(&mut visit));
     program.keys.iter().flat_map(|key| &key.derived).for_each(|derived| visit(&derived.value));
     program.trees.iter().for_each(|tree| tree.top.walk(&mut |node| node.expressions(&mut visit)));
 }

@@ -39,8 +39,8 @@ pub fn locals(program: &Program, found: &mut Vec<Diagnostic>) {
                 format!("the parameter `{}` is never used, so its argument has no effect", decl.name),
                 found,
             ),
-            // The game may read a field, and a loop or a query cannot do without its names.
-            LocalKind::Field | LocalKind::Element => {}
+            // The game may read a field, and a loop, a query or an agent cannot do without a name.
+            LocalKind::Field | LocalKind::Element | LocalKind::Agent => {}
             // What it is passed to as `out` may read it.
             LocalKind::TreeVar if written.contains(&Symbol::Local(id)) => {}
             LocalKind::Var | LocalKind::Let | LocalKind::TreeVar => {

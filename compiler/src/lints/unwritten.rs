@@ -19,7 +19,8 @@ pub static CODE: Code = Code {
 
 /// For each key, the files whose trees write it. A test does not count: it plays the game.
 pub fn writers(program: &Program) -> FxHashMap<KeyId, FxHashSet<FileId>> {
-    let mut tests: Vec<_> = program.tests.iter().map(|test| test.decl.whole).collect();
+    let setups = program.callables.iter().filter(|callable| callable.setup.is_some()).map(|setup| setup.decl.whole);
+    let mut tests: Vec<_> = program.tests.iter().map(|test| test.decl.whole).chain(setups).collect();
     tests.sort_unstable();
     let in_test =
         |span| tests[..tests.partition_point(|test| *test <= span)].last().is_some_and(|test| test.contains(span));

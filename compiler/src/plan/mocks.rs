@@ -8,6 +8,8 @@ pub enum Mocks<'p> {
     Files,
     /// The test's own, and then those of the files.
     Test(&'p Test),
+    /// The same for the other agents of that test, which are given their arguments as they are spawned.
+    Agents(&'p Test),
     /// The same for whichever is running of a tree's tests that [share their code](Test::shares_code).
     Tests(TreeId),
 }
@@ -18,9 +20,14 @@ impl<'p> Mocks<'p> {
         let mock = match self {
             Mocks::None => None,
             Mocks::Files | Mocks::Tests(_) => program[id].mock.as_ref(),
-            Mocks::Test(test) => test.mock(id).or(program[id].mock.as_ref()),
+            Mocks::Test(test) | Mocks::Agents(test) => test.mock(id).or(program[id].mock.as_ref()),
         };
         program[id].body.as_ref().or(mock)
+    }
+
+    /// The one test that the code is for.
+    pub fn test(self) -> Option<&'p Test> {
+        if let Mocks::Test(test) | Mocks::Agents(test) = self { Some(test) } else { None }
     }
 
     /// The tests that share the code, with their numbers.

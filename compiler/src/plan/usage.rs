@@ -35,6 +35,8 @@ pub struct Usage<'p> {
     pub outlined: FxHashSet<CallableId>,
     /// The keys that something in the tree can write.
     pub written: FxHashSet<KeyIndex>,
+    /// Those that the mocks of a test can write, also in the middle of an expression.
+    pub written_by_mocks: FxHashSet<KeyId>,
     pub draws: bool,
     /// Where each parameter of the messages that the tree listens for lies in the scratch, and the room for all.
     pub payload_offsets: FxHashMap<LocalId, u32>,
@@ -177,6 +179,10 @@ impl<'p> Usage<'p> {
             walk::statements(&hook.block, &mut |statement| {
                 operations += 1;
                 self.statement(tree, statement);
+                if let Some(place @ Place::Key(key)) = statement.kind.written() {
+                    self.written.extend(tree.key(place, InstanceId(0)));
+                    self.written_by_mocks.insert(key);
+                }
             });
         }
         body.expressions(&mut |expr| {

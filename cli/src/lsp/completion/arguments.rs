@@ -87,6 +87,8 @@ impl Menu<'_> {
                             .unwrap_or_default();
                     self.add(mode, mode, Item::EnumMember, meaning);
                 }
+                let is_receiver = |&symbol: &Symbol| name == "to" && cursor.type_of(symbol).inner() == Ty::ENTITY;
+                self.symbols(cursor.values().into_iter().filter(is_receiver));
             }
         }
     }
@@ -144,7 +146,8 @@ impl Menu<'_> {
         let wanted = cursor.call().and_then(|call| Some(call.signature.params[call.active?].wants));
         let wanted = matches!(wanted, Some(Wants::Node { .. }));
         let mut labels = std::collections::BTreeSet::new();
-        for tree in cursor.subject().filter(|_| wanted).into_iter().flat_map(|tree| program.reachable(tree)) {
+        let agent = cursor.frames.last().and_then(|frame| cursor.agent_before(frame.open.wrapping_sub(2)));
+        for tree in agent.or(cursor.subject()).filter(|_| wanted).into_iter().flat_map(|tree| program.reachable(tree)) {
             program[tree].top.walk(&mut |node| labels.extend(node.label.as_deref()));
         }
         labels.into_iter().for_each(|label| self.quoted(label, Item::Text));

@@ -54,6 +54,10 @@ impl Menu<'_> {
             (Some(_), [Tok::For, last]) => self.keywords(if last.is_name() { &["in"] } else { &[] }),
             (Some(Within::Statements | Within::Test), [_, Tok::Comma])
                 if matches!(cursor.before(), [Tok::For, _, _]) => {}
+            (Some(Within::Test), [_, Tok::Agent]) if !cursor.starts_line() => {}
+            (Some(Within::Test), _) if matches!(cursor.before(), [Tok::Agent, name, Tok::Assign] if name.is_name()) => {
+                self.calls(program.runnable().map(Symbol::Tree))
+            }
             (_, [_, Tok::Dot]) => self.members(),
             (Some(Within::TypeArguments), [_, Tok::Lt]) => self.types(),
             (Some(Within::TypeArguments), _) => {
@@ -86,6 +90,7 @@ impl Menu<'_> {
                 _ if cursor.starts_line() || last == Tok::CloseBrace => self.words(words::DECLARATIONS, Item::Keyword),
                 _ if cursor.declaration == cursor.at.checked_sub(1) => {}
                 Tok::String if cursor.in_declaration(Tok::Test) => self.keywords(&["for"]),
+                Tok::CloseParen if cursor.in_declaration(Tok::Setup) => self.keywords(&["for"]),
                 _ if cursor.in_declaration(Tok::Tree) => self.keywords(&["uses"]),
                 _ => {}
             },
@@ -97,7 +102,8 @@ impl Menu<'_> {
                 let own = cursor.declaration.and_then(|keyword| cursor.named_board(cursor.text(keyword + 1)));
                 self.symbols(program.keys_of(own.and_then(|own| program[own].parent)).into_iter().map(Symbol::Key));
             }
-            (Some(Within::Parameters), _) if cursor.in_declaration(Tok::Fn) || cursor.in_declaration(Tok::Message) => {}
+            (Some(Within::Parameters), _)
+                if [Tok::Fn, Tok::Message, Tok::Setup].into_iter().any(|word| cursor.in_declaration(word)) => {}
             (Some(Within::Parameters), _) => self.keywords(&["out"]),
             (Some(Within::Hooks(_)), [Tok::On, Tok::Message]) => self.messages(),
             (Some(Within::Hooks(CallableKind::Task)), [_, Tok::On]) => self.words(words::TASK_HOOKS, Item::Event),
@@ -147,7 +153,7 @@ impl Menu<'_> {
         let (cursor, program) = (self.cursor, self.program);
         self.symbols(cursor.values().into_iter().filter(|&symbol| match symbol {
             Symbol::Local(id) => match program[id].kind {
-                LocalKind::Out | LocalKind::Var | LocalKind::Let | LocalKind::TreeVar => true,
+                LocalKind::Out | LocalKind::Var | LocalKind::Let | LocalKind::TreeVar | LocalKind::Agent => true,
                 LocalKind::Param | LocalKind::Node | LocalKind::Element | LocalKind::Field => false,
             },
             Symbol::Key(id) => program[id].derived.is_none(),
@@ -167,7 +173,8 @@ impl Menu<'_> {
         self.keywords(&["let", "if", "for", "match"]);
         self.keywords(if cursor.before() == [Tok::CloseBrace] { &["else"] } else { &[] });
         self.keywords(match cursor.within() {
-            Some(Within::Test) => &["expect", "var", "mock"],
+            Some(Within::Test) => &["expect", "var", "mock", "agent"],
+            _ if cursor.in_declaration(Tok::Setup) => &["expect", "return"],
             _ if cursor.in_declaration(Tok::Test) && cursor.owner().is_none() => &["expect"],
             _ => &["return"],
         });

@@ -18,6 +18,10 @@ impl Menu<'_> {
 
     pub(super) fn members(&mut self) {
         let (cursor, program, dot) = (self.cursor, self.program, self.cursor.at - 1);
+        if let Some(tree) = cursor.agent_before(dot) {
+            self.symbols(cursor.keys_of_agent(tree));
+            return self.calls(cursor.methods_of_agent(tree));
+        }
         let owner = cursor.type_before(dot).unwrap_or(Ty::Error);
         match owner.base() {
             Some(Base::Vec3) => self.words(&[("x", ""), ("y", ""), ("z", "")], Item::Field),

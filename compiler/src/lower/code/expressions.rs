@@ -34,8 +34,10 @@ impl<'p> Emitter<'_, 'p> {
     fn evaluate_expr(&self, expr: &'p Expr, scope: &Scope) -> Scalars {
         match expr.kind {
             ExprKind::Const(ref value) => self.constant(expr.ty.stored(), value),
-            // A mock of a function may change a test's variable in the middle of an expression.
-            ExprKind::Read(place @ Place::Key(key)) if self.tree.program[key].board.is_none() => {
+            // A mock of a function may change it in the middle of an expression.
+            ExprKind::Read(place @ Place::Key(key))
+                if self.tree.program[key].board.is_none() || self.plan.usage.written_by_mocks.contains(&key) =>
+            {
                 self.copied(expr.ty.stored(), self.read(place, scope))
             }
             ExprKind::Current => self.read_at(expr.ty.stored(), scope.current.get().expect("it stands in a change")),
@@ -63,10 +65,12 @@ impl<'p> Emitter<'_, 'p> {
                 scope.on_none.into_iter().for_each(|none| self.jump_unless(value[0], none));
                 value[1..].to_vec()
             }
+            ExprKind::Call(id) if self.tree.program[id].setup.is_some() => self.drive(expr, None, scope),
             ExprKind::Call(id) => self.function_call(id, expr, scope),
             ExprKind::Random => vec![self.random(&self.values(&expr.args, scope))],
             ExprKind::Log if self.test.is_none() => self.log(&expr.args, scope),
-            ExprKind::Log | ExprKind::Drive(..) => self.request(Request::Call(expr), &self.values(&expr.args, scope)),
+            ExprKind::Log | ExprKind::Drive(..) | ExprKind::Spawn(_) => self.drive(expr, None, scope),
+            ExprKind::ForAgent(agent) => self.drive(&expr.args[0], Some(agent), scope),
             ExprKind::Send(_) | ExprKind::SendToSquad(_) | ExprKind::Stop | ExprKind::Restart => {
                 self.run_errand(expr, scope)
             }
@@ -160,7 +164,7 @@ impl<'p> Emitter<'_, 'p> {
         )
     }
 
-    fn call_function_with(&self, id: hir::CallableId, call: &'p Expr, args: &[Scalars]) -> Scalars {
+    pub(super) fn call_function_with(&self, id: hir::CallableId, call: &'p Expr, args: &[Scalars]) -> Scalars {
         if self.body(id).is_some() {
             // The result may lie in the function's own temporaries, which its next call uses again.
             return self.copied(call.ty.stored(), self.call(Routine::Hook(id, HookKind::Call), &args.concat()));

@@ -93,6 +93,11 @@ impl<'p> Emitter<'_, 'p> {
             Some(Binding::Key(index)) => self.read_key(index),
             Some(Binding::AnyKey(index)) => self.call(Routine::ReadKey(ty), &[index]),
             Some(Binding::Tested(key)) => self.request(Request::Read(key), &[]),
+            None if let Place::Key(id) = place
+                && let Some((agent, key)) = self.tree.program[id].alias =>
+            {
+                self.turning(Some(agent), None, || self.read(Place::Key(key), scope))
+            }
             None if self.size(place, scope.instance, SMALL) > SMALL => {
                 let instance = if let Place::Local(_) = place { scope.instance } else { InstanceId(0) };
                 self.copied(ty, self.call(Routine::Argument(instance, place), &[]))

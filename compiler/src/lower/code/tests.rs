@@ -3,12 +3,13 @@
 
 use std::cell::RefCell;
 
+use ramus_grammar::Span;
 use ramus_runtime::abi::Entry;
 use ramus_runtime::ir::{Operand, Verified};
 use ramus_runtime::value::{Base, Type};
 
 use super::Scope;
-use crate::hir::{Expr, KeyId, Place, Program, Test, Ty};
+use crate::hir::{Expr, ExprKind, KeyId, Place, Program, Test, Ty};
 use crate::ir::builder::{int, long};
 use crate::lower::Emitter;
 use crate::operations::Scalars;
@@ -22,8 +23,11 @@ pub enum Request<'p> {
     Write(KeyId),
     /// 64 random bits, which leave the agent's generator alone.
     Draw,
-    /// A `log`, a function that only tests have, or an extern function without a mock.
+    /// A `log`, a new agent, a function that only tests have, or an extern function without a mock.
     Call(&'p Expr),
+    /// Until its `Leave`, the requests are about this agent, and made by the setup of this call.
+    Enter(Option<u32>, Option<Span>),
+    Leave,
     /// An `expect` begins.
     Expect,
     /// A part of its condition has this value.
@@ -38,7 +42,12 @@ impl Request<'_> {
             Request::Write(key) => vec![program[key].ty.stored()],
             Request::Call(call) => call.args.iter().map(|arg| arg.ty.stored()).collect(),
             Request::Saw(expr) => vec![expr.ty.stored()],
-            Request::Read(_) | Request::Draw | Request::Expect | Request::Failed(_) => Vec::new(),
+            Request::Read(_)
+            | Request::Draw
+            | Request::Enter(..)
+            | Request::Leave
+            | Request::Expect
+            | Request::Failed(_) => Vec::new(),
         }
     }
 
@@ -47,7 +56,12 @@ impl Request<'_> {
             Request::Read(key) => Some(program[key].ty.stored()),
             Request::Draw => Some(Base::Entity.plain()),
             Request::Call(call) => (call.ty != Ty::Nothing).then(|| call.ty.stored()),
-            Request::Write(_) | Request::Expect | Request::Saw(_) | Request::Failed(_) => None,
+            Request::Write(_)
+            | Request::Enter(..)
+            | Request::Leave
+            | Request::Expect
+            | Request::Saw(_)
+            | Request::Failed(_) => None,
         }
     }
 }
@@ -82,6 +96,27 @@ impl<'p> Emitter<'_, 'p> {
         requests.borrow_mut().push(request);
         let detail = requests.borrow().len() as u32 - 1;
         self.exchange([0, detail], &request.params(program), args, request.result(program))
+    }
+
+    pub(super) fn turning(&self, agent: Option<u32>, setup: Option<Span>, work: impl FnOnce() -> Scalars) -> Scalars {
+        if agent.is_none() && setup.is_none() {
+            return work();
+        }
+        self.request(Request::Enter(agent, setup), &[]);
+        let value = work();
+        self.request(Request::Leave, &[]);
+        value
+    }
+
+    /// A call that only a test can make, perhaps for another agent.
+    pub(super) fn drive(&self, call: &'p Expr, agent: Option<u32>, scope: &Scope) -> Scalars {
+        let args = self.values(&call.args, scope);
+        match call.kind {
+            ExprKind::Call(setup) => {
+                self.turning(agent, Some(call.span), || self.call_function_with(setup, call, &args))
+            }
+            _ => self.turning(agent, None, || self.request(Request::Call(call), &args)),
+        }
     }
 
     pub(super) fn expect(&self, condition: &'p Expr, scope: &Scope) {

@@ -37,6 +37,10 @@ impl Allocator<'_, '_> {
                 let call = if call > 1 { format!("#{call}") } else { String::new() };
                 name = format!("{}{call}.{name}", program[owner].decl.name);
             }
+            // A squad must not take a test's variable for the key that it hides.
+            if shared && matches!(place, hir::Place::Key(id) if program[id].board.is_none()) {
+                name = format!("test.{name}");
+            }
             let stamp = abi::shared::WRITTEN.0;
             let offset = if shared { self.take_shared(stamp + ty.size()) + stamp } else { self.take(ty.size()) };
             if let Some(first) = first.cloned().or_else(|| program.codec.types.first_value(ty)) {

@@ -15,7 +15,7 @@ impl<'p> Tree<'p> {
     /// A test of its own gives the arguments of the root.
     pub(in crate::plan) fn with_mocks(program: &'p Program, root: TreeId, mocks: Mocks<'p>) -> Self {
         let test = if let Mocks::Test(test) = mocks { Some(test) } else { None };
-        let tests = test.into_iter().chain(mocks.sharing(program).map(|(_, test)| test));
+        let tests = mocks.test().into_iter().chain(mocks.sharing(program).map(|(_, test)| test));
         let variables = tests.flat_map(|test| &test.variables).map(|&(key, _)| key);
         let number = program.test_number.filter(|_| matches!(mocks, Mocks::Tests(_)));
         let keys = program.keys_of(program[root].board).into_iter().chain(variables).chain(number).map(Place::Key);
@@ -36,7 +36,9 @@ impl<'p> Tree<'p> {
             derived: FxHashMap::default(),
             namesakes: FxHashMap::default(),
         };
-        let boards: FxHashSet<_> = program.lineage(program[root].board).collect();
+        // A test's statements read the derived keys of all its agents.
+        let trees = test.into_iter().flat_map(hir::Test::trees).flatten().chain([root]);
+        let boards: FxHashSet<_> = trees.flat_map(|tree| program.lineage(program[tree].board)).collect();
         for &key in
             program.derived.iter().filter(|&&key| program[key].board.is_some_and(|board| boards.contains(&board)))
         {

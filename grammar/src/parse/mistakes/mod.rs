@@ -4,13 +4,14 @@
 mod control;
 mod data;
 mod events;
+mod testing;
 
 use super::Source;
 use crate::diagnostic::{Diagnostic, closest};
 use crate::errors::{self, GRAMMAR, HABIT};
 use crate::{Span, Tok};
 
-const DECLARATIONS: [&str; 13] = [
+const DECLARATIONS: [&str; 14] = [
     "import",
     "const",
     "enum",
@@ -24,6 +25,7 @@ const DECLARATIONS: [&str; 13] = [
     "mock",
     "tree",
     "test",
+    "setup",
 ];
 
 const COMPOSITES: [&str; 9] = [
@@ -42,6 +44,7 @@ pub(super) fn diagnose(source: Source, index: usize, expected: &[String]) -> Dia
     let at = Stumble { source, index, expected };
     let guesses = [
         Stumble::character,
+        Stumble::testing,
         Stumble::list_type,
         Stumble::data,
         Stumble::variable,
