@@ -1,7 +1,8 @@
 //! Trace events for people and for programs.
 
+use ramus::Mail;
 use ramus_runtime::schema::{PartId, Schema};
-use ramus_runtime::trace::{Change, Letter, Occurrence, Reason, Record, Worths};
+use ramus_runtime::trace::{Change, Letter, Line, Occurrence, Party, Reason, Record, Worths};
 use ramus_runtime::value::Value;
 use serde_json::{Value as Json, json};
 
@@ -39,12 +40,16 @@ fn part_json(schema: &Schema, id: PartId) -> Json {
 }
 
 fn change_json(schema: &Schema, change: &Change) -> Json {
-    json!({
+    let mut details = json!({
         "key": schema.keys[change.key as usize].name,
         "value": value_json(&change.value),
         "writer": change.writer.map(|part| part_json(schema, part)),
         "writer_entity": change.other.map(|entity| entity.0),
-    })
+    });
+    if let Some(title) = &change.stranger {
+        details["stranger"] = json!(title);
+    }
+    details
 }
 
 fn worths_json(schema: &Schema, worths: &Worths) -> Json {
@@ -52,14 +57,42 @@ fn worths_json(schema: &Schema, worths: &Worths) -> Json {
     worths.iter().map(each).collect()
 }
 
-fn letter_json(schema: &Schema, letter: &Letter) -> Json {
+fn letter_json(schema: &Schema, letter: &Letter, (end, party): (&str, Party)) -> Json {
     let args = letter.args.as_ref().map_or(json!({}), value_json);
-    json!({ "message": schema.messages[letter.message as usize], "args": args })
+    let mut details = json!({ "message": schema.messages[letter.message as usize], "args": args });
+    details[end] = match party {
+        Party::Game => return details,
+        Party::Itself => json!("self"),
+        Party::Squad => json!("squad"),
+        Party::Entity(entity) => json!(entity.0),
+    };
+    details
 }
 
-pub fn json(schema: &Schema, record: &Record) -> Json {
+/// `who` is the agent's number, with its tree if that is to be named.
+fn head(tick: u64, line: &Line, (agent, tree): (u64, Option<&str>)) -> Json {
+    let mut head = json!({ "tick": tick, "time": line.time as f64 / 1e9, "agent": agent, "event": line.verb });
+    if let Some(tree) = tree {
+        head["tree"] = json!(tree);
+    }
+    head
+}
+
+/// The fields of all the objects, and the reason.
+fn join<const N: usize>(objects: [Option<Json>; N], line: &Line) -> Json {
+    let reason = (!line.reason.is_empty()).then(|| json!({ "reason": line.reason }));
+    let objects = objects.into_iter().chain([reason]).flatten();
+    objects.filter_map(|object| if let Json::Object(fields) = object { Some(fields) } else { None }).flatten().collect()
+}
+
+pub fn mail_json(mail: Mail, tick: u64, line: &Line, who: (u64, Option<&str>)) -> Json {
+    let args: Json = mail.args().map(|(name, value)| (name, value_json(&value))).collect();
+    let details = json!({ "message": mail.name(), "args": args, "to": mail.to().0 });
+    join([Some(head(tick, line, who)), Some(details)], line)
+}
+
+pub fn json(schema: &Schema, record: &Record, who: (u64, Option<&str>)) -> Json {
     let line = record.describe(schema);
-    let head = json!({ "tick": record.tick, "time": record.time as f64 / 1e9, "agent": record.agent.slot(), "event": line.verb });
     let node = record.what.part(schema).map(|part| part_json(schema, part));
     let details = match &record.what {
         Occurrence::Finish { outcome, .. } | Occurrence::Close(_, Some(outcome)) | Occurrence::PassEnd(outcome) => {
@@ -89,16 +122,15 @@ pub fn json(schema: &Schema, record: &Record) -> Json {
         Occurrence::Service(_, hook) => json!({ "hook": format!("{hook:?}").to_lowercase() }),
         Occurrence::Write(change) => change_json(schema, change),
         Occurrence::Full(push) => json!({ "list": line.subject, "capacity": schema.pushes[*push as usize].capacity }),
-        Occurrence::Message { letter, taken, .. } => {
-            let mut details = letter_json(schema, letter);
+        Occurrence::Message { letter, from, taken } => {
+            let mut details = letter_json(schema, letter, ("from", *from));
             details["taken"] = json!(taken);
             details
         }
-        Occurrence::Sent(letter, _) | Occurrence::Lost(letter, ..) => letter_json(schema, letter),
+        Occurrence::Sent(letter, to) => letter_json(schema, letter, ("to", *to)),
+        Occurrence::Lost(letter, to, _) => letter_json(schema, letter, ("to", Party::Entity(*to))),
         Occurrence::Log(text) => json!({ "text": text }),
         _ => json!({}),
     };
-    let reason = (!line.reason.is_empty()).then(|| json!({ "reason": line.reason }));
-    let objects = [Some(head), node, Some(details), reason].into_iter().flatten();
-    objects.filter_map(|object| if let Json::Object(fields) = object { Some(fields) } else { None }).flatten().collect()
+    join([Some(head(record.tick, &line, who)), node, Some(details)], &line)
 }

@@ -1,5 +1,6 @@
 //! The `ramus` command. Results go to standard output, and all else to standard error.
 
+mod cast;
 mod commands;
 mod console;
 mod disk;

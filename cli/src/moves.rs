@@ -1,6 +1,7 @@
 //! What the command line has the game do in `ramus run`: the writes of `--set` and the messages of `--send`.
 
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,20 +10,24 @@ use ramus_compiler::Analysis;
 use ramus_compiler::diagnostics::closest;
 use ramus_compiler::hir::{Expr, Statement, StatementKind, Test};
 use ramus_runtime::schema::Schema;
-use ramus_runtime::value::{Base, Entity, Value};
+use ramus_runtime::value::{Base, Entity, Type, Value};
 
+use crate::cast::Cast;
 use crate::console::{Failure, Result, printable};
 
 pub struct Write {
     pub key: String,
     pub value: Value,
     pub time: Duration,
+    /// By number. They all run one tree.
+    pub agents: Range<u32>,
 }
 
 pub struct Message {
     pub name: String,
     payload: Value,
     pub time: Duration,
+    pub agents: Range<u32>,
 }
 
 /// Reads a value as the language does. `declarations` gives it the enums that it needs.
@@ -59,7 +64,10 @@ fn guess<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> String {
 }
 
 impl Message {
-    pub fn parse(text: &str, time: Duration, analysis: &Analysis, schema: &Schema) -> Result<Self> {
+    pub fn parse(whole: &str, time: Duration, analysis: &Analysis, cast: &Cast) -> Result<Self> {
+        let refuse = |reason| Failure::Call(printable(&format!("--send {whole}: {reason}")));
+        // Every tree of a script knows all its messages.
+        let ((agents, text), schema) = (cast.addressed(whole).map_err(refuse)?, cast.groups[0].schema());
         let name = text.split('(').next().unwrap_or_default().trim_end();
         let Some(index) = schema.messages.iter().position(|known| known == name) else {
             let guess = guess(name, schema.messages.iter().map(String::as_str));
@@ -72,11 +80,9 @@ impl Message {
                 _ => None,
             }),
         };
-        let payload = payload.map_err(|reason| {
-            let reason = reason.unwrap_or_else(|| format!("write it as {name}(ARGUMENTS)"));
-            Failure::Call(printable(&format!("--send {text}: {reason}")))
-        })?;
-        Ok(Self { name: name.into(), payload, time })
+        let payload =
+            payload.map_err(|reason| refuse(reason.unwrap_or_else(|| format!("write it as {name}(ARGUMENTS)"))))?;
+        Ok(Self { name: name.into(), payload, time, agents })
     }
 
     pub fn args(&self) -> Vec<(&str, Value)> {
@@ -86,14 +92,30 @@ impl Message {
 }
 
 impl Write {
-    pub fn parse(text: &str, analysis: &Analysis, schema: &Schema) -> std::result::Result<Self, String> {
+    /// One write for each tree that has the key, among those of the agents that are addressed.
+    pub fn parse(text: &str, analysis: &Analysis, cast: &Cast) -> std::result::Result<Vec<Self>, String> {
+        let (agents, text) = cast.addressed(text)?;
         let (key, rest) = text.split_once('=').ok_or("write it as KEY=VALUE, or KEY=VALUE@TIME")?;
-        let (key, rest) = (key.trim(), rest.trim());
-        let Some(ty) = schema.key(key).map(|index| schema.keys[index as usize].ty) else {
-            let guess = guess(key, schema.keys.iter().map(|key| &*key.name));
-            return Err(format!("`{}` has no key `{key}`{guess}", schema.tree));
-        };
-        let (value, time) = timed(rest)?;
+        let (key, mut writes) = (key.trim(), Vec::new());
+        for (group, agents) in cast.among(agents.clone()) {
+            let schema = group.schema();
+            let Some(index) = schema.key(key) else { continue };
+            let (value, time) = timed(rest.trim())?;
+            let value = Self::value(value, schema.keys[index as usize].ty, analysis, schema)?;
+            writes.push(Self { key: key.into(), value, time, agents });
+        }
+        if !writes.is_empty() {
+            return Ok(writes);
+        }
+        let schemas: Vec<_> = cast.among(agents).map(|(group, _)| group.schema()).collect();
+        let guess = guess(key, schemas.iter().flat_map(|schema| &schema.keys).map(|key| &*key.name));
+        Err(match schemas[..] {
+            [only] => format!("`{}` has no key `{key}`{guess}", only.tree),
+            _ => format!("none of the trees has a key `{key}`{guess}"),
+        })
+    }
+
+    fn value(value: &str, ty: Type, analysis: &Analysis, schema: &Schema) -> std::result::Result<Value, String> {
         let spelling = schema.types.spell(ty);
         let parsed = match ty.base {
             _ if value == "none" && ty.optional => Some(Value::None),
@@ -117,8 +139,7 @@ impl Write {
                 constant("", &spelling, value)
             }
         };
-        let value = parsed.ok_or_else(|| format!("`{value}` is not a value of the key's type, `{spelling}`"))?;
-        Ok(Self { key: key.into(), value, time })
+        parsed.ok_or_else(|| format!("`{value}` is not a value of the key's type, `{spelling}`"))
     }
 }
 

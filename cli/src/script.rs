@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use ramus::{Crowd, Disk};
+use ramus::Disk;
 use ramus_compiler::diagnostics::{closest, one_of};
 use ramus_compiler::hir::TreeId;
 use ramus_compiler::render::render;
@@ -31,11 +31,6 @@ impl From<EngineName> for Engine {
             EngineName::Interp => Engine::Interpreter,
         }
     }
-}
-
-/// An empty crowd without bindings.
-pub fn crowd(analysis: &Arc<Analysis>, subject: Subject, engine: Engine) -> Result<Crowd> {
-    Ok(Crowd::from_image(image(analysis, subject, engine)?)?)
 }
 
 pub fn image(analysis: &Arc<Analysis>, subject: Subject, engine: Engine) -> Result<Arc<Image>> {
@@ -70,13 +65,18 @@ pub struct TreeChoice {
 
 impl TreeChoice {
     pub fn choose(&self, analysis: &Analysis) -> Result<TreeId> {
+        self.find(self.tree.as_deref(), analysis)
+    }
+
+    /// The file's tree of this name, or without a name its only one.
+    pub fn find(&self, name: Option<&str>, analysis: &Analysis) -> Result<TreeId> {
         let (program, file) = (&analysis.program, self.file.display());
         let names = |trees: &[TreeId]| one_of(trees.iter().take(20).map(|&id| &program[id].decl.name));
         let all: Vec<TreeId> = program.runnable().collect();
         if all.is_empty() {
             return Err(Failure::Call(format!("{file} has no tree")));
         }
-        if let Some(name) = &self.tree {
+        if let Some(name) = name {
             if analysis.tree(name).is_some_and(|id| !all.contains(&id)) {
                 return Err(Failure::Call(ramus_compiler::diagnostics::control::needs_nodes(name)));
             }

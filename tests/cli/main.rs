@@ -9,6 +9,7 @@ mod limits;
 mod outputs;
 mod pictures;
 mod recordings;
+mod squads;
 mod targets;
 
 use std::fs;

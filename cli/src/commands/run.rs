@@ -1,17 +1,18 @@
 //! `ramus run`
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use ramus::{AgentId, Event, Recorder};
+use ramus::{AgentId, Event, Mail, Population, Recorder};
 use ramus_compiler::render::render;
 use ramus_compiler::{Analysis, Subject};
-use ramus_runtime::crowd::Crowd;
 use ramus_runtime::schema::{Role, Schema};
-use ramus_runtime::trace::Occurrence;
-use ramus_runtime::value::{Entity, Value};
+use ramus_runtime::trace::{Line, Occurrence};
+use ramus_runtime::value::Value;
 
+use crate::cast::{Cast, MAX_AGENTS, counted};
 use crate::console::{Console, DIM, Failure, GREEN, Result, YELLOW, paint};
 use crate::moves::{Message, Write, time, timed_message};
 use crate::output::Inputs;
@@ -30,16 +31,22 @@ pub struct Run {
     #[arg(long, value_name = "TIME", default_value = "100ms", value_parser = time)]
     dt: Duration,
     /// How many agents to run; agent n's `self` is entity n, from 0
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_AGENTS)))]
     agents: u32,
+    /// Run one agent of this tree, or N. Repeat it for several trees: their agents are numbered in that order, and are
+    /// one squad
+    #[arg(long, value_name = "TREE[=N]", value_parser = counted, conflicts_with_all = ["tree", "agents"])]
+    spawn: Vec<(String, u32)>,
     /// The seed of the random numbers
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// Write a key, or give an argument of the tree: at the start, or once the clock has reached TIME
-    #[arg(long, value_name = "KEY=VALUE[@TIME]")]
+    /// Write a key, or give an argument of the tree: at the start, or once the clock has reached TIME. WHO is
+    /// an agent's number or a tree; without it, every agent that has the key
+    #[arg(long, value_name = "[WHO:]KEY=VALUE[@TIME]")]
     set: Vec<String>,
-    /// Send a message, such as `Ping` or `Hit(damage: 30)`: at the start, or once the clock has reached TIME
-    #[arg(long, value_name = "MESSAGE[@TIME]", value_parser = timed_message)]
+    /// Send a message, such as `Ping` or `Hit(damage: 30)`: at the start, or once the clock has reached TIME. WHO is
+    /// as for --set
+    #[arg(long, value_name = "[WHO:]MESSAGE[@TIME]", value_parser = timed_message)]
     send: Vec<(Duration, String)>,
     #[arg(long, default_value = "jit")]
     engine: EngineName,
@@ -63,91 +70,88 @@ enum Format {
 /// In bytes.
 const MAX_MEMORY: u64 = 4 << 30;
 
+/// The agents, ready to run, and what the game will do to them.
+struct Stage<'a> {
+    analysis: &'a Analysis,
+    cast: Cast,
+    population: Population,
+    /// By number.
+    agents: Vec<AgentId>,
+    writes: Vec<Write>,
+    messages: Vec<Message>,
+}
+
 impl Run {
     pub fn run(mut self, console: &mut Console) -> Result {
         self.send.sort_by_key(|(time, _)| *time);
         let analysis = script::load(&self.choice.file, console)?;
-        let subject = Subject::Mocked(self.choice.choose(&analysis)?);
-        let mut crowd = script::crowd(&analysis, subject, self.engine.into())?.with_seed(self.seed);
-        let writes = self.set.iter().map(|text| {
-            Write::parse(text, &analysis, crowd.schema())
-                .map_err(|problem| Failure::Call(format!("--set {text}: {problem}")))
-        });
-        let mut writes = writes.collect::<Result<Vec<_>>>()?;
-        writes.sort_by_key(|write| write.time);
-        let messages = self.send.iter().map(|(time, text)| Message::parse(text, *time, &analysis, crowd.schema()));
-        let messages = messages.collect::<Result<Vec<_>>>()?;
-        let moves = (&writes[..], &messages[..]);
-        self.check_memory(crowd.schema())?;
-        let output = self.record.as_deref().map(|path| Inputs::of(&analysis.files).output(path)).transpose()?;
-        let agents = self.spawn(&mut crowd, &writes)?;
-        let Some(output) = output else {
-            return self.play((&analysis, subject), &mut crowd, &agents, moves, &mut |_| Ok(()), console);
+        let named = self.spawn.iter().map(|(tree, count)| Ok((self.choice.find(Some(tree), &analysis)?, *count)));
+        let trees = match self.spawn.is_empty() {
+            true => vec![(self.choice.choose(&analysis)?, self.agents)],
+            false => named.collect::<Result<_>>()?,
         };
+        let cast = Cast::new(&analysis, &trees, self.engine.into())?;
+        let mut writes = Vec::new();
+        for text in &self.set {
+            let parsed = Write::parse(text, &analysis, &cast);
+            writes.extend(parsed.map_err(|problem| Failure::Call(format!("--set {text}: {problem}")))?);
+        }
+        writes.sort_by_key(|write| write.time);
+        let messages = self.send.iter().map(|(time, text)| Message::parse(text, *time, &analysis, &cast));
+        let messages = messages.collect::<Result<Vec<_>>>()?;
+        self.check_memory(&cast)?;
+        let output = self.record.as_deref().map(|path| Inputs::of(&analysis.files).output(path)).transpose()?;
+        let (mut population, agents) = cast.spawn(self.seed, |schema, number| arguments(&writes, schema, number))?;
+        agents.iter().try_for_each(|&agent| population.trace(agent, self.is_traced()))?;
+        let stage = Stage { analysis: &analysis, cast, population, agents, writes, messages };
+        let Some(output) = output else { return self.play(stage, &mut |_| Ok(()), console) };
         let unwritable = |error| disk::unwritable(output.path(), &error);
         let draft = output.stream().map_err(unwritable)?;
         let mut recorder = Recorder::new(draft.file());
-        let mut record = |events: &[Event]| recorder.record(events).map_err(unwritable);
-        match self.play((&analysis, subject), &mut crowd, &agents, moves, &mut record, console) {
+        match self.play(stage, &mut |events| recorder.record(events).map_err(unwritable), console) {
             // The way to a missing mock is worth keeping.
             result @ (Ok(()) | Err(Failure::Scripts)) => draft.finish().map_err(unwritable).and(result),
             failed @ Err(Failure::Call(_) | Failure::Reported) => failed,
         }
     }
 
-    fn play(
-        &self,
-        (analysis, subject): (&Analysis, Subject),
-        crowd: &mut Crowd,
-        agents: &[AgentId],
-        (writes, messages): (&[Write], &[Message]),
-        record: &mut dyn FnMut(&[Event]) -> Result,
-        console: &mut Console,
-    ) -> Result {
-        record(&crowd.take_events())?;
+    fn play(&self, stage: Stage, record: &mut dyn FnMut(&[Event]) -> Result, console: &mut Console) -> Result {
+        let Stage { analysis, cast, mut population, agents, writes, messages } = stage;
+        record(&population.take_events())?;
         let (mut host, mut writes, mut clock) = (StandIn::default(), writes.iter().peekable(), Duration::ZERO);
         let mut messages = messages.iter().peekable();
+        let those = |numbers: &Range<u32>| agents[numbers.start as usize..numbers.end as usize].iter().copied();
         for tick in 1..=self.ticks {
             while let Some(write) = writes.next_if(|write| write.time <= clock) {
-                agents.iter().try_for_each(|&agent| crowd.set_by_name(agent, &write.key, &write.value))?;
+                those(&write.agents).try_for_each(|agent| population.set_by_name(agent, &write.key, &write.value))?;
             }
             while let Some(message) = messages.next_if(|message| message.time <= clock) {
                 let args = message.args();
-                agents.iter().try_for_each(|&agent| crowd.send_with(agent, &message.name, &args))?;
+                those(&message.agents).try_for_each(|agent| population.send_with(agent, &message.name, &args))?;
             }
-            crowd.tick(&mut host, self.dt);
+            population.tick(&mut host, self.dt);
             clock = clock.saturating_add(self.dt);
-            let events = crowd.take_events();
+            let events = population.take_events();
             record(&events)?;
             for line in host.lines.drain(..).filter(|_| self.format == Format::Log) {
                 console.line(format!("{tick} {line}"));
             }
-            if let Some(error) = host.missing_mock(analysis, subject) {
+            if let Some(caller) = host.caller()
+                && let Some(error) = host.missing_mock(analysis, Subject::Mocked(cast.groups[caller.crowd()].tree))
+            {
                 console.say(render(&analysis.files, &error, console.colour_err).trim_end());
                 return Err(Failure::Scripts);
             }
-            self.print_events(&events, crowd.schema(), console);
+            self.print_events(&events, &cast, &population, console);
+            population.mail().for_each(|mail| self.print_mail(mail, (tick, clock), &cast, console));
             let in_vain = console.is_closed() && self.record.is_none();
-            if in_vain || agents.iter().all(|&agent| matches!(crowd.result(agent), Ok(Some(_)))) {
+            let has_ended =
+                |&agent: &AgentId| matches!(population.crowd(agent).and_then(|crowd| crowd.result(agent)), Ok(Some(_)));
+            if in_vain || agents.iter().all(has_ended) {
                 break;
             }
         }
         Ok(())
-    }
-
-    fn spawn(&self, crowd: &mut Crowd, writes: &[Write]) -> Result<Vec<AgentId>> {
-        let schema = crowd.schema();
-        let is_parameter = |name: &str| schema.key(name).is_some_and(|key| schema.keys[key as usize].role != Role::Key);
-        let args = writes.iter().filter(|write| write.time.is_zero() && is_parameter(&write.key));
-        let args: Vec<_> = args.map(|write| (&*write.key, write.value.clone())).collect();
-        let spawn = |number: u32| {
-            let agent = crowd
-                .spawn(Entity(number.into()), &args)
-                .map_err(|error| Failure::Call(format!("{error}; give it with --set")))?;
-            crowd.trace(agent, self.is_traced())?;
-            Ok(agent)
-        };
-        (0..self.agents).map(spawn).collect()
     }
 
     fn is_traced(&self) -> bool {
@@ -155,36 +159,62 @@ impl Run {
     }
 
     /// Refuses more agents than there is likely to be room for, with their events of one tick.
-    fn check_memory(&self, schema: &Schema) -> Result {
+    fn check_memory(&self, cast: &Cast) -> Result {
         // Measured: what a crowd keeps beside an agent's block, and an event with its texts and its recorded line.
         const SLOT: usize = 64;
         const EVENT: usize = 200;
         // A search seldom meets more.
         const PARTS_MET: usize = 16;
-        let events = 2 + self.set.len().min(schema.keys.len()) + schema.parts.len().min(PARTS_MET);
-        let trace = events * EVENT + schema.keys.len() * size_of::<Value>();
-        let most = MAX_MEMORY / (schema.state.len() + SLOT + if self.is_traced() { trace } else { 0 }) as u64;
-        if u64::from(self.agents) <= most {
-            return Ok(());
+        let mut room = MAX_MEMORY;
+        for group in &cast.groups {
+            let (schema, count) = (group.schema(), group.numbers.len() as u64);
+            let events = 2 + self.set.len().min(schema.keys.len()) + schema.parts.len().min(PARTS_MET);
+            let trace = events * EVENT + schema.keys.len() * size_of::<Value>();
+            let each = (schema.state.len() + SLOT + if self.is_traced() { trace } else { 0 }) as u64;
+            let (tree, most) = (&schema.tree, room / each);
+            if count > most {
+                let option = if self.spawn.is_empty() { "--agents ".into() } else { format!("--spawn {tree}=") };
+                let hint = if self.is_traced() { ", or more with --format log and no --record" } else { "" };
+                return Err(Failure::Call(format!(
+                    "{option}{count} would take more than {} GiB of memory; `{tree}` can have up to {most}{hint}",
+                    MAX_MEMORY >> 30,
+                )));
+            }
+            room -= count * each;
         }
-        let hint = if self.is_traced() { ", or more with --format log and no --record" } else { "" };
-        Err(Failure::Call(format!(
-            "--agents {} would take more than {} GiB of memory; `{}` can have up to {most}{hint}",
-            self.agents,
-            MAX_MEMORY >> 30,
-            schema.tree
-        )))
+        Ok(())
     }
 
-    fn print_events(&self, events: &[Event], schema: &Schema, console: &mut Console) {
+    fn print_mail(&self, mail: Mail, (tick, clock): (u64, Duration), cast: &Cast, console: &mut Console) {
+        let (time, sender) = (clock.as_nanos().try_into().unwrap_or(i64::MAX), mail.from().0);
+        let reason = format!("for the game, as entity({}) is no agent", mail.to().0);
+        let line = Line { time, verb: "mail", subject: mail.to_string(), reason };
+        match self.format {
+            Format::Human => console.line(paint(format!("{}{line}", cast.margin(sender)), "0", console.colour_out)),
+            Format::Log => {}
+            Format::Json => console.line(events::mail_json(mail, tick, &line, cast.who(sender))),
+        }
+    }
+
+    fn print_events(&self, events: &[Event], cast: &Cast, population: &Population, console: &mut Console) {
         let records: Vec<_> = events.iter().map(Event::record).collect();
+        let about = |agent| {
+            let crowd = population.crowd(agent).expect("no agent is ever removed");
+            (crowd.entity(agent).map_or(0, |entity| entity.0), crowd.schema())
+        };
         match self.format {
             Format::Human => {}
             Format::Log => return,
-            Format::Json => return records.iter().for_each(|record| console.line(events::json(schema, record))),
+            Format::Json => {
+                return records.iter().for_each(|record| {
+                    let (number, schema) = about(record.agent);
+                    console.line(events::json(schema, record, cast.who(number)));
+                });
+            }
         }
         for record in events::worth_reading(&records) {
-            let agent = if self.agents > 1 { format!("agent {:<3}", record.agent.slot()) } else { String::new() };
+            let (number, schema) = about(record.agent);
+            let agent = cast.margin(number);
             let style = match record.what {
                 Occurrence::Start(..) => GREEN,
                 Occurrence::Abort(..) | Occurrence::Request(_) => YELLOW,
@@ -212,4 +242,11 @@ impl Run {
             console.line(paint(format!("{agent}{}", record.describe(schema)), style, console.colour_out));
         }
     }
+}
+
+/// The arguments that `--set` gives the tree of an agent.
+fn arguments<'a>(writes: &'a [Write], schema: &Schema, agent: u32) -> Vec<(&'a str, Value)> {
+    let is_parameter = |name: &str| schema.key(name).is_some_and(|key| schema.keys[key as usize].role != Role::Key);
+    let first = writes.iter().filter(|write| write.time.is_zero() && write.agents.contains(&agent));
+    first.filter(|write| is_parameter(&write.key)).map(|write| (&*write.key, write.value.clone())).collect()
 }
