@@ -2,7 +2,7 @@
 import { code, type Content, element, paragraph, partLink, source, timeLink } from "./dom";
 import type { Moment } from "./history";
 import { nth, type Write } from "./recording";
-import { assignment, reason, subject } from "./words";
+import { assignment, author, reason, subject } from "./words";
 
 const TERMS = new Map([["blocked", "Decorator"], ["choose", "Chosen"]]);
 const row = (term: string, ...content: Content[]) => [element("dt", "", term), element("dd", "", ...content)];
@@ -30,7 +30,7 @@ function written(moment: Moment, write: Write): HTMLElement[] {
   const looked = moment.event.type === "abort" ? moment.last(["leave", "restart", "takeover"]) : moment;
   const when = looked?.last(["write"], write.key);
   const key = row("Key", code(assignment(tree, write)), ...(when ? [" at ", timeLink(when)] : []));
-  if (write.by === undefined) return [...key, ...row("Writer", "the game")];
+  if (write.by === undefined) return [...key, ...row("Writer", author(tree, write))];
   const whose = write.entity === undefined ? "" : ` of ${write.entity}`;
   return [...key, ...row("Writer", partLink(tree, write.by), whose, source(tree, write.by))];
 }

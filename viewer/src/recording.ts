@@ -48,6 +48,7 @@ export interface Event {
   writes?: Write[];
   args?: { name: string; value: string }[];
   worths?: Worth[];
+  party?: string;
   ignored?: boolean;
   steady?: boolean;
   overrides?: number;
@@ -67,7 +68,11 @@ export interface Write {
   value: string;
   by?: number;
   entity?: string;
+  /** In the place of `by`, the title of a part of another tree. */
+  stranger?: string;
 }
+
+export const isByGame = ({ by, stranger }: Write) => by === undefined && stranger === undefined;
 
 /** An item that is known to be there. */
 export function nth<T>(list: readonly T[], index: number | undefined): T {

@@ -8,9 +8,9 @@ const brief = (value: string) => value.replace(/^(.{160}).+$/su, "$1…");
 
 export const assignment = (tree: Tree, write: Write) => `${nth(tree.keys, write.key).name} = ${brief(write.value)}`;
 
-function author(tree: Tree, { by, entity }: Write): string {
-  if (by === undefined) return "the game";
-  return nth(tree.parts, by).title + (entity === undefined ? "" : ` of ${entity}`);
+export function author(tree: Tree, { by, entity, stranger }: Write): string {
+  const title = by === undefined ? stranger : nth(tree.parts, by).title;
+  return title === undefined ? "the game" : title + (entity === undefined ? "" : ` of ${entity}`);
 }
 
 /** What it happened to. */
@@ -75,7 +75,7 @@ function choice(tree: Tree, event: Event): string {
 }
 
 export function reason(tree: Tree, event: Event): string {
-  const { cause, result = "" } = event;
+  const { cause, party, result = "" } = event;
   switch (event.type) {
     case "begin":
       return cause === "restart" ? "after a restart" : "the trace begins here";
@@ -101,11 +101,12 @@ export function reason(tree: Tree, event: Event): string {
     case "full":
       return "a push changes nothing, as the list is full";
     case "message":
-      return `from ${cause === "self" ? "itself" : "the game"}${event.ignored ? "; nothing took it" : ""}`;
+      return `from ${party ?? (cause === "self" ? "itself" : "the game")}${event.ignored ? "; nothing took it" : ""}`;
     case "send":
-      return "to itself";
+      return `to ${party === "squad" ? "its squad" : (party ?? "itself")}`;
     case "lost":
-      return "the agent has sent too many messages in this tick";
+      if (cause === "misfit") return `the script of ${party ?? "its receiver"} gives it other parameters`;
+      return `too many messages already wait for ${party ?? "its receiver"}`;
     case "choose":
       return choice(tree, event);
     case "hold":

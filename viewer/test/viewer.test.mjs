@@ -198,6 +198,21 @@ test("a choice and a takeover by margin show their scores", async (t) => {
   await page.screenshot({ path: "screenshots/choice.png" });
 });
 
+test("a squad's senders, receivers and writers are named, and so are a task's arguments", async (t) => {
+  const script = projectFile("tests/capi/band.bt").replaceAll("to: headquarters()", "to: threat");
+  const moves = "--spawn Captain --spawn Soldier --set rank=1 --set 0:threat=9 --ticks 3";
+  const view = await open(t, record("band.bt", script, moves));
+  await seek(view, "send Help(against: entity(9), urgency: 3) to its squad");
+  await seek(view, "send Done to entity(9)");
+  await seek(view, "write tokens = 0 by @claim [2] of entity(1)");
+  includes(await view.text("#event"), "Writer @claim [2] of entity(1)");
+  await view.page.selectOption("#agent", { index: 1 });
+  await seek(view, "message Help(against: entity(9), urgency: 3) from entity(0)");
+  await seek(view, "start Attack [3] target: entity(9)");
+  includes(await view.select("3"), "is running, since 0.20s, with target: entity(9).");
+  await view.page.screenshot({ path: "screenshots/squad.png" });
+});
+
 test("messages, tokens and holds are told in words", async (t) => {
   const cases = [
     [
