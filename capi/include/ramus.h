@@ -4,8 +4,8 @@
  * why. A pointer must not be NULL unless its function says so. Text is UTF-8 and ends with a NUL.
  *
  * What a function is given is borrowed for that call alone, unless it says otherwise. What it gives to the caller to
- * own, it says how to free. A program may be used on many threads at once, and a crowd on one at a time. A callback
- * must return: it may neither throw nor longjmp. */
+ * own, it says how to free. A program may be used on many threads at once, and a crowd or a population on one at
+ * a time. A callback must return: it may neither throw nor longjmp. */
 
 #ifndef RAMUS_H
 #define RAMUS_H
@@ -56,7 +56,7 @@ typedef enum ramus_status {
      */
     RAMUS_ERROR_RANGE = 3,
     /**
-     * The crowd is in use: it is ticking, or another thread is in one of its functions.
+     * The crowd or its population is in use: it is ticking, or another thread is in one of its functions.
      */
     RAMUS_ERROR_BUSY = 4,
     /**
@@ -96,9 +96,17 @@ typedef enum ramus_status {
      */
     RAMUS_ERROR_INTERNAL = 13,
     /**
-     * There are more values than a list can hold.
+     * There are more values than a list can hold, or more crowds than a population can.
      */
     RAMUS_ERROR_TOO_MANY = 14,
+    /**
+     * The crowd is in a population, and this can only be done to the whole; or its population has been freed.
+     */
+    RAMUS_ERROR_POPULATION = 15,
+    /**
+     * The squad has been removed.
+     */
+    RAMUS_ERROR_STALE_SQUAD = 16,
 } ramus_status;
 
 /**
@@ -172,6 +180,11 @@ typedef struct ramus_crowd ramus_crowd;
 typedef struct ramus_object ramus_object;
 
 /**
+ * The crowds of several trees, with their squads and mail. While it or one of its crowds is in use, all are.
+ */
+typedef struct ramus_population ramus_population;
+
+/**
  * A script without errors, with all that it imports.
  */
 typedef struct ramus_program ramus_program;
@@ -231,7 +244,7 @@ typedef struct ramus_value {
 typedef bool (*ramus_reader)(void *user, const char *path, const char **bytes, size_t *length);
 
 /**
- * Names an agent of one crowd. Once the agent is removed its id is refused. All zeros is no agent.
+ * Names an agent of one crowd, or of one population. Once the agent is removed its id is refused. All zeros is no agent.
  */
 typedef struct ramus_agent {
     /**
@@ -324,7 +337,8 @@ typedef struct ramus_binding {
 } ramus_binding;
 
 /**
- * What became of the agents in a reload or a restore.
+ * What became of the agents in a reload or a restore. For a population it sums up its crowds, and the summary has a
+ * line for each.
  */
 typedef struct ramus_carried {
     /**
@@ -336,7 +350,7 @@ typedef struct ramus_carried {
      */
     size_t dropped_keys;
     /**
-     * The same in a sentence that names them. The crowd owns it until its next reload or restore.
+     * The same in a sentence that names them. The crowd or the population owns it until its next reload or restore.
      */
     const char *summary;
 } ramus_carried;
@@ -348,6 +362,43 @@ typedef struct ramus_argument {
     const char *name;
     struct ramus_value value;
 } ramus_argument;
+
+/**
+ * Names a squad of one population. Once the squad is removed its id is refused. All zeros is no squad.
+ */
+typedef struct ramus_squad {
+    /**
+     * A small number that no other squad of the population has now, fit to index the game's own arrays.
+     */
+    uint32_t number;
+    uint32_t generation;
+} ramus_squad;
+
+/**
+ * A message that a script has sent to an entity that is no agent. It and all that it points to last until the visitor
+ * returns. Later releases may add members.
+ */
+typedef struct ramus_mail {
+    /**
+     * The sender's `self`.
+     */
+    ramus_entity from;
+    ramus_entity to;
+    /**
+     * The message's name.
+     */
+    const char *message;
+    /**
+     * One for each of its parameters.
+     */
+    const struct ramus_value *args;
+    size_t arg_count;
+} ramus_mail;
+
+/**
+ * Reads one message. The crowd or the population is in use meanwhile.
+ */
+typedef void (*ramus_mail_visitor)(void *user, const struct ramus_mail *mail);
 
 /**
  * Bytes that the library allocated.
@@ -486,8 +537,8 @@ enum ramus_status ramus_call_give(const struct ramus_call *call, struct ramus_va
 enum ramus_status ramus_call_write(const struct ramus_call *call, size_t index, struct ramus_value value);
 
 /**
- * Sets a key of any agent of this crowd when the tick ends. This request and those that follow here are dropped
- * if their agent or task is gone by then.
+ * Sets a key of any agent of this crowd, or of its population, when the tick ends. This request and those that follow
+ * here are dropped if their agent or task is gone by then.
  */
 enum ramus_status ramus_call_set(const struct ramus_call *call,
                                  struct ramus_agent agent,
@@ -542,7 +593,8 @@ enum ramus_status ramus_crowd_new(const struct ramus_program *program,
                                   struct ramus_crowd **crowd);
 
 /**
- * Frees a crowd and its agents without calling the game, or does nothing for NULL.
+ * Frees a crowd and its agents without calling the game, or does nothing for NULL. If it is in a population,
+ * its agents go on there.
  */
 enum ramus_status ramus_crowd_free(struct ramus_crowd *crowd);
 
@@ -639,14 +691,134 @@ enum ramus_status ramus_crowd_send_with(struct ramus_crowd *crowd,
                                         size_t arg_count);
 
 /**
- * How many messages scripts have sent that were lost, as when 256 already waited for one agent.
+ * Finishes a running task with RAMUS_SUCCESS or RAMUS_FAILURE, or completes its abort.
+ */
+enum ramus_status ramus_crowd_finish(struct ramus_crowd *crowd, struct ramus_task task, enum ramus_answer result);
+
+/**
+ * Makes a population without crowds.
+ *
+ * The caller owns `*population`, and frees it with ramus_population_free.
+ */
+enum ramus_status ramus_population_new(struct ramus_population **population);
+
+/**
+ * Frees a population and all its agents without calling the game, or does nothing for NULL. Its crowds must be freed
+ * too, before or after; once it is gone they refuse all else.
+ */
+enum ramus_status ramus_population_free(struct ramus_population *population);
+
+/**
+ * Adds a crowd that has had no agents. Crowds tick in the order in which they are added, and there can be 256.
+ *
+ * The crowd keeps its bindings, and the functions for its agents go on working. It is ticked, reloaded, saved and
+ * restored, and its events are taken, only with the whole population. The caller still frees it.
+ */
+enum ramus_status ramus_population_add(struct ramus_population *population, struct ramus_crowd *crowd);
+
+/**
+ * Which crowd an agent is in: 0 for the first that was added, and so on.
+ */
+enum ramus_status ramus_population_crowd_of(struct ramus_population *population,
+                                            struct ramus_agent agent,
+                                            size_t *index);
+
+/**
+ * Ticks each crowd in turn, as ramus_crowd_tick does. Then it posts what scripts have sent, and does what callbacks
+ * have asked for.
+ */
+enum ramus_status ramus_population_tick(struct ramus_population *population, void *user, ramus_duration dt);
+
+/**
+ * Reloads every crowd as ramus_crowd_reload does, from the first of the programs that has its tree. One program is
+ * enough unless the trees are in several scripts or object files. Squads keep their members and their keys. If any
+ * crowd cannot be reloaded, none is. `carried` may be NULL.
+ */
+enum ramus_status ramus_population_reload(struct ramus_population *population,
+                                          void *user,
+                                          struct ramus_program *const *programs,
+                                          size_t program_count,
+                                          struct ramus_carried *carried);
+
+/**
+ * Makes a squad: a new set of values for the `shared` keys.
+ */
+enum ramus_status ramus_squad_add(struct ramus_population *population, struct ramus_squad *squad);
+
+/**
+ * Ends a squad. Its members leave it.
+ */
+enum ramus_status ramus_squad_remove(struct ramus_population *population, struct ramus_squad squad);
+
+/**
+ * Moves an agent into a squad. Its observers notice the keys that differ there, and its tokens move with it.
+ *
+ * Shared keys of one name are one key, so a tree that gives one another type than the squad's other trees is refused.
+ * The first tree to join gives a key its default.
+ */
+enum ramus_status ramus_squad_join(struct ramus_population *population,
+                                   struct ramus_agent agent,
+                                   struct ramus_squad squad);
+
+/**
+ * Moves an agent back into its crowd's own squad, where it was spawned.
+ */
+enum ramus_status ramus_squad_leave(struct ramus_population *population, struct ramus_agent agent);
+
+/**
+ * The squad that an agent has joined, or all zeros if it is in its crowd's own.
+ */
+enum ramus_status ramus_squad_of(struct ramus_population *population,
+                                 struct ramus_agent agent,
+                                 struct ramus_squad *squad);
+
+/**
+ * Counts the agents of a squad, and writes up to `capacity` of them to `agents`, in the order in which they tick. With
+ * a capacity of 0, `agents` may be NULL.
+ */
+enum ramus_status ramus_squad_members(struct ramus_population *population,
+                                      struct ramus_squad squad,
+                                      struct ramus_agent *agents,
+                                      size_t capacity,
+                                      size_t *count);
+
+/**
+ * Reads a `shared` key of a squad. `key` is its name or, to have its type checked, `tokens: int`. Text in the value
+ * belongs to the population. So do the parts of a struct or a list, which last until this function is next called for it.
+ */
+enum ramus_status ramus_squad_get(struct ramus_population *population,
+                                  struct ramus_squad squad,
+                                  const char *key,
+                                  struct ramus_value *value);
+
+/**
+ * Writes a `shared` key of a squad, also of one that has no members yet.
+ */
+enum ramus_status ramus_squad_set(struct ramus_population *population,
+                                  struct ramus_squad squad,
+                                  const char *key,
+                                  struct ramus_value value);
+
+/**
+ * Visits what the crowd's scripts sent in the last tick to entities that are no agents, in order. It is gone after the
+ * next tick. `user` is handed to `visit`.
+ */
+enum ramus_status ramus_crowd_mail(struct ramus_crowd *crowd, ramus_mail_visitor visit, void *user);
+
+/**
+ * As ramus_crowd_mail, for all crowds of a population.
+ */
+enum ramus_status ramus_population_mail(struct ramus_population *population, ramus_mail_visitor visit, void *user);
+
+/**
+ * How many messages the crowd's scripts have sent that were lost, as when 256 already waited for one agent.
  */
 enum ramus_status ramus_crowd_lost_messages(struct ramus_crowd *crowd, uint64_t *count);
 
 /**
- * Finishes a running task with RAMUS_SUCCESS or RAMUS_FAILURE, or completes its abort.
+ * As ramus_crowd_lost_messages, for all crowds of a population.
  */
-enum ramus_status ramus_crowd_finish(struct ramus_crowd *crowd, struct ramus_task task, enum ramus_answer result);
+enum ramus_status ramus_population_lost_messages(struct ramus_population *population, uint64_t *count);
 
 /**
  * Saves the whole crowd. The bytes open on every engine and platform, and in every later release.
@@ -663,6 +835,22 @@ enum ramus_status ramus_crowd_restore(struct ramus_crowd *crowd,
                                       const uint8_t *data,
                                       size_t length,
                                       struct ramus_carried *carried);
+
+/**
+ * Saves all crowds of a population, with its squads and the messages on their way.
+ *
+ * The caller owns `*bytes`, and frees them with ramus_bytes_free.
+ */
+enum ramus_status ramus_population_snapshot(struct ramus_population *population, struct ramus_bytes *bytes);
+
+/**
+ * As ramus_crowd_restore, for a population that has crowds of the same trees in the same order. The ids of the squads
+ * that were saved are valid too.
+ */
+enum ramus_status ramus_population_restore(struct ramus_population *population,
+                                           const uint8_t *data,
+                                           size_t length,
+                                           struct ramus_carried *carried);
 
 /**
  * Saves one agent.
@@ -713,12 +901,26 @@ enum ramus_status ramus_crowd_take_events(struct ramus_crowd *crowd,
                                           void *user);
 
 /**
+ * As ramus_crowd_take_events, for all crowds of a population.
+ */
+enum ramus_status ramus_population_take_events(struct ramus_population *population,
+                                               void (*visit)(void *user, const struct ramus_event *event),
+                                               void *user);
+
+/**
  * Takes the same events as the next piece of a recording. Written one after another to a file, a crowd's pieces
  * are what `ramus view` reads.
  *
  * The caller owns `*bytes`, and frees them with ramus_bytes_free.
  */
 enum ramus_status ramus_crowd_take_recording(struct ramus_crowd *crowd, struct ramus_bytes *bytes);
+
+/**
+ * As ramus_crowd_take_recording, for all crowds of a population.
+ *
+ * The caller owns `*bytes`, and frees them with ramus_bytes_free.
+ */
+enum ramus_status ramus_population_take_recording(struct ramus_population *population, struct ramus_bytes *bytes);
 
 #ifdef __cplusplus
 }  // extern "C"

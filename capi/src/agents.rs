@@ -5,10 +5,11 @@ use std::mem::MaybeUninit;
 
 use ramus::{AgentId, Entity, Outcome};
 
+use crate::binding::Side;
 use crate::borrowed::Borrowed;
 use crate::call::{outcome, ramus_answer, ramus_answer::*};
-use crate::handle::{ramus_crowd, with_crowd};
-use crate::status::{Failure, Result, array, given, ramus_status, text};
+use crate::handle::{Home, lock_whole, ramus_crowd, with_crowd, with_home};
+use crate::status::{Result, array, given, ramus_status, text};
 use crate::value::{ramus_agent, ramus_entity, ramus_struct_value, ramus_task, ramus_value};
 
 /// An argument for a parameter of the tree.
@@ -66,7 +67,14 @@ pub unsafe extern "C" fn ramus_crowd_remove(
     agent: ramus_agent,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_crowd(unsafe { crowd.as_ref() }, |inner| inner.play(user, |crowd, host| Ok(crowd.remove(host, agent.into())?)))
+    with_home(unsafe { crowd.as_ref() }, |home| match home {
+        Home::Alone(lone) => lone.play(user, |crowd, host| Ok(crowd.remove(host, agent.into())?)),
+        // What the callbacks ask for may concern other crowds.
+        Home::In(whole, index) => lock_whole(whole, |whole| {
+            whole.population.crowds()[*index].entity(agent.into())?;
+            whole.play(user, |population, hosts| Ok(population.remove(hosts, agent.into())?))
+        }),
+    })
 }
 
 /// Stops an agent's clock. Writes, messages and finished tasks wait until it is resumed.
@@ -119,19 +127,18 @@ pub unsafe extern "C" fn ramus_crowd_get(
     // SAFETY: the header's promise.
     with_crowd(unsafe { crowd.as_ref() }, |inner| {
         // SAFETY: the header's promise.
-        let (key, result, schema) = (unsafe { text(key, "key") }?, given(value, "value")?, inner.crowd.schema());
-        let (key, expected) = key.split_once(':').map_or((key, None), |(key, ty)| (key.trim(), Some(ty.trim())));
-        let found = schema.key(key).map(|index| schema.types.spell(schema.keys[index as usize].ty));
-        if let Some((found, expected)) = found.zip(expected).filter(|(found, expected)| found != expected) {
-            let message = format!("`{key}` has the type `{found}`, not `{expected}`");
-            return Err(Failure(ramus_status::RAMUS_ERROR_WRONG_TYPE, message));
-        }
-        let source = inner.crowd.source(owner(agent), key)?;
-        let lent = inner.found.lend(&mut inner.host.texts, || std::iter::once(source));
-        // SAFETY: one value was lent.
-        result.write(unsafe { *lent.values });
+        let ((key, expected), result) = (unsafe { typed_key(key) }?, given(value, "value")?);
+        let Side { host, lent, .. } = inner.side;
+        result.write(lent.found.key(&mut host.texts, (key, expected), inner.crowd.source(owner(agent), key)?)?);
         Ok(())
     })
+}
+
+/// Reads `target` or `target: entity?`.
+pub unsafe fn typed_key<'a>(key: *const c_char) -> Result<(&'a str, Option<&'a str>)> {
+    // SAFETY: the header's promise.
+    let key = unsafe { text(key, "key") }?;
+    Ok(key.split_once(':').map_or((key, None), |(key, ty)| (key.trim(), Some(ty.trim()))))
 }
 
 /// Writes a key or a parameter of the tree. For a `shared` key, `agent` may be all zeros.
@@ -178,19 +185,6 @@ pub unsafe extern "C" fn ramus_crowd_send_with(
         let (message, args) =
             unsafe { (text(message, "message")?, Borrowed::new(ramus_struct_value(args, arg_count))) };
         inner.crowd.send_given(agent.into(), message, &args, arg_count)
-    })
-}
-
-/// How many messages scripts have sent that were lost, as when 256 already waited for one agent.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn ramus_crowd_lost_messages(
-    crowd: *mut ramus_crowd,
-    count: Option<&mut MaybeUninit<u64>>,
-) -> ramus_status {
-    // SAFETY: the header's promise.
-    with_crowd(unsafe { crowd.as_ref() }, |inner| {
-        given(count, "count")?.write(inner.crowd.lost_messages());
-        Ok(())
     })
 }
 

@@ -10,7 +10,7 @@ use ramus_runtime::link::{Expected, head, is_extern};
 use ramus_runtime::schema::Schema;
 
 use crate::call::{ramus_answer, ramus_answer::*, ramus_call, ramus_context, ramus_hook::*};
-use crate::lender::{Lender, Texts};
+use crate::lender::{Lender, Lent, Texts};
 use crate::status::{Failure, Result, constant, text, write_c_string};
 
 /// Serves every hook of one extern. `user` is what the function that runs it was given.
@@ -161,5 +161,43 @@ impl DynamicHost for Host {
 
     fn log(&mut self, cx: &Context, line: &str) {
         self.call(cx, None, None, cx.dt(), line);
+    }
+}
+
+/// What the library keeps beside a crowd.
+pub struct Side {
+    pub host: Host,
+    pub bindings: Vec<Binding>,
+    pub lent: Lent,
+}
+
+/// The game, as a population calls it: each crowd has callbacks of its own.
+pub struct Hosts<'a>(pub &'a mut [Side]);
+
+impl Hosts<'_> {
+    fn of(&mut self, cx: &Context) -> &mut Host {
+        &mut self.0[cx.agent().crowd()].host
+    }
+}
+
+impl DynamicHost for Hosts<'_> {
+    fn task(&mut self, call: &Call, task: &Task) -> Status {
+        self.of(call).task(call, task)
+    }
+
+    fn message(&mut self, call: &Call, task: &Task, message: &str) -> Option<Status> {
+        self.of(call).message(call, task, message)
+    }
+
+    fn service(&mut self, call: &Call, dt: Duration) {
+        self.of(call).service(call, dt);
+    }
+
+    fn function(&mut self, call: &Call) {
+        self.of(call).function(call);
+    }
+
+    fn log(&mut self, cx: &Context, line: &str) {
+        self.of(cx).log(cx, line);
     }
 }

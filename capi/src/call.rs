@@ -126,8 +126,8 @@ pub unsafe extern "C" fn ramus_call_write(call: Option<&ramus_call>, index: usiz
     })
 }
 
-/// Sets a key of any agent of this crowd when the tick ends. This request and those that follow here are dropped
-/// if their agent or task is gone by then.
+/// Sets a key of any agent of this crowd, or of its population, when the tick ends. This request and those that follow
+/// here are dropped if their agent or task is gone by then.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ramus_call_set(
     call: Option<&ramus_call>,

@@ -5,9 +5,11 @@ use std::mem::MaybeUninit;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use crate::binding::{Binding, Host, link, ramus_binding};
-use crate::handle::{Inner, Tape, ramus_carried, ramus_crowd, tell, with_crowd};
+use crate::binding::{Binding, Host, Side, link, ramus_binding};
+use crate::handle::{Home, Lone, ramus_carried, ramus_crowd, with_home, with_lone};
+use crate::lender::Lent;
 use crate::program::ramus_program;
+use crate::recording::Recording;
 use crate::status::ramus_status::*;
 use crate::status::{Failure, Result, array, given, guard, ramus_status, text};
 use crate::value::ramus_duration;
@@ -34,21 +36,22 @@ pub unsafe extern "C" fn ramus_crowd_new(
         };
         let crowd = program.0.crowd(tree)?.with_seed(seed);
         let host = Host::new(link(&bindings, crowd.schema())?);
-        let (found, report) = Default::default();
-        let inner = Inner { crowd, host, bindings, found, report, recorder: None, tape: Tape::default() };
-        result.write(Box::into_raw(Box::new(ramus_crowd(Mutex::new(inner)))));
+        let lone =
+            Lone { crowd, side: Side { host, bindings, lent: Lent::default() }, recording: Recording::default() };
+        result.write(Box::into_raw(Box::new(ramus_crowd(Mutex::new(Home::Alone(Box::new(lone)))))));
         Ok(())
     })
 }
 
-/// Frees a crowd and its agents without calling the game, or does nothing for NULL.
+/// Frees a crowd and its agents without calling the game, or does nothing for NULL. If it is in a population,
+/// its agents go on there.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ramus_crowd_free(crowd: *mut ramus_crowd) -> ramus_status {
     if crowd.is_null() {
         return RAMUS_OK;
     }
     // SAFETY: the header's promise.
-    let status = with_crowd(unsafe { crowd.as_ref() }, |_| Ok(()));
+    let status = with_home(unsafe { crowd.as_ref() }, |_| Ok(()));
     if matches!(status, RAMUS_OK) {
         // SAFETY: the caller owns it, and no call is inside it.
         drop(unsafe { Box::from_raw(crowd) });
@@ -65,10 +68,9 @@ pub unsafe extern "C" fn ramus_crowd_tick(
     dt: ramus_duration,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_crowd(unsafe { crowd.as_ref() }, |inner| {
-        let dt = u64::try_from(dt).map_err(|_| Failure(RAMUS_ERROR_RANGE, "`dt` is negative".into()))?;
-        inner.play(user, |crowd, host| {
-            crowd.tick(host, Duration::from_nanos(dt));
+    with_lone(unsafe { crowd.as_ref() }, "tick", |lone| {
+        lone.play(user, |crowd, host| {
+            crowd.tick(host, length(dt)?);
             Ok(())
         })
     })
@@ -85,15 +87,19 @@ pub unsafe extern "C" fn ramus_crowd_reload(
     carried: Option<&mut MaybeUninit<ramus_carried>>,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_crowd(unsafe { crowd.as_ref() }, |inner| {
+    with_lone(unsafe { crowd.as_ref() }, "reload", |lone| {
         let program = &given(program, "program")?.0;
-        let targets = link(&inner.bindings, program.crowd(&inner.crowd.schema().tree)?.schema())?;
-        let report = inner.play(user, |crowd, host| {
+        let targets = link(&lone.side.bindings, program.crowd(&lone.crowd.schema().tree)?.schema())?;
+        let report = lone.play(user, |crowd, host| {
             let report = crowd.reload(host, program)?;
             host.targets = targets;
             Ok(report)
         })?;
-        tell(inner, &report, carried);
+        lone.side.lent.tell(&report, carried);
         Ok(())
     })
+}
+
+pub fn length(dt: ramus_duration) -> Result<Duration> {
+    u64::try_from(dt).map(Duration::from_nanos).map_err(|_| Failure(RAMUS_ERROR_RANGE, "`dt` is negative".into()))
 }

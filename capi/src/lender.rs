@@ -2,35 +2,50 @@
 
 use std::cell::Cell;
 use std::collections::HashMap;
-use std::ffi::CString;
+use std::ffi::{CString, c_char};
 use std::sync::Arc;
 
 use ramus::{Entity, Value, Vec3};
 use ramus_runtime::state::{Read, Source};
 use ramus_runtime::value::Type;
 
-use crate::status::c_string;
+use crate::status::{Failure, Result, c_string, ramus_status};
 use crate::value::*;
 
-/// The names and variants that a crowd has handed to C.
+/// The names, variants and messages that a crowd or a population has handed to C.
 #[derive(Default)]
 pub struct Texts(HashMap<Arc<str>, CString>);
 
 impl Texts {
+    pub fn keep(&mut self, text: &str) -> *const c_char {
+        let known = self.0.get(text).map(|kept| kept.as_ptr());
+        known.unwrap_or_else(|| self.0.entry(text.into()).or_insert(c_string(text)).as_ptr())
+    }
+
     fn value(&mut self, value: Value) -> ramus_value {
-        let mut keep = |text: Arc<str>| self.0.entry(text).or_insert_with_key(|text| c_string(text)).as_ptr();
         match value {
             Value::Bool(value) => ramus_bool_value(value),
             Value::Int(value) => ramus_int_value(value),
             Value::Float(value) => ramus_float_value(value),
             Value::Duration(nanos) => ramus_duration_value(nanos),
             Value::Vec3(Vec3 { x, y, z }) => ramus_vec3_value(ramus_vec3 { x, y, z }),
-            Value::Name(text) => ramus_name_value(keep(text)),
+            Value::Name(text) => ramus_name_value(self.keep(&text)),
             Value::Entity(Entity(id)) => ramus_entity_value(id),
-            Value::Variant(text) => ramus_variant_value(keep(text)),
+            Value::Variant(text) => ramus_variant_value(self.keep(&text)),
             _ => ramus_none_value(),
         }
     }
+}
+
+/// What a crowd or a population has handed to C, and owns.
+#[derive(Default)]
+pub struct Lent {
+    /// The value of the key that was last read.
+    pub found: Lender,
+    /// The arguments of the mail that is being visited.
+    pub mail: Lender,
+    /// What the last reload or restore had to say.
+    pub report: CString,
 }
 
 /// Holds some values and their parts until it lends the next ones.
@@ -51,6 +66,22 @@ impl Lender {
         self.values.resize(self.values.len().max(most), Cell::new(ramus_none_value()));
         self.used = 0;
         self.parts(texts, sources().count(), sources())
+    }
+
+    /// The value of a key, which must have the type that is expected, if any is.
+    pub fn key(
+        &mut self,
+        texts: &mut Texts,
+        (key, expected): (&str, Option<&str>),
+        (ty, source): (Type, Source<impl Read>),
+    ) -> Result<ramus_value> {
+        let found = source.codec.spell(ty);
+        if let Some(expected) = expected.filter(|&expected| expected != found) {
+            let message = format!("`{key}` has the type `{found}`, not `{expected}`");
+            return Err(Failure(ramus_status::RAMUS_ERROR_WRONG_TYPE, message));
+        }
+        // SAFETY: one value is lent.
+        Ok(unsafe { *self.lend(texts, || std::iter::once((ty, source))).values })
     }
 
     fn parts<'a, R: Read>(

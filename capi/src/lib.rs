@@ -17,11 +17,19 @@ mod call;
 
 mod binding;
 
+mod recording;
+
 mod handle;
 
 mod crowd;
 
 mod agents;
+
+mod population;
+
+mod squads;
+
+mod mail;
 
 mod saves;
 

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use crate::handle::{ramus_carried, ramus_crowd, tell, with_crowd};
+use crate::handle::{ramus_carried, ramus_crowd, ramus_population, with_crowd, with_lone, with_population};
 use crate::status::ramus_status::*;
 use crate::status::{Failure, Result, array, given, ramus_status};
 use crate::value::ramus_agent;
@@ -41,7 +41,9 @@ pub unsafe extern "C" fn ramus_crowd_snapshot(
     bytes: Option<&mut MaybeUninit<ramus_bytes>>,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_crowd(unsafe { crowd.as_ref() }, |inner| save(bytes, || Ok(postcard::to_stdvec(&inner.crowd.snapshot())?)))
+    with_lone(unsafe { crowd.as_ref() }, "snapshot", |lone| {
+        save(bytes, || Ok(postcard::to_stdvec(&lone.crowd.snapshot())?))
+    })
 }
 
 /// Replaces all agents with those of a snapshot, without calling the game. If the tree is the same, the ids and task
@@ -54,10 +56,42 @@ pub unsafe extern "C" fn ramus_crowd_restore(
     carried: Option<&mut MaybeUninit<ramus_carried>>,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_crowd(unsafe { crowd.as_ref() }, |inner| {
+    with_lone(unsafe { crowd.as_ref() }, "restore", |lone| {
         // SAFETY: the header's promise.
-        let report = inner.crowd.restore(&postcard::from_bytes(unsafe { array(data, length, "data") }?)?)?;
-        tell(inner, &report, carried);
+        let report = lone.crowd.restore(&postcard::from_bytes(unsafe { array(data, length, "data") }?)?)?;
+        lone.side.lent.tell(&report, carried);
+        Ok(())
+    })
+}
+
+/// Saves all crowds of a population, with its squads and the messages on their way.
+///
+/// The caller owns `*bytes`, and frees them with ramus_bytes_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ramus_population_snapshot(
+    population: *mut ramus_population,
+    bytes: Option<&mut MaybeUninit<ramus_bytes>>,
+) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_population(unsafe { population.as_ref() }, |whole| {
+        save(bytes, || Ok(postcard::to_stdvec(&whole.population.snapshot())?))
+    })
+}
+
+/// As ramus_crowd_restore, for a population that has crowds of the same trees in the same order. The ids of the squads
+/// that were saved are valid too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ramus_population_restore(
+    population: *mut ramus_population,
+    data: *const u8,
+    length: usize,
+    carried: Option<&mut MaybeUninit<ramus_carried>>,
+) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_population(unsafe { population.as_ref() }, |whole| {
+        // SAFETY: the header's promise.
+        let reports = whole.population.restore(&postcard::from_bytes(unsafe { array(data, length, "data") }?)?)?;
+        whole.tell(&reports, carried);
         Ok(())
     })
 }
@@ -92,7 +126,7 @@ pub unsafe extern "C" fn ramus_crowd_restore_agent(
         let (data, result) = (unsafe { array(data, length, "data") }?, given(agent, "agent")?);
         let (agent, report) = inner.crowd.restore_agent(&postcard::from_bytes(data)?)?;
         result.write(agent.into());
-        tell(inner, &report, carried);
+        inner.side.lent.tell(&report, carried);
         Ok(())
     })
 }

@@ -21,7 +21,7 @@ pub enum ramus_status {
     RAMUS_ERROR_UTF8 = 2,
     /// A number is out of range, or is no constant of its enum.
     RAMUS_ERROR_RANGE = 3,
-    /// The crowd is in use: it is ticking, or another thread is in one of its functions.
+    /// The crowd or its population is in use: it is ticking, or another thread is in one of its functions.
     RAMUS_ERROR_BUSY = 4,
     /// The script has errors or cannot be read. The message holds the diagnostics.
     RAMUS_ERROR_SCRIPT = 5,
@@ -41,8 +41,12 @@ pub enum ramus_status {
     RAMUS_ERROR_SNAPSHOT = 12,
     /// A fault in Ramus itself. An agent that it befell can only be inspected or removed.
     RAMUS_ERROR_INTERNAL = 13,
-    /// There are more values than a list can hold.
+    /// There are more values than a list can hold, or more crowds than a population can.
     RAMUS_ERROR_TOO_MANY = 14,
+    /// The crowd is in a population, and this can only be done to the whole; or its population has been freed.
+    RAMUS_ERROR_POPULATION = 15,
+    /// The squad has been removed.
+    RAMUS_ERROR_STALE_SQUAD = 16,
 }
 
 pub struct Failure(pub ramus_status, pub String);
@@ -60,6 +64,7 @@ impl From<ramus::Error> for Failure {
             ErrorKind::Engine => RAMUS_ERROR_ENGINE,
             ErrorKind::Snapshot => RAMUS_ERROR_SNAPSHOT,
             ErrorKind::TooMany => RAMUS_ERROR_TOO_MANY,
+            ErrorKind::StaleSquad => RAMUS_ERROR_STALE_SQUAD,
             _ => RAMUS_ERROR_INTERNAL,
         };
         Self(status, error.to_string())

@@ -3,11 +3,11 @@
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use ramus::{Node, Recorder};
+use ramus::{Event, Node};
 
-use crate::handle::{ramus_crowd, with_crowd};
+use crate::handle::{ramus_crowd, ramus_population, with_crowd, with_lone, with_population};
 use crate::saves::{ramus_bytes, save};
-use crate::status::{Failure, c_string, given, ramus_status};
+use crate::status::{Result, c_string, given, ramus_status};
 use crate::value::{ramus_agent, ramus_duration};
 
 /// A node or a service of a tree. It and its text last until the visitor returns. Later releases may add members.
@@ -82,19 +82,40 @@ pub unsafe extern "C" fn ramus_crowd_take_events(
     user: *mut c_void,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_crowd(unsafe { crowd.as_ref() }, |inner| {
-        let visit = given(visit, "visit")?;
-        for event in inner.crowd.take_events() {
-            let texts = [event.record().what.verb(), &event.reason(), &event.to_string()].map(c_string);
-            let [kind, reason, text] = texts.each_ref().map(|text| text.as_ptr());
-            let (agent, tick, time) = (event.agent().into(), event.tick(), event.time().as_nanos() as i64);
-            // SAFETY: the header's promise.
-            with_node(event.node(), |node| unsafe {
-                visit(user, &ramus_event { agent, tick, time, kind, node, reason, text })
-            });
-        }
-        Ok(())
+    with_lone(unsafe { crowd.as_ref() }, "take_events", |lone| unsafe {
+        visit_events(visit, user, || lone.crowd.take_events())
     })
+}
+
+/// As ramus_crowd_take_events, for all crowds of a population.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ramus_population_take_events(
+    population: *mut ramus_population,
+    visit: Option<unsafe extern "C" fn(user: *mut c_void, event: &ramus_event)>,
+    user: *mut c_void,
+) -> ramus_status {
+    // SAFETY: the header's promise.
+    unsafe {
+        with_population(population.as_ref(), |whole| visit_events(visit, user, || whole.population.take_events()))
+    }
+}
+
+unsafe fn visit_events(
+    visit: Option<unsafe extern "C" fn(user: *mut c_void, event: &ramus_event)>,
+    user: *mut c_void,
+    take: impl FnOnce() -> Vec<Event>,
+) -> Result {
+    let visit = given(visit, "visit")?;
+    for event in take() {
+        let texts = [event.record().what.verb(), &event.reason(), &event.to_string()].map(c_string);
+        let [kind, reason, text] = texts.each_ref().map(|text| text.as_ptr());
+        let (agent, tick, time) = (event.agent().into(), event.tick(), event.time().as_nanos() as i64);
+        // SAFETY: the header's promise.
+        with_node(event.node(), |node| unsafe {
+            visit(user, &ramus_event { agent, tick, time, kind, node, reason, text })
+        });
+    }
+    Ok(())
 }
 
 /// Takes the same events as the next piece of a recording. Written one after another to a file, a crowd's pieces
@@ -107,12 +128,21 @@ pub unsafe extern "C" fn ramus_crowd_take_recording(
     bytes: Option<&mut MaybeUninit<ramus_bytes>>,
 ) -> ramus_status {
     // SAFETY: the header's promise.
-    with_crowd(unsafe { crowd.as_ref() }, |inner| {
-        save(bytes, || {
-            let recorder = inner.recorder.get_or_insert_with(|| Recorder::new(inner.tape.clone()));
-            let recorded = recorder.record(&inner.crowd.take_events());
-            recorded.map_err(|error| Failure(ramus_status::RAMUS_ERROR_INTERNAL, error.to_string()))?;
-            Ok(inner.tape.0.take())
-        })
+    with_lone(unsafe { crowd.as_ref() }, "take_recording", |lone| {
+        save(bytes, || lone.recording.next_piece(&lone.crowd.take_events()))
+    })
+}
+
+/// As ramus_crowd_take_recording, for all crowds of a population.
+///
+/// The caller owns `*bytes`, and frees them with ramus_bytes_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ramus_population_take_recording(
+    population: *mut ramus_population,
+    bytes: Option<&mut MaybeUninit<ramus_bytes>>,
+) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_population(unsafe { population.as_ref() }, |whole| {
+        save(bytes, || whole.recording.next_piece(&whole.population.take_events()))
     })
 }

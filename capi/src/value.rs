@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use ramus::{AgentId, TaskHandle};
+use ramus::{AgentId, SquadId, TaskHandle};
 
 use self::ramus_kind::*;
 
@@ -21,12 +21,21 @@ pub struct ramus_vec3 {
     pub z: f32,
 }
 
-/// Names an agent of one crowd. Once the agent is removed its id is refused. All zeros is no agent.
+/// Names an agent of one crowd, or of one population. Once the agent is removed its id is refused. All zeros is no agent.
 #[repr(C)]
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct ramus_agent {
     /// A small number that no other living agent of the crowd has, fit to index the game's own arrays.
     pub slot: u32,
+    pub generation: u32,
+}
+
+/// Names a squad of one population. Once the squad is removed its id is refused. All zeros is no squad.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ramus_squad {
+    /// A small number that no other squad of the population has now, fit to index the game's own arrays.
+    pub number: u32,
     pub generation: u32,
 }
 
@@ -162,6 +171,19 @@ impl From<AgentId> for ramus_agent {
 impl From<ramus_agent> for AgentId {
     fn from(agent: ramus_agent) -> Self {
         Self::new(agent.slot, agent.generation)
+    }
+}
+
+impl From<SquadId> for ramus_squad {
+    fn from(squad: SquadId) -> Self {
+        let [number, generation] = squad.parts();
+        Self { number, generation }
+    }
+}
+
+impl From<ramus_squad> for SquadId {
+    fn from(squad: ramus_squad) -> Self {
+        Self::from_parts([squad.number, squad.generation])
     }
 }
 

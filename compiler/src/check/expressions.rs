@@ -231,12 +231,7 @@ impl<'a> Checker<'a> {
             _ => {
                 let (text, ty) = (self.quote(span), self.spell(value.ty));
                 let is_element = value.kind == ExprKind::Data(DataOp::Index);
-                let is_key = Path::of(&value).is_some_and(|path| matches!(path.root, Place::Key(_)));
-                let error = match self.scope.site {
-                    _ if is_element => data::element_may_be_none(span, &text, &ty),
-                    Site::Tree if is_key => types::key_may_be_none(span, &text, &ty),
-                    _ => types::may_be_none(span, &text, &ty),
-                };
+                let error = if is_element { data::element_may_be_none } else { types::may_be_none }(span, &text, &ty);
                 self.fail(if Path::of(&value).is_some() { error } else { error.help(types::UNTESTABLE) })
             }
         }

@@ -27,9 +27,6 @@ pub fn unknown<'a>(name: &Name, what: &str, candidates: impl IntoIterator<Item =
     match respelling(what, &name.text) {
         Some(meant) => error.help(format!("write `{meant}`")).fix(name.span, meant),
         None if (what, &*name.text) == ("type", "node") => error.help("only a parameter of a tree can be a `node`"),
-        None if what == "function" && matches!(&*name.text, "first" | "find") => {
-            error.help("`best(x in xs, 0, if: test)` gives the first element that passes a test")
-        }
         None => guess(error, name.span, &name.text, candidates),
     }
 }

@@ -76,14 +76,6 @@ pub fn may_be_none(span: Span, text: &str, ty: &str) -> Diagnostic {
     error.help(format!("test `{text} != none` first, or give it a fallback: `{text} ?? …`"))
 }
 
-/// The same for a key in a tree, where a `@when` looks like a test that should count.
-pub fn key_may_be_none(span: Span, text: &str, ty: &str) -> Diagnostic {
-    may_be_none(span, text, ty).help(format!(
-        "test `{text} != none` right here, or give it a fallback: `{text} ?? …`; a `@when` on the branch does not \
-         count, as the key may change after it"
-    ))
-}
-
 /// `whole` is the condition, and `negated` says that it begins with `!`.
 pub fn optional_condition(whole: Span, text: &str, ty: &str, negated: bool, certain: bool) -> Diagnostic {
     let meant = format!("{text} {} none", if negated { "==" } else { "!=" });

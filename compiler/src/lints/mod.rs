@@ -12,7 +12,6 @@ mod empty_composite;
 mod evaluate;
 mod facts;
 mod float_equality;
-mod full_list;
 mod hints;
 mod kinds;
 mod leading_check;
@@ -52,7 +51,6 @@ static WARNINGS: &[&Code] = &[
     &float_equality::CODE,
     &deviation::CODE,
     &stuck_flag::CODE,
-    &full_list::CODE,
 ];
 
 pub fn codes() -> impl Iterator<Item = &'static Code> {
@@ -71,7 +69,6 @@ pub(crate) fn check(
     unused::locals(program, &mut found);
     unused::keys(program, &mut unused_keys);
     float_equality::check(program, &mut found);
-    full_list::check(program, &mut found);
     for tree in &program.trees {
         tree.top.walk(&mut |node| {
             empty_composite::check(node, &mut found);

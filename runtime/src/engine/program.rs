@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::engine::image::Image;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 /// Where a program's trees come from: the compiler, or code that was compiled ahead of time.
 pub trait Library: Send + Sync {
@@ -26,6 +26,12 @@ impl Program {
         Self(library)
     }
 
+    /// Several programs as one. Each tree comes from the first that has it.
+    #[doc(hidden)]
+    pub fn first_of(programs: Vec<Program>) -> Self {
+        Self(Arc::new(programs))
+    }
+
     pub(crate) fn image(&self, tree: &str) -> Result<Arc<Image>, Error> {
         let image = self.0.image(tree)?;
         image.code(false)?;
@@ -40,6 +46,21 @@ impl Program {
     /// The files that it was compiled from, for a game that watches them.
     pub fn files(&self) -> Vec<PathBuf> {
         self.0.files()
+    }
+}
+
+impl Library for Vec<Program> {
+    fn image(&self, tree: &str) -> Result<Arc<Image>, Error> {
+        let lacking = || Error::new(ErrorKind::UnknownName, format!("none of the programs has a tree `{tree}`"));
+        self.iter().find(|program| program.trees().contains(&tree)).ok_or_else(lacking)?.0.image(tree)
+    }
+
+    fn trees(&self) -> Vec<&str> {
+        self.iter().flat_map(Program::trees).collect()
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.iter().flat_map(Program::files).collect()
     }
 }
 

@@ -167,8 +167,16 @@ static inline bool {prefix}_read_{word}(const ramus_call *call, {c_type}*value) 
     if (!call || call->hook != RAMUS_HOOK_MESSAGE || strcmp(call->text, {name}) != 0) return false;
     if (value) *value = {};
     return true;
+}}
+
+/** The same for a message that a script has sent to the game. */
+static inline bool {prefix}_mail_{word}(const ramus_mail *mail, {c_type}*value) {{
+    if (!mail || strcmp(mail->message, {name}) != 0) return false;
+    if (value) *value = {};
+    return true;
 }}",
-            self.unpack(ty, "ramus_struct_value(call->message_args, call->message_arg_count)")
+            self.unpack(ty, "ramus_struct_value(call->message_args, call->message_arg_count)"),
+            self.unpack(ty, "ramus_struct_value(mail->args, mail->arg_count)")
         );
     }
 
@@ -204,6 +212,24 @@ static inline ramus_status {prefix}_later_set_{word}(const ramus_call *call, ram
 }}",
                 string(&declaration)
             );
+            if program.keys.iter().any(|other| other.shared && (&other.decl.name, other.ty) == (&key.decl.name, key.ty))
+            {
+                emit!(
+                    self.out,
+                    "
+static inline ramus_status {prefix}_squad_get_{word}(ramus_population *population, ramus_squad squad, {c_type}*value) {{
+    ramus_value found = ramus_none_value();
+    ramus_status status = ramus_squad_get(population, squad, {}, value ? &found : NULL);
+    if (status == RAMUS_OK && value) *value = {unpack};
+    return status;
+}}
+
+static inline ramus_status {prefix}_squad_set_{word}(ramus_population *population, ramus_squad squad, {c_type}value) {{
+{room}    return ramus_squad_set(population, squad, {name}, {pack});
+}}",
+                    string(&declaration)
+                );
+            }
         }
     }
 

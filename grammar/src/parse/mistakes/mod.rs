@@ -278,10 +278,6 @@ impl Stumble<'_> {
                     .help(format!("put it in a `do` block: `do {{ {name} = … }}`"))
             } else if matches!(self.kind(0), Tok::Dot | Tok::OpenBracket) && self.span(0).start == span.end {
                 HABIT.at(span, "a tree holds nodes, not statements").help("put it in a `do { … }` block")
-            } else if self.kind(0) == Tok::Colon {
-                HABIT.at(span, "a child has no name before it").help(format!(
-                    "remove `{name}:`; children count in their order, and a label follows its node: `wait(1s) \"{name}\"`"
-                ))
             } else {
                 let certain =
                     self.on_new_line() || matches!(self.kind(0), Tok::CloseBrace | Tok::Comma | Tok::Semicolon);

@@ -60,14 +60,7 @@ impl<S> Population<S> {
     ///
     /// If a tree has several, new agents go into the last.
     pub fn add<T: OfScript<Script = S>>(&mut self, crowd: Crowd<T>) -> Result<(), Error> {
-        if !crowd.slots.wakes.is_empty() {
-            let message =
-                format!("this crowd of `{}` has had agents; add it first, and spawn then", crowd.schema().tree);
-            return Err(Error::new(ErrorKind::Mismatch, message));
-        }
-        if self.crowds.len() == MAX_CROWDS {
-            return Err(Error::new(ErrorKind::TooMany, format!("a population holds {MAX_CROWDS} crowds at most")));
-        }
+        self.admits(&crowd)?;
         let mut new = Crowd { squads: crowd.squads, seed: crowd.seed, ..Crowd::linked(crowd.image, crowd.link) };
         // The values of its own squad may hold names that the game has given.
         new.codec = crowd.codec;
@@ -79,6 +72,20 @@ impl<S> Population<S> {
         self.crowds.push(new);
         let known = self.crowds.len() - 1;
         routes::connect(&mut self.crowds, known);
+        Ok(())
+    }
+
+    /// Whether [`add`](Self::add) would take a crowd.
+    #[doc(hidden)]
+    pub fn admits<T>(&self, crowd: &Crowd<T>) -> Result<(), Error> {
+        if !crowd.slots.wakes.is_empty() {
+            let message =
+                format!("this crowd of `{}` has had agents; add it first, and spawn then", crowd.schema().tree);
+            return Err(Error::new(ErrorKind::Mismatch, message));
+        }
+        if self.crowds.len() == MAX_CROWDS {
+            return Err(Error::new(ErrorKind::TooMany, format!("a population holds {MAX_CROWDS} crowds at most")));
+        }
         Ok(())
     }
 
