@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crate::place::{Place, Space, Width};
 
 /// The functions through which the crowd enters an agent's code. Each returns the time, on the agent's own
-/// clock, when the agent must next be ticked.
+/// clock, when the agent must next be ticked. 0 is at once, and so is [`RESTLESS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
     Tick,
@@ -13,10 +13,12 @@ pub enum Entry {
     Message,
     /// Aborts the tasks and stops the services, without waiting.
     Remove,
+    /// The rest of a tick in which the crowd itself has ticked the tree's running task, and got [`input::ANSWER`].
+    Resume,
 }
 
 impl Entry {
-    pub const ALL: [Entry; 3] = [Entry::Tick, Entry::Message, Entry::Remove];
+    pub const ALL: [Entry; 4] = [Entry::Tick, Entry::Message, Entry::Remove, Entry::Resume];
 }
 
 /// How native code is entered: with an agent's block and the crowd's context.
@@ -25,21 +27,7 @@ pub type NativeEntry = unsafe extern "C" fn(state: *mut u8, context: *const u8) 
 /// How native code calls the game: with that context, some bytes that the hook may read and write, and a constant.
 pub type RawHook = unsafe extern "C" fn(context: *const u8, data: *const Cell<u8>, length: u32, detail: u32) -> i32;
 
-/// Native code has one more entry, the [`sweep`].
-pub const NATIVE_ENTRIES: usize = Entry::ALL.len() + 1;
-
-/// The words that a sweep is given in the place of a block. It ticks the agents whose `u16` indices lie from `LIST` to
-/// `END`, which are at least one, and stores their wake-up times. It returns `END`, or the address of the index of an
-/// agent whose hook panicked.
-pub mod sweep {
-    pub const LIST: u32 = 0;
-    pub const END: u32 = 8;
-    /// Of the agent with the index 0: its block, its wake-up time and its slot.
-    pub const BLOCKS: u32 = 16;
-    pub const WAKES: u32 = 24;
-    pub const FIRST_SLOT: u32 = 32;
-    pub const CLOCK: u32 = 40;
-}
+pub const ENTRIES: usize = Entry::ALL.len();
 
 /// The distance between the blocks of a crowd.
 pub const fn stride(state_size: u32) -> u32 {
@@ -49,6 +37,9 @@ pub const fn stride(state_size: u32) -> u32 {
 /// A time that no clock reaches: 146 years. Below it, a time plus a capped delay cannot overflow.
 pub const NEVER: i64 = (1 << 62) - 1;
 
+/// Says that the next tick has more to do than the state shows, so the crowd must not tick the task by itself.
+pub const RESTLESS: i64 = -1;
+
 /// The start of every agent's block.
 pub mod header {
     use super::*;
@@ -56,15 +47,13 @@ pub mod header {
     pub const ENTITY: Place = Place::new(Space::State, 0, Width::I64);
     /// The crowd's time at which the agent's clock read zero. While it is paused, what its clock reads.
     pub const BIRTH: Place = Place::new(Space::State, 8, Width::I64);
-    /// How many extern tasks it has started. A task handle names one of them.
-    pub const RUNS: Place = Place::new(Space::State, 16, Width::I32);
     /// [`busy`] flags.
-    pub const BUSY: Place = Place::new(Space::State, 20, Width::U8);
+    pub const BUSY: Place = Place::new(Space::State, 16, Width::U8);
     /// A [`life`] stage.
-    pub const LIFE: Place = Place::new(Space::State, 21, Width::U8);
+    pub const LIFE: Place = Place::new(Space::State, 17, Width::U8);
     /// The crowd's own [`flag`]s, which generated code never touches.
-    pub const FLAGS: Place = Place::new(Space::State, 22, Width::U8);
-    pub const SIZE: u32 = 23;
+    pub const FLAGS: Place = Place::new(Space::State, 18, Width::U8);
+    pub const SIZE: u32 = 19;
 }
 
 pub mod flag {
@@ -131,8 +120,9 @@ pub mod status {
 
 /// What an extern task's hooks are given: the end of its lane's fields, then its arguments.
 pub mod task {
-    pub const STATUS: u32 = 0;
-    pub const RUN: u32 = 1;
+    /// The number of this run, which a task's handle names. In the tree's own lane it is also the count of all runs.
+    pub const RUN: u32 = 0;
+    pub const STATUS: u32 = 4;
     pub const STATE: u32 = 5;
     pub const ARGS: u32 = 13;
 }
@@ -172,16 +162,13 @@ pub mod input {
     pub const MESSAGE: Place = Place::new(Space::Input, 16, Width::I32);
     /// Where that message's arguments lie among those of all that wait. Generated code never reads it.
     pub const PAYLOAD: Place = Place::new(Space::Input, 20, Width::I32);
+    pub const ANSWER: Place = MESSAGE;
     pub const SIZE: u32 = 24;
     /// Where native code finds the host's table.
     pub const HOOKS_POINTER: u32 = 24;
-    /// Where a sweep says which agent is being ticked, and learns that a hook has panicked.
-    pub const SLOT: u32 = 32;
-    pub const MUTED: u32 = 36;
     /// The address of each space that a [reference](crate::place::reference) can name, and then its `u32` size.
     pub const SPACE_POINTERS: u32 = 40;
     pub const SPACE_SIZES: u32 = 72;
-    pub const STATE_POINTER: u32 = SPACE_POINTERS;
     pub const SHARED_POINTER: u32 = SPACE_POINTERS + 8;
     pub const SCRATCH_POINTER: u32 = SPACE_POINTERS + 16;
 }

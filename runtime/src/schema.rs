@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::abi::OUT_KEY;
+use crate::abi::{OUT_KEY, task};
 use crate::error::{Error, ErrorKind};
 pub use crate::ids::PartId;
 use crate::place::{Place, Space, Width};
@@ -35,6 +35,9 @@ pub struct Schema {
     pub pushes: Vec<Push>,
     /// The tree's own lane is the first.
     pub lanes: Vec<Lane>,
+    /// For each number of a leaf of that lane, the hook that ticks it if the crowd can call that by itself, or else 0.
+    /// Empty if there is none.
+    pub quiet: Vec<u8>,
     /// What a snapshot saves beside the keys.
     pub fields: Vec<Field>,
     /// A new agent's block.
@@ -284,7 +287,7 @@ pub struct Lane {
     pub leaf: u32,
     /// Whether those numbers take two bytes.
     pub wide: bool,
-    /// Where its [`status`](crate::abi::status) lies. The running task's frame follows.
+    /// Where its [`status`](crate::abi::status) lies, inside the running task's frame.
     pub status: u32,
     pub nodes: Vec<LaneNode>,
 }
@@ -333,6 +336,17 @@ impl FieldKind {
 }
 
 impl Lane {
+    #[inline]
+    pub fn frame(&self) -> u32 {
+        self.status - task::STATUS
+    }
+
+    /// The number of its extern task's run. The first lane's is how many the agent has had.
+    #[inline]
+    pub fn run(&self) -> Place {
+        Place::new(Space::State, self.frame() + task::RUN, Width::I32)
+    }
+
     #[inline]
     pub fn width(&self) -> Width {
         if self.wide { Width::U16 } else { Width::U8 }

@@ -39,6 +39,15 @@ pub fn absent<H: ?Sized>() -> Slot<H> {
     Slot(live::Slot::absent())
 }
 
+/// For the tick of a task.
+#[inline]
+pub fn polled<H: ?Sized>(hook: impl Fn(&mut H, Frame) -> i32 + Copy + Send + Sync + 'static) -> Slot<H> {
+    Slot(live::Slot::polled(
+        #[inline(always)]
+        move |host, frame| hook(host, Frame(frame)),
+    ))
+}
+
 /// The arguments of the message that is being offered, if that is an `M`.
 pub fn offered<M: crate::TypedMessage>(frame: &Frame, offered: crate::Message) -> Option<M> {
     (offered == message(M::NUMBER)).then(|| frame.0.payload())

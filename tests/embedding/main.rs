@@ -123,7 +123,9 @@ fn kind<T>(result: Result<T, Error>) -> Option<ErrorKind> {
 
 #[test]
 fn the_bindings_are_current() {
-    for (script, bindings) in [("script.bt", "bindings.rs"), ("squad.bt", "squad.rs"), ("post.bt", "post.rs"), ("patrol.bt", "patrol.rs")] {
+    for (script, bindings) in
+        [("script.bt", "bindings.rs"), ("squad.bt", "squad.rs"), ("post.bt", "post.rs"), ("patrol.bt", "patrol.rs")]
+    {
         let folder = std::path::Path::new("tests/embedding");
         let text = std::fs::read_to_string(folder.join(script)).unwrap();
         let analysis = ramus_compiler::Analysis::new(&[(script, text)][..], script.as_ref()).unwrap();

@@ -84,7 +84,13 @@ fn squads_tick_on_threads_with_the_events_of_one() {
         let program = compile(&text, if seed % 2 == 0 { Engine::Jit } else { Engine::Interpreter });
         let world = || {
             let mut world = World::new(&[&program; 2], seed, 12, |entity| (entity as usize % 2, entity as usize % 3));
-            world.all.agents().step_by(5).collect::<Vec<_>>().into_iter().for_each(|agent| world.all.trace(agent, true).unwrap());
+            world
+                .all
+                .agents()
+                .step_by(5)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|agent| world.all.trace(agent, true).unwrap());
             world
         };
         let threaded = world().play(|world, dt| {
@@ -94,7 +100,9 @@ fn squads_tick_on_threads_with_the_events_of_one() {
                     let batches = split.batches().zip(&mut hosts);
                     assert_eq!(batches.map(|(batch, host)| scope.spawn(|| batch.tick(host))).count(), 4);
                 });
-                hosts.into_iter().for_each(|Host { lines, handles }| _ = (host.lines.extend(lines), host.handles.extend(handles)));
+                hosts
+                    .into_iter()
+                    .for_each(|Host { lines, handles }| _ = (host.lines.extend(lines), host.handles.extend(handles)));
             })
         });
         assert_same(seed, &text, &by_entity(world().play(World::tick)), &by_entity(threaded));
@@ -107,7 +115,8 @@ fn a_squad_of_several_crowds_is_as_one_of_a_single_crowd() {
     for (seed, text) in seeds(20).zip(scripts()) {
         let program = compile(&text, Engine::Interpreter);
         let play = |crowds: usize| {
-            let (model, mut world) = (World::new(&[&program], seed, 6, |_| (0, 0)), World::new(&[], seed, 0, |_| (0, 0)));
+            let (model, mut world) =
+                (World::new(&[&program], seed, 6, |_| (0, 0)), World::new(&[], seed, 0, |_| (0, 0)));
             for (index, agent) in model.all.agents().enumerate() {
                 (index % (6 / crowds) == 0).then(|| world.all.add(program.crowd("Main").unwrap()).unwrap());
                 let saved = model.all.crowds()[0].snapshot_agent(agent).unwrap();
@@ -127,7 +136,8 @@ fn a_squad_of_several_crowds_is_as_one_of_a_single_crowd() {
 fn a_population_goes_on_from_a_snapshot_of_any_tick() {
     for (seed, text) in seeds(10).zip(scripts()) {
         let program = compile(&text, Engine::Interpreter);
-        let world = |agents| World::new(&[&program; 2], seed, agents, |entity| (entity as usize % 2, entity as usize % 3));
+        let world =
+            |agents| World::new(&[&program; 2], seed, agents, |entity| (entity as usize % 2, entity as usize % 3));
         let hopping = world(9).play(|world_now, dt| {
             let stored = postcard::to_stdvec(&world_now.all.snapshot()).unwrap();
             world_now.all = world(0).all;
@@ -167,7 +177,8 @@ impl DynamicHost for Clumsy<'_> {
 fn held(crowd: &Crowd, agent: AgentId) -> i32 {
     let active = crowd.open_parts(agent).unwrap();
     let claims = crowd.schema().parts.iter().filter(|part| part.name == "claim");
-    claims.filter(|claim| !crowd.is_faulted(agent) && claim.parent.is_some_and(|node| active.contains(&node))).count() as i32
+    claims.filter(|claim| !crowd.is_faulted(agent) && claim.parent.is_some_and(|node| active.contains(&node))).count()
+        as i32
 }
 
 #[test]
@@ -175,7 +186,8 @@ fn no_token_is_lost_or_made() {
     let mut taken = 0;
     for (seed, (first, second)) in seeds(25).zip(scripts().zip(scripts().skip(1))) {
         let programs = [&first, &second].map(|text| compile(text, Engine::Interpreter));
-        let mut world = World::new(&[&programs[0], &programs[1]], seed, 8, |entity| (entity as usize % 2, entity as usize % 3));
+        let mut world =
+            World::new(&[&programs[0], &programs[1]], seed, 8, |entity| (entity as usize % 2, entity as usize % 3));
         let mut saves = (world.all.snapshot(), Vec::new());
         for step in 0..200 {
             let dt = world.meddle();
@@ -197,12 +209,19 @@ fn no_token_is_lost_or_made() {
             }))
             .map(Result::unwrap);
 
-            let mut places: Vec<_> = squads.iter().map(|&squad| (all.get_shared_by_name(squad, "tokens"), Some(squad), None)).collect();
+            let mut places: Vec<_> =
+                squads.iter().map(|&squad| (all.get_shared_by_name(squad, "tokens"), Some(squad), None)).collect();
             places.extend((0..2).map(|index| (all.crowds()[index].get_shared_by_name("tokens"), None, Some(index))));
             for (free, squad, crowd) in places {
-                let is_here = |&agent: &AgentId| all.squad_of(agent) == Ok(squad) && crowd.is_none_or(|crowd| agent.crowd() == crowd);
+                let is_here = |&agent: &AgentId| {
+                    all.squad_of(agent) == Ok(squad) && crowd.is_none_or(|crowd| agent.crowd() == crowd)
+                };
                 let held: i32 = all.agents().filter(is_here).map(|agent| held(all.crowd(agent).unwrap(), agent)).sum();
-                assert_eq!(free, Ok(Value::Int(TOKENS - held)), "seed {seed}, step {step}, deed {deed}\n{first}\n{second}");
+                assert_eq!(
+                    free,
+                    Ok(Value::Int(TOKENS - held)),
+                    "seed {seed}, step {step}, deed {deed}\n{first}\n{second}"
+                );
                 taken += held;
             }
         }

@@ -293,7 +293,12 @@ impl {name} {{
                 if hook == Hook::Message {
                     call = format!("frame.message().and_then(|message| {call}).map_or(0, |status| status as i32)");
                 }
-                slots.push((format!("({number}, ::ramus::Hook::{hook:?})"), call));
+                let is_polled = (self.program[id].kind, hook) == (CallableKind::Task, Hook::Tick);
+                slots.push((
+                    format!("({number}, ::ramus::Hook::{hook:?})"),
+                    if is_polled { "polled" } else { "Slot::new" },
+                    call,
+                ));
             }
         }
         emit!(
@@ -304,8 +309,8 @@ impl {name} {{
             self.out,
             "\n{ALLOW}\nfn slot<H: Host + ?::core::marker::Sized>(external: u32, hook: ::ramus::Hook) -> {GLUE}::Slot<H> {{\n    match (external, hook) {{"
         );
-        for (pattern, body) in slots {
-            emit!(self.out, "        {pattern} => {GLUE}::Slot::new(|host: &mut H, mut frame| {{ {body} }}),");
+        for (pattern, make, body) in slots {
+            emit!(self.out, "        {pattern} => {GLUE}::{make}(|host: &mut H, mut frame| {{ {body} }}),");
         }
         emit!(self.out, "        _ => {GLUE}::absent(),\n    }}\n}}");
     }

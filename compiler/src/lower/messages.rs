@@ -101,6 +101,13 @@ impl<'p> Emitter<'_, 'p> {
         [&self.layout.held, &self.layout.changed].into_iter().for_each(|set| self.set_bit(set, bit, false));
     }
 
+    pub(super) fn any_latch(&self) -> Operand {
+        let is_set = |(word, mask, _): (usize, i64, _)| {
+            self.with(BinOp::Ne, self.has(self.load(self.layout.held[word]), mask), 0)
+        };
+        self.any(by_word(&self.latches()).map(is_set))
+    }
+
     /// 10.4: at the end of a tick. Gives the time at which the next latch runs out.
     pub(super) fn expire_latches(&self) -> Operand {
         let soonest = self.variable(long(NEVER));

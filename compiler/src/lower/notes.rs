@@ -11,7 +11,7 @@ impl Plan<'_> {
         let layout = &self.layout;
         let fixed = [
             (header::ENTITY, "self"),
-            (header::RUNS, "runs"),
+            (layout.lanes[0].run(), "runs"),
             (header::BUSY, "busy"),
             (header::LIFE, "life"),
             (input::NOW, "now"),

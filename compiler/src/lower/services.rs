@@ -123,9 +123,15 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn tick_if_due(&self, id: ServiceId) {
-        let &ServiceLayout { deadline, since, .. } = self.service(id);
+        let &ServiceLayout { deadline, since, period, .. } = self.service(id);
         let tick = || {
-            let dt = since.map_or(long(0), |since| self.binary(BinOp::Sub, self.now(), self.load(since)));
+            let last = period.map(|period| {
+                // Until its first delay is drawn, the deadline is 0.
+                let deadline = self.load(deadline);
+                self.select(deadline, self.with(BinOp::Sub, deadline, period), self.now())
+            });
+            let last = last.or_else(|| since.map(|since| self.load(since)));
+            let dt = last.map_or(long(0), |last| self.binary(BinOp::Sub, self.now(), last));
             since.into_iter().for_each(|since| self.store(since, self.now()));
             if self.tree[id].source.tick_on_search {
                 _ = self.call(Routine::TickService(id), &[dt])

@@ -1,6 +1,6 @@
 //! Tasks (rules 5): starting, ticking and aborting a lane's leaf, and handing it messages.
 
-use ramus_runtime::abi::{NEVER, Signal, header, hook, status, task};
+use ramus_runtime::abi::{NEVER, Signal, hook, status, task};
 use ramus_runtime::ir::{BinOp, Operand, Place, Space, Ty, Width};
 use ramus_runtime::schema::Hook;
 use ramus_runtime::value::{Base, Type};
@@ -8,6 +8,7 @@ use ramus_runtime::value::{Base, Type};
 use super::Emitter;
 use super::code::{Binding, Scope};
 use super::routines::LaneRoutine;
+use super::tick::ROOT;
 use crate::hir::{CallableId, HookKind, LocalKind, NodeKind};
 use crate::ir::builder::{int, long};
 use crate::operations::Scalars;
@@ -61,16 +62,12 @@ impl<'p> Emitter<'_, 'p> {
         self.switch(self.load(self.lane(lane).leaf), arms, emit);
     }
 
-    fn in_frame(&self, lane: LaneId, offset: u32, width: Width) -> Place {
-        Place::new(Space::State, self.lane(lane).status.offset + offset, width)
-    }
-
     fn wait_deadline(&self, lane: LaneId) -> Place {
-        self.in_frame(lane, 1, Width::I64)
+        Place::new(Space::State, self.lane(lane).status.offset + 1, Width::I64)
     }
 
     fn extern_hook(&self, lane: LaneId, id: CallableId, hook: Hook) -> Operand {
-        let start = self.lane(lane).status.offset;
+        let start = self.lane(lane).frame();
         self.call_game(id, hook, Space::State, start..start + task::ARGS + self.size_of_arguments(id))
     }
 
@@ -96,7 +93,7 @@ impl<'p> Emitter<'_, 'p> {
                 }
                 NodeKind::Task(id, args) if self.plan.body(*id).is_none() => {
                     let args = self.arguments(args, &scope);
-                    self.store_arguments(*id, &args, Space::State, fields.status.offset + task::ARGS);
+                    self.store_arguments(*id, &args, Space::State, fields.frame() + task::ARGS);
                     self.trace_start(node, || self.given(*id, &args));
                     self.jump(*externs.entry(*id).or_insert_with(|| self.block()));
                 }
@@ -128,11 +125,12 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     fn start_extern(&self, lane: LaneId, id: CallableId) -> Operand {
-        let run = self.with(BinOp::Add, self.load(header::RUNS), 1);
-        self.store(header::RUNS, run);
-        self.store(self.lane(lane).status, int(status::LIVE));
-        self.store(self.in_frame(lane, task::RUN, Width::I32), run);
-        self.store(self.in_frame(lane, task::STATE, Width::I64), long(0));
+        let (fields, runs) = (self.lane(lane), self.lane(ROOT).run());
+        let run = self.with(BinOp::Add, self.load(runs), 1);
+        self.store(runs, run);
+        (lane != ROOT).then(|| self.store(fields.run(), run));
+        self.store(fields.status, int(status::LIVE));
+        self.store(Place::new(Space::State, fields.frame() + task::STATE, Width::I64), long(0));
         self.extern_hook(lane, id, Hook::Start)
     }
 
@@ -249,11 +247,14 @@ impl<'p> Emitter<'_, 'p> {
             }
         });
         let answer = Operand::Reg(answer);
-        self.if_ever(self.binary(BinOp::Ne, answer, before), || {
-            self.settle(lane, answer);
-            self.ret(&[self.select(self.has(answer, status::TICKS), long(0), long(NEVER))]);
-        });
+        self.if_ever(self.binary(BinOp::Ne, answer, before), || self.ret(&[self.take_answer(lane, answer)]));
         self.ret(&[long(0)]);
+    }
+
+    /// Takes the answer of a tick, and gives when the task next wants one.
+    pub(super) fn take_answer(&self, lane: LaneId, answer: Operand) -> Operand {
+        self.settle(lane, answer);
+        self.select(self.has(answer, status::TICKS), long(0), long(NEVER))
     }
 
     /// 1.2

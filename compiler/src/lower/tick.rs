@@ -1,6 +1,6 @@
 //! The entries, and a tick (rules 1).
 
-use ramus_runtime::abi::{Entry, NEVER, Signal, busy, header, life, status};
+use ramus_runtime::abi::{Entry, NEVER, RESTLESS, Signal, busy, header, input, life, status};
 use ramus_runtime::ir::{BinOp, Operand, Ty};
 
 use super::Emitter;
@@ -12,13 +12,17 @@ pub const ROOT: LaneId = LaneId(0);
 
 impl Emitter<'_, '_> {
     pub(super) fn entry(&self, entry: Entry) {
-        self.catch_up_with_shared();
+        (entry != Entry::Resume).then(|| self.catch_up_with_shared());
         match entry {
             Entry::Tick if self.latches().is_empty() => return self.tick(),
             Entry::Tick => {
-                let wake = self.call(Routine::Tick, &[])[0];
-                return self.ret(&[self.binary(BinOp::Min, wake, self.expire_latches())]);
+                let (wake, expiry) = (self.call(Routine::Tick, &[])[0], self.expire_latches());
+                let wake = self.binary(BinOp::Min, wake, expiry);
+                self.unless(wake, || self.if_(self.any_latch(), || self.ret(&[long(RESTLESS)])));
+                return self.ret(&[wake]);
             }
+            Entry::Resume if self.plan.quiet().is_empty() => {}
+            Entry::Resume => return self.after_tasks(self.take_answer(ROOT, self.load(input::ANSWER))),
             Entry::Message => self.message(),
             Entry::Remove => self.remove(),
         }
@@ -31,7 +35,11 @@ impl Emitter<'_, '_> {
             self.if_ever(self.is_due(alarm), || _ = self.call(Routine::Timers, &[]));
         }
         self.if_ever(self.load(header::BUSY), || self.ret(&self.call(Routine::Steps, &[int(0), long(NEVER)])));
-        let wake = self.ask(ROOT, LaneRoutine::TickTasks, &[int(status::TICKS)]);
+        self.after_tasks(self.ask(ROOT, LaneRoutine::TickTasks, &[int(status::TICKS)]));
+    }
+
+    /// The rest of a tick whose first step had nothing to do.
+    fn after_tasks(&self, wake: Operand) {
         self.if_ever(self.binary(BinOp::Or, self.convert(Ty::I64, self.load(header::BUSY)), wake), || {
             self.sleep_unless_busy(wake);
             if self.steps() > 1 {

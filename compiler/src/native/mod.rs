@@ -5,7 +5,6 @@ mod jit;
 #[cfg(feature = "object")]
 mod object;
 mod registers;
-mod sweep;
 mod translate;
 
 use cranelift_codegen::Context;
@@ -14,7 +13,7 @@ use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::{FuncId, Linkage, Module, ModuleReloc, ModuleRelocTarget};
-use ramus_runtime::abi::{Entry, NATIVE_ENTRIES, stride};
+use ramus_runtime::abi::{ENTRIES, Entry};
 use ramus_runtime::error::{Error, ErrorKind};
 use ramus_runtime::ir::{Function, Space, Ty, Verified};
 
@@ -61,8 +60,6 @@ struct Declared {
     signature: Signature,
     /// Whether it takes the address of a frame, after those of the state and the context.
     has_frame: bool,
-    /// The distance between blocks, if it ticks a list of agents.
-    sweeps: Option<u32>,
 }
 
 fn declare(isa: &dyn TargetIsa, function: &Function, is_entry: bool) -> Declared {
@@ -73,7 +70,7 @@ fn declare(isa: &dyn TargetIsa, function: &Function, is_entry: bool) -> Declared
         .params
         .extend(std::iter::repeat_n(types::I64, 2 + usize::from(has_frame)).chain(params).map(AbiParam::new));
     signature.returns.extend(function.results.iter().map(|&ty| AbiParam::new(machine_type(ty))));
-    Declared { signature, has_frame, sweeps: None }
+    Declared { signature, has_frame }
 }
 
 /// One function's machine code. It names the functions that it calls by their index in the IR.
@@ -84,7 +81,7 @@ struct Compiled {
     relocations: Vec<ModuleReloc>,
 }
 
-/// The module's functions in order, and then its sweep. `inspect` sees each once it is compiled.
+/// The module's functions in order. `inspect` sees each once it is compiled.
 fn compile(
     isa: &dyn TargetIsa,
     module: &Verified,
@@ -96,8 +93,6 @@ fn compile(
     let declared = module.functions.iter().enumerate();
     let declared: Vec<_> = declared.map(|(index, function)| declare(isa, function, index < Entry::ALL.len())).collect();
     let (mut context, mut scratch) = (Context::new(), FunctionBuilderContext::new());
-    let tick = &module.functions[Entry::Tick as usize];
-    let sweep = Declared { sweeps: Some(stride(module.state_size)), ..declare(isa, tick, true) };
     let compile = |(index, (function, own)): (u32, (&Function, &Declared))| {
         context.clear();
         context.func.signature = own.signature.clone();
@@ -113,11 +108,11 @@ fn compile(
             relocations: buffer.relocs().iter().map(relocation).collect(),
         })
     };
-    (0..).zip(module.functions.iter().zip(&declared).chain([(tick, &sweep)])).map(compile).collect()
+    (0..).zip(module.functions.iter().zip(&declared)).map(compile).collect()
 }
 
 /// Puts compiled functions into `target`, and gives their entries.
-fn define(target: &mut impl Module, functions: Vec<Compiled>) -> Result<[FuncId; NATIVE_ENTRIES], Error> {
+fn define(target: &mut impl Module, functions: Vec<Compiled>) -> Result<[FuncId; ENTRIES], Error> {
     let first = target.declarations().get_functions().count();
     let declare = |(number, function): (usize, &Compiled)| {
         target.declare_function(&format!("ramus_{number}"), Linkage::Local, &function.signature).map_err(failure)
@@ -131,5 +126,5 @@ fn define(target: &mut impl Module, functions: Vec<Compiled>) -> Result<[FuncId;
         }
         target.define_function_bytes(id, function.alignment, &function.code, &function.relocations).map_err(failure)?;
     }
-    Ok(std::array::from_fn(|index| ids[if index < Entry::ALL.len() { index } else { ids.len() - 1 }]))
+    Ok(std::array::from_fn(|index| ids[index]))
 }

@@ -10,7 +10,7 @@ use crate::host::{Bindings, Dynamic, Given};
 use crate::ids::AgentId;
 use crate::place::Width;
 use crate::schema::Role;
-use crate::state::life::{Asker, ask_to_restart, ask_to_stop, renew};
+use crate::state::life::{Asker, age, ask_to_restart, ask_to_stop, renew};
 use crate::state::{Memory, Read, Sink, tokens};
 use crate::value::{Entity, Value};
 
@@ -196,9 +196,4 @@ impl<T> Crowd<T> {
     pub(super) fn age(&self, slot: usize) -> i64 {
         age(self.slots.state(slot), self.clock)
     }
-}
-
-pub(super) fn age(state: impl Read, clock: i64) -> i64 {
-    let birth = state.read(header::BIRTH) as i64;
-    if state.has(header::FLAGS, PAUSED) { birth } else { clock.wrapping_sub(birth) }
 }

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -77,7 +78,7 @@ pub(super) struct Work<'a> {
     pub slots: Range<usize>,
     /// If only the members of these squads are its own.
     pub squads: Option<Range<u32>>,
-    pub any_traced: bool,
+    pub traced: &'a BTreeSet<usize>,
     /// Whether anyone is to be told of writes to shared keys.
     pub is_heard: bool,
     dt: i64,
@@ -92,7 +93,7 @@ impl Work<'_> {
 
 impl<T> Crowd<T> {
     pub(super) fn batches(&mut self, dt: i64, cut: Cut) -> impl Iterator<Item = Batch<'_, T>> {
-        let (any_traced, roster) = (!self.traced.is_empty(), &self.squads.roster);
+        let (traced, roster) = (&self.traced, &self.squads.roster);
         let crowd = CrowdView {
             schema: self.image.schema(),
             codec: &self.codec,
@@ -102,7 +103,7 @@ impl<T> Crowd<T> {
             messages: &self.link.messages,
             peers: &self.peers,
             payloads: self.inbox.payloads(),
-            shortcuts: if any_traced { &[] } else { &self.shortcuts },
+            shortcuts: &self.shortcuts,
             clock: self.clock,
             ticks: self.ticks,
         };
@@ -110,7 +111,7 @@ impl<T> Crowd<T> {
         let agents = Agents { blocks, stride: self.slots.stride, squads, squad_size: self.squads.size };
         let wakes = Cell::from_mut(&mut self.slots.wakes[..]).as_slice_of_cells();
         let (image, binding, inbox) = (&*self.image, &self.link.externs[..], self.inbox.pending());
-        let is_heard = any_traced || self.overheard;
+        let is_heard = !traced.is_empty() || self.overheard;
         self.workers[..cut.count].iter_mut().enumerate().map(move |(index, worker)| {
             let (start, end) = (index * cut.size, (index + 1) * cut.size);
             let (slots, squads) = match cut.by_squad {
@@ -118,7 +119,7 @@ impl<T> Crowd<T> {
                 false => (start..end.min(wakes.len()), None),
             };
             let work =
-                Work { crowd, image, binding, agents, wakes, roster, inbox, slots, squads, any_traced, is_heard, dt };
+                Work { crowd, image, binding, agents, wakes, roster, inbox, slots, squads, traced, is_heard, dt };
             Batch { work, worker, tree: PhantomData }
         })
     }
@@ -176,7 +177,7 @@ impl<'a, T> Batch<'a, T> {
             BatchView { crowd: work.crowd, agents: work.agents, outbox: &lent },
             |cx| {
                 cx.input().set(input::DT, work.dt as u64);
-                run(Runner { cx, work: &work, machines });
+                run(Runner::new(cx, &work, machines));
             },
         );
         *outbox = lent.into_inner();

@@ -104,6 +104,7 @@ impl<T> Crowd<T> {
         self.image.code(on)?;
         if self.slots.set_flag(slot, TRACED, on) {
             _ = if on { self.traced.insert(slot) } else { self.traced.remove(&slot) };
+            self.slots.wake(slot);
             self.begin_trace(agent);
         }
         Ok(())

@@ -52,6 +52,7 @@ impl<T> Crowd<T> {
         self.seal_events();
         (self.image, self.link) = (image, link);
         self.workers.iter_mut().for_each(|worker| worker.forget_code());
+        (0..self.slots.wakes.len()).for_each(|slot| self.slots.wake(slot));
         self.traced.clone().into_iter().for_each(|slot| self.begin_trace(self.slots.id(slot)));
     }
 

@@ -5,60 +5,137 @@ use std::ops::Range;
 
 use super::batch::Work;
 use super::due::{List, SPAN, due};
+use super::inbox::PendingMessage;
 use super::slots::{AT_ONCE, PARKED};
-use crate::abi::{Entry, GAME, NativeEntry, input, shared};
-use crate::engine::image::CodeKind;
+use crate::abi::{Entry, GAME, NEVER, RESTLESS, header, input, shared, status};
 use crate::engine::interp::Machine;
-use crate::host::Context;
-use crate::state::{Memory, Read};
+use crate::host::quiet::{self, Queue};
+use crate::host::{Context, Engine};
+use crate::place::Width;
+use crate::state::{Read, life};
 use crate::trace::{Change, News, Report};
 
 pub(super) struct Runner<'r> {
-    pub cx: &'r Context<'r>,
-    pub work: &'r Work<'r>,
-    pub machines: &'r mut [Option<Machine>; 2],
+    cx: &'r Context<'r>,
+    work: &'r Work<'r>,
+    plain: Engine<'r>,
+    traced: Option<Engine<'r>>,
+    /// The messages for the agents that have yet to tick.
+    inbox: &'r [PendingMessage],
+    /// No agent before this slot has one, or is traced.
+    next_special: usize,
 }
 
-impl Runner<'_> {
+impl<'r> Runner<'r> {
+    pub fn new(cx: &'r Context<'r>, work: &'r Work<'r>, [plain, traced]: &'r mut [Option<Machine>; 2]) -> Self {
+        let plain = Engine::new(work.image.built(false).expect("it is built with the crowd"), plain);
+        let traced = work.image.built(true).filter(|_| !work.traced.is_empty()).map(|code| Engine::new(code, traced));
+        Self { cx, work, plain, traced, inbox: work.inbox, next_special: 0 }
+    }
+
     pub fn tick(mut self) {
-        let Work { crowd, inbox, any_traced, roster, .. } = *self.work;
-        let shares =
-            crowd.schema.writes_shared || (!roster.is_lone() && crowd.schema.shared.len() > shared::SIZE as usize);
-        match self.work.image.built(false).map(|code| (code, &code.kind)) {
-            Some((code, CodeKind::Native { entries: [.., sweep], .. }))
-                if !shares && !any_traced && inbox.is_empty() =>
-            {
-                let scratch = self.machines[0].get_or_insert_with(|| code.machine()).scratch(&code.scratch);
-                sweep_all(self.cx, (*sweep, scratch), self.work, &mut [0; _]);
-            }
-            _ => self.tick_carefully(&mut [0; _]),
+        let (cx, work, list) = (self.cx, self.work, &mut [0; _]);
+        let (threshold, frame) = (quiet::word(work.crowd.clock, u8::MAX) as u64, work.crowd.schema.lanes[0].frame());
+        let mut start = work.slots.start;
+        while start < work.slots.end {
+            let end = work.slots.end.min(start + SPAN);
+            let queue = Queue {
+                due: find(cx, work, start..end, list),
+                start,
+                wakes: &work.wakes[start..end],
+                threshold,
+                frame,
+            };
+            // Most trees need only some of the loop, and it is short enough for each test to count.
+            let stopped = match (work.crowd.schema.quiet.is_empty(), work.crowd.schema.writes_shared) {
+                (true, false) => self.tick_queue::<false, false>(queue),
+                (false, false) => self.tick_queue::<true, false>(queue),
+                (_, true) => self.tick_queue::<true, true>(queue),
+            };
+            start = stopped.unwrap_or(end);
         }
     }
 
-    fn tick_carefully(&mut self, list: &mut List) {
-        let (cx, &Work { mut inbox, wakes, ref slots, .. }) = (self.cx, self.work);
-        let mut start = slots.start;
-        while start < slots.end {
-            let mut end = slots.end.min(start + SPAN);
-            for slot in find(cx, self.work, start..end, list).iter().map(|&index| start + usize::from(index)) {
-                let (birth, epoch) = (cx.turn_to(slot), cx.shared().read(shared::EPOCH));
-                if inbox.first().is_some_and(|sent| sent.agent < cx.agent()) {
-                    inbox = &inbox[inbox.partition_point(|sent| sent.agent < cx.agent())..];
-                }
-                for sent in inbox.iter().take_while(|sent| sent.agent == cx.agent() && !cx.is_muted()) {
-                    cx.input().set(input::MESSAGE, sent.message.into());
-                    cx.input().set(input::PAYLOAD, sent.start.into());
-                    cx.report(|| Report::Message(cx.letter(sent.message, cx.payload()), sent.from));
-                    self.run(Entry::Message);
-                }
-                wakes[slot].set(next_wake(cx, self.run(Entry::Tick), birth));
-                if cx.shared().read(shared::EPOCH) != epoch && self.note_writes(epoch) && self.wake_squad(slot) < end {
-                    end = slot + 1;
-                    break;
-                }
+    /// Gives the slot to go on from, if an agent has woken others that the queue should have had.
+    #[inline(never)]
+    fn tick_queue<const QUIETS: bool, const SHARES: bool>(&mut self, mut queue: Queue) -> Option<usize> {
+        let (cx, Queue { start, wakes, threshold, .. }) = (self.cx, &queue);
+        let (start, wakes, threshold, mut due) = (*start, *wakes, *threshold, queue.due);
+        while let [index, rest @ ..] = due {
+            let (mut slot, mut entry) = (start + usize::from(*index), Entry::Tick);
+            let word = if QUIETS { wakes[slot - start].get() as u64 } else { 0 };
+            if word > threshold {
+                queue.due = due;
+                let answer = cx.serve(&mut queue, word as u8);
+                due = queue.due;
+                let Some(answer) = answer else { continue };
+                cx.input().set(input::ANSWER, answer as u64);
+                (slot, entry) = (cx.slot(), Entry::Resume);
+            } else {
+                due = rest;
             }
-            start = end;
+            let birth = cx.turn_to(slot);
+            let epoch = if SHARES { cx.shared().read(shared::EPOCH) } else { 0 };
+            let wake = if slot < self.next_special { cx.run(&mut self.plain, entry) } else { self.tick_special(entry) };
+            wakes[slot - start].set(match wake {
+                _ if cx.is_muted() => self.park(),
+                0 if QUIETS => self.quiet_word(birth),
+                _ => wake.wrapping_add(birth).max(0),
+            });
+            if SHARES
+                && cx.shared().read(shared::EPOCH) != epoch
+                && self.note_writes(epoch)
+                && self.wake_squad(slot) < start + wakes.len()
+            {
+                return Some(slot + 1);
+            }
         }
+        None
+    }
+
+    /// Runs an agent that may have messages, or be traced. Neither is quiet.
+    #[cold]
+    fn tick_special(&mut self, entry: Entry) -> i64 {
+        let (cx, agent) = (self.cx, self.cx.agent());
+        self.inbox = &self.inbox[self.inbox.partition_point(|sent| sent.agent < agent)..];
+        while let Some(sent) = self.inbox.first().filter(|sent| sent.agent == agent) {
+            self.inbox = &self.inbox[1..];
+            if !cx.is_muted() {
+                cx.input().set(input::MESSAGE, sent.message.into());
+                cx.input().set(input::PAYLOAD, sent.start.into());
+                cx.report(|| Report::Message(cx.letter(sent.message, cx.payload()), sent.from));
+                self.run(Entry::Message);
+            }
+        }
+        let traced = self.work.traced.range(agent.slot() + 1..).next().copied();
+        self.next_special =
+            traced.into_iter().chain(self.inbox.first().map(|sent| sent.agent.slot())).min().unwrap_or(usize::MAX);
+        match self.run(entry) {
+            0 if cx.is_traced() => RESTLESS,
+            wake => wake,
+        }
+    }
+
+    /// The word of an agent that wants the next tick.
+    #[inline(always)]
+    fn quiet_word(&self, birth: i64) -> i64 {
+        let (state, schema) = (self.cx.state(), self.work.crowd.schema);
+        let lane = &schema.lanes[0];
+        if state.read(header::BUSY) != 0 || state.load(lane.status, Width::U8) != status::RUNNING as u64 {
+            return AT_ONCE;
+        }
+        let alarm =
+            || schema.alarm.map_or(NEVER, |alarm| (state.load(alarm.offset, Width::I64) as i64).saturating_add(birth));
+        match schema.quiet.get(state.load(lane.leaf, lane.width()) as usize) {
+            Some(&hook @ 1..) => quiet::word(alarm(), hook),
+            _ => AT_ONCE,
+        }
+    }
+
+    #[cold]
+    fn park(&self) -> i64 {
+        self.cx.recover();
+        PARKED
     }
 
     /// Runs the abort and exit hooks of the agents in these slots.
@@ -66,12 +143,11 @@ impl Runner<'_> {
         let cx = self.cx;
         for slot in slots {
             cx.turn_to(slot);
-            cx.input().set(input::NOW, super::agents::age(cx.state(), cx.crowd.clock) as u64);
+            cx.input().set(input::NOW, life::age(cx.state(), cx.crowd.clock) as u64);
             let epoch = cx.shared().read(shared::EPOCH);
             self.run(Entry::Remove);
             if cx.is_muted() {
-                cx.recover();
-                self.work.wakes[slot].set(PARKED);
+                self.work.wakes[slot].set(self.park());
             }
             if cx.shared().read(shared::EPOCH) != epoch && self.note_writes(epoch) {
                 cx.shared().set(shared::UNAWARE, u32::MAX.into());
@@ -80,9 +156,7 @@ impl Runner<'_> {
     }
 
     fn run(&mut self, entry: Entry) -> i64 {
-        let traced = self.cx.is_traced();
-        let code = self.work.image.built(traced).expect("an agent's build is made when it is spawned or traced");
-        self.cx.run(code, self.machines[usize::from(traced)].get_or_insert_with(|| code.machine()), entry)
+        self.cx.run(self.traced.as_mut().filter(|_| self.cx.is_traced()).unwrap_or(&mut self.plain), entry)
     }
 
     /// Notes what the agent has written to its squad's keys since an epoch, and says if any of that is observed.
@@ -105,16 +179,15 @@ impl Runner<'_> {
         written.any(|(_, key)| key.is_observed())
     }
 
-    /// The members after a writer learn of it in this tick, and those before it in the next. Gives the first slot
-    /// that this has woken.
+    /// The members after a writer learn of it in this tick, and those before it in the next. Gives the first
+    /// sleeper that this has woken.
     fn wake_squad(&self, writer: usize) -> usize {
         let (block, &Work { wakes, roster, crowd, .. }) = (self.cx.shared(), self.work);
         let (is_first, mut woken) = (block.read(shared::UNAWARE) == 0, usize::MAX);
         block.set(shared::UNAWARE, writer.max(1) as u64);
         // The first writer of a tick has woken all that come after any other.
         for slot in roster.members(self.cx.squad(), writer + 1..if is_first { wakes.len() } else { writer + 1 }) {
-            if (crowd.clock + 1..PARKED).contains(&wakes[slot].get()) {
-                wakes[slot].set(AT_ONCE);
+            if wakes[slot].get() != PARKED && wakes[slot].replace(AT_ONCE) > crowd.clock {
                 woken = woken.min(slot);
             }
         }
@@ -142,27 +215,4 @@ fn find<'l>(cx: &Context, work: &Work, slots: Range<usize>, list: &'l mut List) 
         found.iter().for_each(|&index| cx.prefetch(start + usize::from(index)));
     }
     found
-}
-
-/// Native code has a loop of its own for a tick without messages, traces or squads.
-fn sweep_all(cx: &Context, sweep: (NativeEntry, Memory), work: &Work, list: &mut List) {
-    for start in work.slots.clone().step_by(SPAN) {
-        let slots = start..work.slots.end.min(start + SPAN);
-        let (mut due, wakes) = (find(cx, work, slots.clone(), list), &work.wakes[slots]);
-        while let [faulted, rest @ ..] = &due[cx.sweep(sweep, start, due, wakes)..] {
-            cx.recover();
-            wakes[usize::from(*faulted)].set(PARKED);
-            due = rest;
-        }
-    }
-}
-
-/// Turns the time that a tick returned into the crowd's.
-#[inline]
-fn next_wake(cx: &Context, wake: i64, birth: i64) -> i64 {
-    if cx.is_muted() {
-        cx.recover();
-        return PARKED;
-    }
-    wake.wrapping_add(birth)
 }

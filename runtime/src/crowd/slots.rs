@@ -9,12 +9,12 @@ use crate::state::{Memory, Read};
 /// The wake-up time of a slot that must not run: it is free, or its agent is paused or faulted.
 pub(super) const PARKED: i64 = i64::MAX;
 /// The wake-up time of an agent that has something to do.
-pub(super) const AT_ONCE: i64 = -1;
+pub(super) const AT_ONCE: i64 = i64::MIN;
 
 pub(super) struct Slots {
     pub stride: usize,
     pub states: Vec<u8>,
-    /// On the crowd's clock.
+    /// On the crowd's clock, or the words of [quiet](crate::host::quiet) agents.
     pub wakes: Vec<i64>,
     /// Odd while the slot holds an agent.
     pub generations: Vec<u32>,

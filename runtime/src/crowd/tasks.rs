@@ -1,7 +1,7 @@
 //! Finishing running tasks between ticks.
 
 use super::Crowd;
-use crate::abi::{busy, header, status, task};
+use crate::abi::{busy, header, status};
 use crate::error::{Error, ErrorKind};
 use crate::ids::AgentId;
 use crate::ids::TaskHandle;
@@ -19,7 +19,7 @@ impl<T> Crowd<T> {
     pub fn finish(&mut self, task: TaskHandle, outcome: Outcome) -> Result<(), Error> {
         let state = self.slots.state(self.slots.find_sound(task.agent)?);
         let mut is_it = |lane: &Lane, leaf: &LaneNode| {
-            let found = leaf.is_extern && state.load(lane.status + task::RUN, Width::I32) as u32 == task.run;
+            let found = leaf.is_extern && state.read(lane.run()) as u32 == task.run;
             (found && lane.is_live(state)).then_some((lane.status, leaf.part))
         };
         let Some(found) = self.schema().find_leaf(state, 0, &mut is_it) else {

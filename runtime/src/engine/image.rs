@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::OnceLock;
 
-use crate::abi::{NATIVE_ENTRIES, NativeEntry};
+use crate::abi::{ENTRIES, NativeEntry};
 use crate::engine::interp::{Bytecode, Machine};
 use crate::error::Error;
 use crate::ir::{Scratch, Verified};
@@ -18,7 +18,7 @@ pub struct Code {
 
 pub(crate) enum CodeKind {
     Interpreted(Bytecode),
-    Native { entries: [NativeEntry; NATIVE_ENTRIES], _memory: Box<dyn Any + Send + Sync> },
+    Native { entries: [NativeEntry; ENTRIES], _memory: Box<dyn Any + Send + Sync> },
 }
 
 /// The bounds that the verifier held the code to.
@@ -55,7 +55,7 @@ impl Code {
     /// for as long as `memory` lives.
     #[allow(unsafe_code)]
     pub unsafe fn native(
-        entries: [NativeEntry; NATIVE_ENTRIES],
+        entries: [NativeEntry; ENTRIES],
         needs: Needs,
         scratch: Scratch,
         memory: Box<dyn Any + Send + Sync>,

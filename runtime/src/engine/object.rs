@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::abi::{NATIVE_ENTRIES, NativeEntry};
+use crate::abi::{self, NativeEntry};
 use crate::digest::Digest;
 use crate::engine::image::{Code, Image, Needs};
 use crate::engine::program::{Library, Program};
@@ -22,7 +22,7 @@ pub struct Object {
     /// The only field that is the same in every release.
     stamp: Stamp,
     /// Of the plain build, then of the traced one.
-    entries: [[NativeEntry; NATIVE_ENTRIES]; 2],
+    entries: [[NativeEntry; abi::ENTRIES]; 2],
     schema_length: u64,
 }
 
@@ -63,7 +63,7 @@ fn stamp() -> Stamp {
 /// The bytes of an object's symbol, with zeros for the addresses of its entries.
 pub fn contents(schema: &Schema, scratches: [&Scratch; 2]) -> Vec<u8> {
     let schema = postcard::to_stdvec(&(schema, scratches)).expect("a schema has no part that postcard refuses");
-    [&stamp()[..], &[0; 2 * 8 * NATIVE_ENTRIES], &(schema.len() as u64).to_le_bytes(), &schema].concat()
+    [&stamp()[..], &[0; 2 * 8 * abi::ENTRIES], &(schema.len() as u64).to_le_bytes(), &schema].concat()
 }
 
 /// # Safety

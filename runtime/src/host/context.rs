@@ -13,7 +13,7 @@ use crate::ids::TaskHandle;
 use crate::outcome::Outcome;
 use crate::schema::Schema;
 use crate::state::prefetch;
-use crate::state::{Memory, Read, Shortcut, Sink, Source};
+use crate::state::{Memory, Read, Shortcut, Sink, Source, life};
 use crate::trace::{Report, StampedReport};
 use crate::value::{Codec, Entity, Type};
 
@@ -32,7 +32,7 @@ pub(crate) struct CrowdView<'a> {
     pub peers: &'a [Arc<Peer>],
     /// The arguments of the messages that are being delivered.
     pub payloads: &'a [u8],
-    /// For each key; or none while some agent is traced.
+    /// For each key.
     pub shortcuts: &'a [Shortcut],
     pub clock: i64,
     pub ticks: u64,
@@ -68,7 +68,7 @@ pub(crate) struct Agents<'a> {
 impl<'a> Agents<'a> {
     #[inline]
     fn block(&self, slot: usize) -> Memory<'a> {
-        Memory(&self.blocks.0[slot * self.stride..(slot + 1) * self.stride])
+        Memory(&self.blocks.0[slot * self.stride..][..self.stride])
     }
 
     #[inline]
@@ -92,7 +92,7 @@ pub(crate) struct BatchView<'a> {
 /// dropped. In a population it may be for an agent of any crowd.
 #[repr(C)]
 pub struct Context<'a> {
-    // Native code uses the first six fields, at the offsets in `abi::input`.
+    // Native code uses some of the first six fields, at the offsets in `abi::input`.
     input: [Cell<u8>; input::SIZE as usize],
     pub(super) hooks: Cell<*const RawHook>,
     slot: Cell<u32>,
@@ -114,8 +114,6 @@ const _: () = {
     assert!(std::mem::offset_of!(Context, hooks) == input::HOOKS_POINTER as usize);
     assert!(std::mem::offset_of!(Context, spaces) == input::SPACE_POINTERS as usize);
     assert!(std::mem::offset_of!(Context, sizes) == input::SPACE_SIZES as usize);
-    assert!(std::mem::offset_of!(Context, slot) == input::SLOT as usize);
-    assert!(std::mem::offset_of!(Context, muted) == input::MUTED as usize);
 };
 
 impl<'a> Context<'a> {
@@ -141,6 +139,9 @@ impl<'a> Context<'a> {
     /// Tells native code of its scratch, until the next call of this.
     #[inline]
     pub(super) fn use_scratch(&self, scratch: Memory) {
+        if self.spaces[2].get() == scratch.0.as_ptr() {
+            return;
+        }
         for (pointer, size) in self.spaces.iter().zip(&self.sizes).skip(2) {
             pointer.set(scratch.0.as_ptr());
             size.set(scratch.0.len() as u32);
@@ -157,19 +158,31 @@ impl<'a> Context<'a> {
     /// Turns to the agent in a slot, and gives its time of birth.
     #[inline]
     pub(crate) fn turn_to(&self, slot: usize) -> i64 {
-        let state = self.agents.block(slot);
-        let birth = state.read(header::BIRTH) as i64;
-        self.slot.set(slot as u32);
+        let birth = self.glance_at(self.agents, slot).read(header::BIRTH) as i64;
         self.crowd.squads.get(slot).inspect(|&&squad| self.spaces[1].set(self.agents.squad(squad).0.as_ptr()));
-        self.spaces[0].set(state.0.as_ptr());
         self.input().set(input::NOW, self.crowd.clock.wrapping_sub(birth) as u64);
         birth
+    }
+
+    /// Turns to it as far as a hook needs, which is less than generated code does. `agents` is a copy of its own,
+    /// which a loop can keep in registers.
+    #[inline(always)]
+    pub(super) fn glance_at(&self, agents: Agents<'a>, slot: usize) -> Memory<'a> {
+        let state = agents.block(slot);
+        self.slot.set(slot as u32);
+        self.spaces[0].set(state.0.as_ptr());
+        state
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self) -> usize {
+        self.slot.get() as usize
     }
 
     #[inline]
     #[allow(unsafe_code)]
     pub(crate) fn state(&self) -> Memory<'a> {
-        // SAFETY: `new`, `turn_to` and a sweep take the pointer from a whole block of `agents`, which lives for `'a`.
+        // SAFETY: `new` and `glance_at` take the pointer from a whole block of `agents`, which lives for `'a`.
         let state = unsafe { std::slice::from_raw_parts(self.spaces[0].get(), self.agents.stride) };
         // SAFETY: `new` found that such a block holds a header. Saying so spares every hook a check.
         unsafe { std::hint::assert_unchecked(state.len() >= header::SIZE as usize) };
@@ -178,12 +191,11 @@ impl<'a> Context<'a> {
 
     /// The block of the agent's squad.
     #[inline]
-    #[allow(unsafe_code)]
     pub(crate) fn shared(&self) -> Memory<'a> {
-        // SAFETY: `new` and `turn_to` take the pointer from a whole block of a squad, which lives for `'a`.
-        Memory(unsafe { std::slice::from_raw_parts(self.spaces[1].get(), self.agents.squad_size) })
+        self.agents.squad(self.squad())
     }
 
+    #[inline]
     pub(crate) fn squad(&self) -> u32 {
         self.crowd.squads.get(self.slot.get() as usize).copied().unwrap_or(0)
     }
@@ -257,7 +269,7 @@ impl<'a> Context<'a> {
     /// The agent's clock: the script's `now()`.
     #[inline]
     pub fn now(&self) -> Duration {
-        Duration::from_nanos(self.input().read(input::NOW))
+        Duration::from_nanos(life::age(self.state(), self.crowd.clock) as u64)
     }
 
     /// The length of this tick.

@@ -91,6 +91,7 @@ impl<'a, V: Data> Out<'a, V> {
     pub fn set(&self, value: V) {
         let (cx, shortcut) = (self.cx, self.cx.crowd.shortcuts.get(self.key as usize));
         if shortcut
+            .filter(|_| !cx.is_traced())
             .and_then(|short| short.write(cx.state(), cx.crowd.codec, V::TYPE, |sink, at| value.store(sink, at)))
             .is_none()
         {

@@ -8,6 +8,7 @@ mod given;
 mod handles;
 mod list;
 mod outbox;
+pub(crate) mod quiet;
 mod table;
 mod task;
 
@@ -21,6 +22,6 @@ pub(crate) use handles::find_typed;
 pub use handles::{Key, Message, Out, TypedMessage};
 pub use list::List;
 pub(crate) use outbox::{Command, Orders, Outbox, Parcel};
-pub(crate) use table::Table;
 pub use table::{Bindings, Frame, Slot};
+pub(crate) use table::{Engine, Table};
 pub use task::Task;

@@ -12,10 +12,11 @@ use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use super::{Agents, BatchView, Context, Data, Message, Out, Task};
+use super::quiet::Queue;
+use super::{BatchView, Context, Data, Message, Out, Task};
 use crate::abi::{self, Entry, NativeEntry, OUT_KEY, RawHook, Signal, input};
 use crate::engine::image::{Code, CodeKind};
-use crate::engine::interp::{Environment, Machine};
+use crate::engine::interp::{Bytecode, Environment, Machine};
 use crate::place::Width;
 use crate::schema::{Hook, Lane, LaneNode};
 use crate::state::{Blocks, Memory, Read, Sink, Source, tokens};
@@ -33,14 +34,23 @@ pub trait Bindings<H: ?Sized> {
 }
 
 /// One entry of the table, for hosts of type `H`.
-pub struct Slot<H: ?Sized>(RawHook, PhantomData<fn(&mut H)>);
+pub struct Slot<H: ?Sized>(RawHook, Serve, PhantomData<fn(&mut H)>);
+
+/// [Serves](Queue::serve) a queue with one hook.
+type Serve = unsafe fn(&Context, &mut Queue, u8) -> Option<i32>;
 
 impl<H: ?Sized> Slot<H> {
     /// `hook` must capture nothing, so that its trampoline can call it directly.
     #[inline]
     pub fn new<F: Fn(&mut H, Frame) -> i32 + Copy + Send + Sync + 'static>(_hook: F) -> Self {
         const { assert!(size_of::<F>() == 0, "a hook captures nothing") };
-        Self(trampoline::<H, F>, PhantomData)
+        Self(trampoline::<H, F>, serve_through_trampoline, PhantomData)
+    }
+
+    /// For the tick of a task, which also gets a loop of its own. If every hook did, LLVM would inline none.
+    #[inline]
+    pub fn polled<F: Fn(&mut H, Frame) -> i32 + Copy + Send + Sync + 'static>(hook: F) -> Self {
+        Self(Self::new(hook).0, serve::<H, F>, PhantomData)
     }
 
     /// For a hook that is newer than the bindings. It changes nothing.
@@ -57,12 +67,34 @@ unsafe extern "C" fn trampoline<H: ?Sized, F: Fn(&mut H, Frame) -> i32 + Copy>(
 ) -> i32 {
     // SAFETY: engines pass the context that they were entered with, and bytes that the verifier found in bounds.
     let (cx, data) = unsafe { (&*cx.cast::<Context>(), Memory(std::slice::from_raw_parts(data, length as usize))) };
-    // SAFETY: `Table::enter` filled this table for `H` and holds the host's only borrow, and hooks never nest.
-    let host = unsafe { &mut **cx.host.cast::<&mut H>() };
-    // SAFETY: `F` has no bytes and is `Copy`, and `Slot::new` was given one.
-    let hook: F = unsafe { std::mem::zeroed() };
+    // SAFETY: this function is in the context's table.
+    let (host, hook) = unsafe { conjure::<H, F>(cx) };
     let call = AssertUnwindSafe(|| hook(host, Frame { cx, data, detail, at: 0, writer: Writer(0) }));
     catch_unwind(call).unwrap_or_else(|panic| cx.fault(panic))
+}
+
+/// # Safety
+///
+/// The context's table must have a [`Slot<H>`] that was made of an `F`, and no hook may be running.
+#[inline(always)]
+unsafe fn conjure<'h, H: ?Sized, F>(cx: &Context) -> (&'h mut H, F) {
+    // SAFETY: `Table::enter` filled the table for `H` and holds the host's only borrow. `F` has no bytes and is `Copy`.
+    unsafe { (&mut **cx.host.cast::<&mut H>(), std::mem::zeroed()) }
+}
+
+unsafe fn serve<H: ?Sized, F: Fn(&mut H, Frame) -> i32>(cx: &Context, queue: &mut Queue, number: u8) -> Option<i32> {
+    // SAFETY: this function is in the context's table.
+    let ((host, hook), detail) = (unsafe { conjure::<H, F>(cx) }, u32::from(number) - abi::hook::FIRST_EXTERN);
+    let call = |data: Memory| hook(host, Frame { cx, data, detail, at: 0, writer: Writer(0) });
+    catch_unwind(AssertUnwindSafe(|| queue.serve(cx, number, call))).unwrap_or_else(|panic| {
+        queue.skip_past(cx);
+        Some(cx.fault(panic))
+    })
+}
+
+fn serve_through_trampoline(cx: &Context, queue: &mut Queue, number: u8) -> Option<i32> {
+    let detail = u32::from(number) - abi::hook::FIRST_EXTERN;
+    queue.serve(cx, number, |data| Interpreted(cx).call_hook(number.into(), detail, data))
 }
 
 extern "C" fn muted(_: *const u8, _: *const Cell<u8>, _: u32, _: u32) -> i32 {
@@ -73,6 +105,7 @@ extern "C" fn muted(_: *const u8, _: *const Cell<u8>, _: u32, _: u32) -> i32 {
 pub(crate) struct Table {
     pub(super) live: Vec<RawHook>,
     muted: Vec<RawHook>,
+    serves: Vec<Serve>,
 }
 
 impl Table {
@@ -95,53 +128,55 @@ impl Table {
         let trace = Slot::<H>::new(|_, frame| frame.trace());
         let errand = Slot::<H>::new(|_, frame| frame.errand());
         self.live.clear();
-        let hooks = schema.hooks.iter().map(|&(external, hook)| T::slot(binding[external as usize], hook).0);
-        self.live.extend([log.0, trace.0, errand.0].into_iter().chain(hooks));
+        self.serves.clear();
+        let hooks = schema.hooks.iter().map(|&(external, hook)| T::slot(binding[external as usize], hook));
+        for Slot(hook, serve, _) in [log, trace, errand].into_iter().chain(hooks) {
+            self.live.push(hook);
+            self.serves.push(serve);
+        }
         self.muted.resize(self.live.len(), muted);
         let host = std::ptr::from_mut::<&mut H>(&mut host).cast();
         run(&Context::new(self, host, view));
     }
 }
 
-impl Context<'_> {
-    /// Runs an entry of `code`, which must come from the image of this context's schema, on the current agent.
-    #[inline]
-    pub(crate) fn run(&self, code: &Code, machine: &mut Machine, entry: Entry) -> i64 {
+/// A build of a tree, with the memory in which one thread runs it.
+pub(crate) enum Engine<'a> {
+    Interpreted(&'a Bytecode, &'a mut Machine),
+    Native([NativeEntry; abi::ENTRIES], Memory<'a>),
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(code: &'a Code, machine: &'a mut Option<Machine>) -> Self {
+        let machine = machine.get_or_insert_with(|| code.machine());
         match &code.kind {
-            CodeKind::Interpreted(bytecode) => bytecode.run(machine, entry, &Interpreted(self)),
-            CodeKind::Native { entries, .. } => {
-                let state = self.state().0;
-                self.use_scratch(machine.scratch(&code.scratch));
+            CodeKind::Interpreted(bytecode) => Self::Interpreted(bytecode, machine),
+            CodeKind::Native { entries, .. } => Self::Native(*entries, machine.scratch(&code.scratch)),
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Runs an entry of code that comes from the image of this context's schema, on the agent that it has turned to.
+    #[inline(always)]
+    pub(crate) fn run(&self, engine: &mut Engine, entry: Entry) -> i64 {
+        match engine {
+            Engine::Interpreted(bytecode, machine) => bytecode.run(machine, entry, &Interpreted(self)),
+            Engine::Native(entries, scratch) => {
+                self.use_scratch(*scratch);
+                let state = self.state().0.as_ptr().cast_mut().cast();
                 // SAFETY: the code is verified to stay within its schema's state, shared block and table. `Table::enter`
                 // checked the sizes of all three, and the machine that of the scratch. Cells may be written through.
-                unsafe { entries[entry as usize](state.as_ptr().cast_mut().cast(), std::ptr::from_ref(self).cast()) }
+                unsafe { entries[entry as usize](state, std::ptr::from_ref(self).cast()) }
             }
         }
     }
 
-    /// Runs a [sweep](abi::sweep) of such code over the agents in `list`, which is in order and counts from the
-    /// slot `start`, as `wakes` does. Gives how many it ticked before a hook panicked.
-    pub(crate) fn sweep(
-        &self,
-        (entry, scratch): (NativeEntry, Memory),
-        start: usize,
-        list: &[u16],
-        wakes: &[Cell<i64>],
-    ) -> usize {
-        let Some(&last) = list.last() else { return 0 };
-        let (Agents { blocks, stride, .. }, range) = (self.agents, list.as_ptr_range());
-        let blocks = &blocks.0[start * stride..][..wakes.len() * stride];
-        assert!(
-            usize::from(last) < wakes.len() && stride == abi::stride(self.crowd.schema.state.len() as u32) as usize
-        );
-        debug_assert!(list.is_sorted());
-        self.use_scratch(scratch);
-        let [list, end] = [range.start, range.end].map(|address| address as u64);
-        let (blocks, wakes) = (blocks.as_ptr() as u64, wakes.as_ptr() as u64);
-        let mut words = [list, end, blocks, wakes, start as u64, self.crowd.clock as u64];
-        // SAFETY: as for `run`; and every index has a block and a time, at the distances that the code assumes.
-        let stopped = unsafe { entry(words.as_mut_ptr().cast(), std::ptr::from_ref(self).cast()) };
-        (stopped as u64 - list) as usize / size_of::<u16>()
+    /// [Serves](Queue::serve) a queue with a hook of the table.
+    #[inline]
+    pub(crate) fn serve(&self, queue: &mut Queue, hook: u8) -> Option<i32> {
+        // SAFETY: this is the context that the table was filled for, and only the crowd, never a hook, has a queue.
+        unsafe { self.table.serves[usize::from(hook)](self, queue, hook) }
     }
 
     #[inline]
@@ -213,7 +248,9 @@ impl Writer {
 
     #[cold]
     fn part(self, cx: &Context) -> i32 {
-        let mut here = |lane: &Lane, leaf: &LaneNode| (Self::TASK | lane.status == self.0).then_some(leaf.part.0);
+        let mut here = |lane: &Lane, leaf: &LaneNode| {
+            (lane.status.checked_sub(abi::task::STATUS) == Some(self.0 ^ Self::TASK)).then_some(leaf.part.0)
+        };
         cx.crowd.schema.find_leaf(cx.state(), 0, &mut here).unwrap_or(self.0) as i32
     }
 

@@ -101,7 +101,7 @@ impl<'a> Loader<'a> {
         }
         state.set(header::ENTITY, saved.entity);
         state.set(header::BIRTH, if saved.paused { saved.age } else { clock - saved.age } as u64);
-        state.set(header::RUNS, saved.runs.into());
+        state.set(self.schema.lanes[0].run(), saved.runs.into());
         state.set_flags(header::FLAGS, (i32::from(saved.paused) * PAUSED) | (i32::from(saved.faulted) * FAULTED));
         self.schema.generator.zip(saved.generator).inspect(|&(offset, bits)| state.store(offset, Width::I64, bits));
         self.keys(&saved.keys, state, false)?;

@@ -82,7 +82,7 @@ impl Saver<'_> {
         SavedAgent {
             entity: state.read(header::ENTITY),
             age,
-            runs: state.read(header::RUNS) as u32,
+            runs: state.read(self.schema.lanes[0].run()) as u32,
             busy: state.read(header::BUSY) as u8,
             life: state.read(header::LIFE) as u8,
             paused: state.has(header::FLAGS, PAUSED),

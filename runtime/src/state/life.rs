@@ -1,7 +1,7 @@
-//! Asking an agent to stop or to restart, and the new beginning of a restart (rules 11.6, 11.7).
+//! An agent's clock; asking an agent to stop or to restart, and the new beginning of a restart (rules 11.6, 11.7).
 
 use super::{Memory, Read};
-use crate::abi::{busy, header, life};
+use crate::abi::{busy, flag, header, life};
 use crate::schema::Schema;
 
 /// Who asks for a restart. Only the game can turn a stop into one.
@@ -37,4 +37,11 @@ pub(crate) fn renew(state: Memory, schema: &Schema) {
         .chain(keys.map(|key| (key.offset, key.ty.size())))
         .chain(places.map(|place| (place.offset, place.width.size())));
     bytes.for_each(|(offset, size)| state.write(offset, &schema.state[offset as usize..][..size as usize]));
+}
+
+/// What an agent's own clock reads.
+#[inline]
+pub(crate) fn age(state: impl Read, clock: i64) -> i64 {
+    let birth = state.read(header::BIRTH) as i64;
+    if state.has(header::FLAGS, flag::PAUSED) { birth } else { clock.wrapping_sub(birth) }
 }

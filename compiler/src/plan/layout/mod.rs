@@ -8,7 +8,7 @@ mod nodes;
 
 use std::collections::BTreeMap;
 
-use ramus_runtime::abi::{OUT_KEY, busy, header, life};
+use ramus_runtime::abi::{NEVER, OUT_KEY, busy, header, life, task};
 use ramus_runtime::ir::{Place, Space, Width};
 use ramus_runtime::schema::{Field, FieldKind, Key, PartId};
 use ramus_runtime::state::{Memory, Sink};
@@ -77,10 +77,23 @@ pub struct LaneLayout {
     pub status: Place,
 }
 
+impl LaneLayout {
+    /// Where an extern task's frame starts.
+    pub fn frame(self) -> u32 {
+        self.status.offset - task::STATUS
+    }
+
+    pub fn run(self) -> Place {
+        Place::new(Space::State, self.frame() + task::RUN, Width::I32)
+    }
+}
+
 pub struct ServiceLayout {
     pub deadline: Place,
     /// While it runs, the time from which its next `dt` counts; otherwise how much of that it is owed.
     pub since: Option<Place>,
+    /// In the place of that, for one that always runs at one pace: how long before its deadline it last ticked.
+    pub period: Option<i64>,
     /// Whether its variables have their first values, if those are not constants.
     pub ready: Option<Place>,
     /// Where its variables start.
@@ -271,7 +284,10 @@ impl Allocator<'_, '_> {
         if let Some(block) = body.and_then(|body| body.hook(HookKind::Tick)) {
             crate::hir::walk::expressions(block, &mut |expr| uses_dt |= expr.any(&|expr| expr.kind == ExprKind::Dt));
         }
-        let since = uses_dt.then(|| self.number(Some(part), "since", Width::I64));
+        let is_steady = service.top && service.source.deviation.is(0);
+        let period =
+            service.source.interval.number().filter(|period| uses_dt && is_steady && (1..=NEVER).contains(period));
+        let since = (uses_dt && period.is_none()).then(|| self.number(Some(part), "since", Width::I64));
         let variables = body.map_or(&[][..], |body| &body.variables);
         let lazy = variables.iter().any(|(_, value)| value.constant().is_none());
         let ready = lazy.then(|| self.lasting(|this| this.number(Some(part), "ready", Width::U8)));
@@ -281,6 +297,6 @@ impl Allocator<'_, '_> {
             let mut sink = Sink::new(Memory::new(&mut self.layout.state), &self.tree.program.codec);
             value.constant().into_iter().for_each(|known| sink.value(offset, value.ty.stored(), known));
         }
-        self.layout.services.push(ServiceLayout { deadline, since, ready, frame });
+        self.layout.services.push(ServiceLayout { deadline, since, period, ready, frame });
     }
 }

@@ -2,6 +2,7 @@
 
 use ramus_runtime::abi::task;
 use ramus_runtime::ir::Width;
+use ramus_runtime::schema::FieldKind;
 use rustc_hash::FxHashMap;
 
 use super::{Allocator, LaneLayout, frame_of};
@@ -82,15 +83,15 @@ impl Allocator<'_, '_> {
         // The steps before a cleanup share the part of their sequence, which may top a lane too.
         let owner = if top.source.origin == Origin::Steps { "steps" } else { "lane" };
         let mut field = |name, largest| self.number(Some(top.part), format!("{owner} {name}"), width_for(largest));
-        let fields = LaneLayout {
-            pause: top.contents.holds.then(|| [field("pausing", 1), field("pause", 4 * nodes.len() + 3)]),
-            stepped: tree.is_cleanup(lane).then(|| field("stepped", 2)),
-            request: field("request", 2 * nodes.len() + 1),
-            position: field("position", nodes.len()),
-            leaf: field("leaf", nodes.len()),
-            status: field("status", 0xff),
-        };
-        self.layout.lanes[lane.0 as usize] = fields;
+        let pause = top.contents.holds.then(|| [field("pausing", 1), field("pause", 4 * nodes.len() + 3)]);
+        let stepped = tree.is_cleanup(lane).then(|| field("stepped", 2));
+        let [request, position, leaf] =
+            [field("request", 2 * nodes.len() + 1), field("position", nodes.len()), field("leaf", nodes.len())];
+        let is_extern = |&node: &NodeId| matches!(tree[node].source.kind, NodeKind::Task(id, _) if self.mocks.body(tree.program, id).is_none());
+        const { assert!(task::RUN == 0 && task::STATUS == 4 && task::STATE == 5 && task::ARGS == 13) };
+        (lane == LaneId(0) || nodes.iter().any(is_extern)).then(|| self.take(task::STATUS));
+        let status = self.number(Some(top.part), format!("{owner} status"), Width::U8);
+        self.layout.lanes[lane.0 as usize] = LaneLayout { pause, stepped, request, position, leaf, status };
         let (start, outer) = (self.next, self.scope);
         let mut end = start;
         for (number, &node) in (1..).zip(nodes) {
@@ -110,8 +111,11 @@ impl Allocator<'_, '_> {
                     frame_of(program, id, body).into_iter().for_each(|(local, _)| _ = self.value(part, local))
                 }
                 None => {
-                    const { assert!(task::RUN == 1 && task::STATE == 5 && task::ARGS == 13) };
-                    self.number(Some(part), "run", Width::I32);
+                    // No other lane runs beside a task of the first, so its run is always the agent's last.
+                    if let lane @ LaneId(1..) = self.tree[node].lane {
+                        let run = self.layout.lanes[lane.0 as usize].run();
+                        self.name(Some(part), "run", run.offset, FieldKind::Number(run.width));
+                    }
                     self.number(Some(part), "state", Width::I64);
                     program[id].params.iter().for_each(|&param| _ = self.value(part, param));
                 }
