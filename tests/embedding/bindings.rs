@@ -116,11 +116,11 @@ pub trait Host {
 fn slot<H: Host + ?::core::marker::Sized>(external: u32, hook: ::ramus::Hook) -> ::ramus::glue::v2::Slot<H> {
     match (external, hook) {
         (0, ::ramus::Hook::Start) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::job(host, &frame.task(), frame.arg(), frame.out()) as i32 }),
-        (0, ::ramus::Hook::Tick) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::job_tick(host, &frame.task(), frame.arg(), frame.out()) as i32 }),
+        (0, ::ramus::Hook::Tick) => ::ramus::glue::v2::polled(|host: &mut H, mut frame| { Host::job_tick(host, &frame.task(), frame.arg(), frame.out()) as i32 }),
         (0, ::ramus::Hook::Abort) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::job_abort(host, &frame.task(), frame.arg(), frame.out()) as i32 }),
         (0, ::ramus::Hook::Message) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { frame.message().and_then(|message| Host::job_message(host, &frame.task(), message, frame.arg(), frame.out())).map_or(0, |status| status as i32) }),
         (1, ::ramus::Hook::Start) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::r#yield(host, &frame.task(), frame.arg(), frame.arg(), frame.arg()) as i32 }),
-        (1, ::ramus::Hook::Tick) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::yield_tick(host, &frame.task(), frame.arg(), frame.arg(), frame.arg()) as i32 }),
+        (1, ::ramus::Hook::Tick) => ::ramus::glue::v2::polled(|host: &mut H, mut frame| { Host::yield_tick(host, &frame.task(), frame.arg(), frame.arg(), frame.arg()) as i32 }),
         (1, ::ramus::Hook::Abort) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::yield_abort(host, &frame.task(), frame.arg(), frame.arg(), frame.arg()) as i32 }),
         (1, ::ramus::Hook::Message) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { frame.message().and_then(|message| Host::yield_message(host, &frame.task(), message, frame.arg(), frame.arg(), frame.arg())).map_or(0, |status| status as i32) }),
         (2, ::ramus::Hook::Enter) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { let dt = frame.service(); Host::sense_enter(host, frame.context(), frame.arg(), frame.out()); 0 }),

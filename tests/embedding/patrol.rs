@@ -158,11 +158,11 @@ pub trait Host {
 fn slot<H: Host + ?::core::marker::Sized>(external: u32, hook: ::ramus::Hook) -> ::ramus::glue::v2::Slot<H> {
     match (external, hook) {
         (0, ::ramus::Hook::Start) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::fight(host, &frame.task()) as i32 }),
-        (0, ::ramus::Hook::Tick) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::fight_tick(host, &frame.task()) as i32 }),
+        (0, ::ramus::Hook::Tick) => ::ramus::glue::v2::polled(|host: &mut H, mut frame| { Host::fight_tick(host, &frame.task()) as i32 }),
         (0, ::ramus::Hook::Abort) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::fight_abort(host, &frame.task()) as i32 }),
         (0, ::ramus::Hook::Message) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { frame.message().and_then(|message| match Payload::__offered(&frame, message) { ::core::option::Option::Some(message) => Host::fight_message_with(host, &frame.task(), message), _ => Host::fight_message(host, &frame.task(), message) }).map_or(0, |status| status as i32) }),
         (1, ::ramus::Hook::Start) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::rest(host, &frame.task()) as i32 }),
-        (1, ::ramus::Hook::Tick) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::rest_tick(host, &frame.task()) as i32 }),
+        (1, ::ramus::Hook::Tick) => ::ramus::glue::v2::polled(|host: &mut H, mut frame| { Host::rest_tick(host, &frame.task()) as i32 }),
         (1, ::ramus::Hook::Abort) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { Host::rest_abort(host, &frame.task()) as i32 }),
         (1, ::ramus::Hook::Message) => ::ramus::glue::v2::Slot::new(|host: &mut H, mut frame| { frame.message().and_then(|message| match Payload::__offered(&frame, message) { ::core::option::Option::Some(message) => Host::rest_message_with(host, &frame.task(), message), _ => Host::rest_message(host, &frame.task(), message) }).map_or(0, |status| status as i32) }),
         _ => ::ramus::glue::v2::absent(),
