@@ -100,8 +100,16 @@ fn fixture(folder: &str, script: &Path) -> Result<(), Failed> {
 }
 
 fn example(script: &Path) -> Result<(), Failed> {
-    for args in ["check FILE --deny-warnings", "fmt FILE --check", "run FILE"] {
-        succeeds(script, args)?;
+    succeeds(script, "check FILE --deny-warnings")?;
+    succeeds(script, "fmt FILE --check")?;
+    // One with several trees to choose from names each in the commands at its top.
+    let text = fs::read_to_string(script)?;
+    let trees: Vec<_> = text.split(" --tree ").skip(1).filter_map(|rest| rest.split_whitespace().next()).collect();
+    if trees.is_empty() {
+        succeeds(script, "run FILE")?;
+    }
+    for tree in trees {
+        succeeds(script, &format!("run FILE --tree {tree}"))?;
     }
     passes_tests(script)
 }

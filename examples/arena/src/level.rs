@@ -5,7 +5,7 @@ use glam::{Vec2, vec2};
 use landmass::{NavigationMesh, ValidNavigationMesh, XY};
 
 pub const SIZE: Vec2 = vec2(9600.0, 6000.0);
-/// Of the player and of every minion.
+/// Of the player and of every agent.
 pub const RADIUS: f32 = 40.0;
 
 #[derive(Clone, Copy)]

@@ -1,4 +1,4 @@
-//! The bodies of the player and the minions, and the game's side of the script's externs.
+//! The bodies of the player and the agents, and how they walk.
 
 use std::sync::Arc;
 
@@ -7,14 +7,14 @@ use landmass::{
     Agent, AgentState, Archipelago, ArchipelagoOptions, Character, CharacterId, FromAgentRadius, Island,
     TargetReachedCondition, Transform, XY,
 };
-use ramus::{Context, Entity, Outcome, Status, Task, TaskHandle, Vec3};
+use ramus::{Entity, Outcome, Status, Task, TaskHandle, Vec3};
 
 use crate::level::{Level, RADIUS};
 
-/// Minions are the entities from 1 on.
+/// Agents are the entities from 1 on.
 pub const PLAYER: Entity = Entity(0);
 const PLAYER_SPEED: f32 = 1100.0;
-const MINION_SPEED: f32 = 600.0;
+const AGENT_SPEED: f32 = 600.0;
 
 pub struct World {
     pub level: Level,
@@ -26,7 +26,13 @@ pub struct World {
 struct Body {
     agent: landmass::AgentId,
     /// The `MoveTo` that is running, and its goal.
-    walk: Option<(TaskHandle, Entity)>,
+    walk: Option<(TaskHandle, Goal)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Goal {
+    Entity(Entity),
+    Place(Vec2),
 }
 
 impl World {
@@ -44,9 +50,8 @@ impl World {
         Self { level, navigation, player, bodies: Vec::new() }
     }
 
-    pub fn add_minion(&mut self, place: Vec2) -> Entity {
-        let agent =
-            self.navigation.add_agent(Agent::create(place, Vec2::ZERO, RADIUS, MINION_SPEED, 1.2 * MINION_SPEED));
+    pub fn add_body(&mut self, place: Vec2) -> Entity {
+        let agent = self.navigation.add_agent(Agent::create(place, Vec2::ZERO, RADIUS, AGENT_SPEED, 1.2 * AGENT_SPEED));
         self.bodies.push(Body { agent, walk: None });
         Entity(self.bodies.len() as u64)
     }
@@ -60,8 +65,41 @@ impl World {
         place.unwrap_or_default()
     }
 
-    pub fn is_walking(&self, minion: Entity) -> bool {
-        self.body(minion).is_some_and(|body| body.walk.is_some())
+    pub fn is_walking(&self, entity: Entity) -> bool {
+        self.body(entity).is_some_and(|body| body.walk.is_some())
+    }
+
+    /// Moves an entity at once.
+    pub fn put(&mut self, entity: Entity, place: Vec2) {
+        match entity {
+            PLAYER => self.player().position = place,
+            _ => self.agent(entity.0 as usize - 1).position = place,
+        }
+    }
+
+    /// Navigation does the walking, so the task needs no ticks. It ends with `gap` between two bodies at the goal.
+    pub fn walk(&mut self, task: &Task, goal: Goal, gap: f32) -> Status {
+        let body = task.entity().0 as usize - 1;
+        // In a parallel, a script can ask for two walks at once. The later one wins.
+        if let Some((earlier, _)) = self.bodies[body].walk.replace((task.handle(), goal)) {
+            task.finish(earlier, Outcome::Failure);
+        }
+        self.agent(body).target_reached_condition = TargetReachedCondition::Distance(Some(gap + 2.0 * RADIUS));
+        Status::Waiting
+    }
+
+    pub fn halt(&mut self, task: &Task) -> Status {
+        self.bodies[task.entity().0 as usize - 1].walk.take_if(|(walk, _)| *walk == task.handle());
+        Status::Failure
+    }
+
+    /// The nearest place where one can stand, if there is one within `reach`.
+    pub fn floor_near(&self, place: Vec2, reach: f32) -> Option<Vec2> {
+        self.navigation.sample_point(place, &reach).ok().map(|nearest| nearest.point())
+    }
+
+    fn player(&mut self) -> &mut Character<XY> {
+        self.navigation.get_character_mut(self.player).expect("the player is never removed")
     }
 
     fn body(&self, entity: Entity) -> Option<&Body> {
@@ -74,17 +112,19 @@ impl World {
 
     /// Where a step from a place ends. One into a wall slides along it.
     fn slide(&self, from: Vec2, step: Vec2) -> Vec2 {
-        self.navigation.sample_point(from + step, &RADIUS).map_or(from, |nearest| nearest.point())
+        self.floor_near(from + step, RADIUS).unwrap_or(from)
     }
 
     /// Moves everyone, and gives the walks that are over.
     pub fn step(&mut self, steering: Vec2, dt: f32) -> Vec<(TaskHandle, Outcome)> {
         let velocity = steering.normalize_or_zero() * PLAYER_SPEED;
         let position = self.slide(self.place(PLAYER), velocity * dt);
-        *self.navigation.get_character_mut(self.player).expect("the player is never removed") =
-            Character { position, velocity, radius: RADIUS };
+        *self.player() = Character { position, velocity, radius: RADIUS };
         for body in 0..self.bodies.len() {
-            self.agent(body).current_target = self.bodies[body].walk.map(|(_, goal)| self.place(goal));
+            self.agent(body).current_target = self.bodies[body].walk.map(|(_, goal)| match goal {
+                Goal::Entity(entity) => self.place(entity),
+                Goal::Place(place) => place,
+            });
         }
         self.navigation.update(dt);
 
@@ -101,33 +141,6 @@ impl World {
     }
 }
 
-impl crate::script::Host for World {
-    fn position(&mut self, _: &Context, of: Entity) -> Vec3 {
-        let Vec2 { x, y } = self.place(of);
-        Vec3 { x, y, z: 0.0 }
-    }
-
-    fn line_of_sight(&mut self, cx: &Context, to: Entity) -> bool {
-        self.level.is_visible(self.place(cx.entity()), self.place(to))
-    }
-
-    /// Navigation does the walking, so the task needs no ticks. `radius` is the gap between the two bodies.
-    fn move_to(&mut self, task: &Task, goal: Entity, radius: f32) -> Status {
-        let body = task.entity().0 as usize - 1;
-        // In a parallel, a script can ask for two walks at once. The later one wins.
-        if let Some((earlier, _)) = self.bodies[body].walk.replace((task.handle(), goal)) {
-            task.finish(earlier, Outcome::Failure);
-        }
-        self.agent(body).target_reached_condition = TargetReachedCondition::Distance(Some(radius + 2.0 * RADIUS));
-        Status::Waiting
-    }
-
-    fn move_to_abort(&mut self, task: &Task, _: Entity, _: f32) -> Status {
-        self.bodies[task.entity().0 as usize - 1].walk.take_if(|(walk, _)| *walk == task.handle());
-        Status::Failure
-    }
-
-    fn log(&mut self, cx: &Context, line: &str) {
-        println!("minion {}: {line}", cx.entity().0);
-    }
+pub fn to_script(Vec2 { x, y }: Vec2) -> Vec3 {
+    Vec3 { x, y, z: 0.0 }
 }

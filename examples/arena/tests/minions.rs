@@ -1,11 +1,12 @@
-//! The game without its window.
+//! The first level without its window.
 
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use arena::FRAME;
 use arena::level::{Level, RADIUS, Wall};
+use arena::minions::{Game, SCRIPT};
 use arena::world::PLAYER;
-use arena::{FRAME, Game, SCRIPT};
 use glam::{Vec2, vec2};
 use ramus::Entity;
 
