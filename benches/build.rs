@@ -1,4 +1,5 @@
 fn main() {
     ramus::build_bindings("trees/guard.bt");
+    ramus::build_bindings("trees/mixed.bt");
     ramus::build_bindings("trees/churn.bt");
 }

@@ -2,13 +2,20 @@
 
 use std::time::Duration;
 
-use ramus::{Compiler, Context, Crowd, Engine, Entity, NeedsNoArguments, Out, Outcome, Status, Task, TaskHandle};
+use ramus::{
+    AgentId, Bindings, Compiler, Context, Crowd, Engine, Entity, NeedsNoArguments, Out, Outcome, Status, Task,
+    TaskHandle,
+};
 
 use crate::world::{Body, Ring, bodies};
 use crate::{DT, System, alloc};
 
 pub mod guard {
     ramus::include_bindings!("guard");
+}
+
+mod mixed {
+    ramus::include_bindings!("mixed");
 }
 
 mod churn {
@@ -25,6 +32,7 @@ pub fn crowd<T: NeedsNoArguments>(script: &str, engine: Engine, count: usize) ->
 }
 
 pub const GUARD: &str = include_str!("../trees/guard.bt");
+pub const MIXED: &str = include_str!("../trees/mixed.bt");
 
 /// The host for the agents from `first` on.
 pub struct Game<'a, const SLEEP: bool> {
@@ -38,16 +46,21 @@ impl<const SLEEP: bool> Game<'_, SLEEP> {
     fn body(&mut self, cx: &Context) -> &mut Body {
         &mut self.bodies[(cx.entity().0 - self.first) as usize]
     }
-}
 
-impl<const SLEEP: bool> guard::Host for Game<'_, SLEEP> {
-    #[inline]
-    fn perceive(&mut self, cx: &Context, _: Duration, health: Out<i32>, distance: Out<i32>, visible: Out<bool>) {
+    #[inline(always)]
+    fn sense(&mut self, cx: &Context, health: Out<i32>, distance: Out<i32>, visible: Out<bool>) {
         if let Some(senses) = self.body(cx).perceive() {
             health.set(senses.health);
             distance.set(senses.distance);
             visible.set(senses.visible);
         }
+    }
+}
+
+impl<const SLEEP: bool> guard::Host for Game<'_, SLEEP> {
+    #[inline]
+    fn perceive(&mut self, cx: &Context, _: Duration, health: Out<i32>, distance: Out<i32>, visible: Out<bool>) {
+        self.sense(cx, health, distance, visible);
     }
 
     #[inline]
@@ -80,22 +93,85 @@ impl<const SLEEP: bool> guard::Host for Game<'_, SLEEP> {
     }
 }
 
-pub struct Guards<const SLEEP: bool> {
-    crowd: Crowd<guard::Main>,
+/// Each of the four counts down in steps of its own size, so that the optimiser cannot merge their hooks.
+macro_rules! latent_tasks {
+    ($($step:literal: $start:ident, $tick:ident, $abort:ident;)*) => {$(
+        #[inline]
+        fn $start(&mut self, task: &Task, id: i32) -> Status {
+            task.set_state(u64::from(self.body(task).latent(id)) * $step);
+            Status::Running
+        }
+
+        #[inline]
+        fn $tick(&mut self, task: &Task, _: i32) -> Status {
+            task.set_state(task.state() - $step);
+            if task.state() == 0 { Status::Success } else { Status::Running }
+        }
+
+        #[inline]
+        fn $abort(&mut self, task: &Task, id: i32) -> Status {
+            guard::Host::latent_abort(self, task, id)
+        }
+    )*};
+}
+
+impl<const SLEEP: bool> mixed::Host for Game<'_, SLEEP> {
+    #[inline]
+    fn perceive(&mut self, cx: &Context, _: Duration, health: Out<i32>, distance: Out<i32>, visible: Out<bool>) {
+        self.sense(cx, health, distance, visible);
+    }
+
+    #[inline]
+    fn instant(&mut self, task: &Task, id: i32) -> Status {
+        guard::Host::instant(self, task, id)
+    }
+
+    latent_tasks! {
+        1: walk, walk_tick, walk_abort;
+        2: turn, turn_tick, turn_abort;
+        3: climb, climb_tick, climb_abort;
+        4: work, work_tick, work_abort;
+    }
+}
+
+pub type Mixed = Guards<false, mixed::Main>;
+
+/// What else happens to a crowd in each frame.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extra {
+    Nothing,
+    /// One agent gets one.
+    Message,
+    /// One agent's is taken.
+    Trace,
+}
+
+pub struct Guards<const SLEEP: bool, T = guard::Main> {
+    crowd: Crowd<T>,
+    extra: Extra,
+    /// One in the middle.
+    chosen: AgentId,
     bodies: Vec<Body>,
     ring: Ring<TaskHandle>,
     bytes: usize,
 }
 
-impl<const SLEEP: bool> Guards<SLEEP> {
-    pub fn new(engine: Engine, count: usize) -> Self {
-        let (crowd, bytes) = crowd(GUARD, engine, count);
-        Self { crowd, bodies: bodies(count), ring: Ring::new(count), bytes }
+impl<const SLEEP: bool, T: NeedsNoArguments> Guards<SLEEP, T> {
+    pub fn new(script: &str, engine: Engine, count: usize, extra: Extra) -> Self {
+        let (mut crowd, bytes) = crowd(script, engine, count);
+        let chosen = crowd.agents().nth(count / 2).expect("there are agents");
+        crowd.trace(chosen, extra == Extra::Trace).expect("it is alive");
+        Self { crowd, extra, chosen, bodies: bodies(count), ring: Ring::new(count), bytes }
     }
 }
 
-impl<const SLEEP: bool> System for Guards<SLEEP> {
+impl<const SLEEP: bool, T: for<'a> Bindings<Game<'a, SLEEP>>> System for Guards<SLEEP, T> {
     fn frame(&mut self) {
+        match self.extra {
+            Extra::Nothing => {}
+            Extra::Message => self.crowd.send_by_name(self.chosen, "Ping").expect("the script has it"),
+            Extra::Trace => _ = std::hint::black_box(self.crowd.take_events()),
+        }
         // The handle of a task that was aborted is refused.
         self.ring.advance().for_each(|handle| _ = self.crowd.finish(handle, Outcome::Success));
         self.crowd.tick(&mut Game::<SLEEP> { bodies: &mut self.bodies, first: 0, ring: &mut self.ring }, DT);

@@ -2,30 +2,51 @@
 
 use ramus::Engine;
 
+use crate::crowds::{self, Extra, GUARD, MIXED};
 use crate::results::{Row, interleaved};
-use crate::{System, alloc, crowds, fsm};
+use crate::{System, alloc, fsm};
 
-const WORKLOADS: [&str; 3] = ["guard-poll", "guard-sleep", "churn"];
-/// How many of the systems are not peers. They come first.
-const OURS: usize = 3;
+const WORKLOADS: [&str; 4] = ["guard-poll", "guard-mixed", "guard-sleep", "churn"];
 
-fn systems(workload: &str, size: usize) -> Vec<(&'static str, Box<dyn System>)> {
-    let ramus = |engine| -> Box<dyn System> {
+type Systems = Vec<(&'static str, Box<dyn System>)>;
+
+/// The state machine, then Ramus in all its forms.
+fn ours(workload: &str, size: usize) -> Systems {
+    let ramus = |engine, extra| -> Box<dyn System> {
         match workload {
-            "guard-poll" => Box::new(crowds::Guards::<false>::new(engine, size)),
-            "guard-sleep" => Box::new(crowds::Guards::<true>::new(engine, size)),
+            "guard-poll" => Box::new(crowds::Guards::<false>::new(GUARD, engine, size, extra)),
+            "guard-mixed" => Box::new(crowds::Mixed::new(MIXED, engine, size, extra)),
+            "guard-sleep" => Box::new(crowds::Guards::<true>::new(GUARD, engine, size, extra)),
             _ => Box::new(crowds::Churn::new(engine, size)),
         }
     };
     let fsm: Box<dyn System> = match workload {
         "guard-poll" => Box::new(fsm::Guards::<false>::new(size)),
+        "guard-mixed" => Box::new(fsm::Guards::<false, true>::new(size)),
         "guard-sleep" => Box::new(fsm::Guards::<true>::new(size)),
         _ => Box::new(fsm::Churn::new(size)),
     };
-    let ours = [("fsm", fsm), ("jit", ramus(Engine::Jit)), ("interp", ramus(Engine::Interpreter))].into_iter();
+    let mut all = vec![
+        ("fsm", fsm),
+        ("jit", ramus(Engine::Jit, Extra::Nothing)),
+        ("interp", ramus(Engine::Interpreter, Extra::Nothing)),
+    ];
+    if workload == "guard-poll" {
+        all.extend([
+            ("jit+message", ramus(Engine::Jit, Extra::Message)),
+            ("jit+trace", ramus(Engine::Jit, Extra::Trace)),
+        ]);
+    }
+    all
+}
+
+/// With how many of them are ours, which come first.
+fn systems(workload: &str, size: usize) -> (Systems, usize) {
+    let all = ours(workload, size).into_iter();
+    let count = all.len();
     #[cfg(feature = "peers")]
-    let ours = ours.chain(crate::peers::systems(workload, size));
-    ours.collect()
+    let all = all.chain(crate::peers::systems(workload, size));
+    (all.collect(), count)
 }
 
 /// The sum of the task starts, and one checksum for all agents.
@@ -35,9 +56,9 @@ pub fn totals(bodies: &[crate::world::Body]) -> (u64, u32) {
 }
 
 /// Ramus must do exactly what the state machine does, and a peer about as much.
-fn assert_fair(rows: &[Row]) {
-    for row in rows {
-        if matches!(row.system, "jit" | "interp") {
+fn assert_fair(rows: &[Row], ours: usize) {
+    for (index, row) in rows.iter().enumerate() {
+        if index < ours {
             assert_eq!(
                 (row.starts, row.checksum),
                 (rows[0].starts, rows[0].checksum),
@@ -58,23 +79,26 @@ fn assert_fair(rows: &[Row]) {
 }
 
 fn measure(workload: &'static str, size: usize, rounds: usize, frames: usize) -> Vec<Row> {
-    let mut systems = systems(workload, size);
+    let (mut systems, ours) = systems(workload, size);
     // The peers take up to thousands of times as long, so they are timed over fewer frames. What the systems did is
     // therefore compared after the warm-up, which `churn` hardly needs.
     let (warm_up, few) =
         if workload == "churn" { (15, frames.div_ceil(100)) } else { (300, frames.div_ceil(150) * 15) };
-    let frames = |index| if index < OURS { frames } else { few };
+    let frames = |index| if index < ours { frames } else { few };
     let mut done = Vec::new();
     for (name, system) in &mut systems {
         (0..warm_up).for_each(|_| system.frame());
         done.push(totals(&system.bodies()));
-        if done.len() <= OURS {
+        if done.len() <= ours {
             let allocations = alloc::calls(|| (0..30).for_each(|_| system.frame()));
-            assert!(allocations == 0 || *name == "fsm", "{name} allocates in a tick of {workload}");
+            assert!(
+                allocations == 0 || matches!(*name, "fsm" | "jit+trace"),
+                "{name} allocates in a tick of {workload}"
+            );
         }
     }
     let times = interleaved(systems.len(), rounds, |index| (0..frames(index)).for_each(|_| systems[index].1.frame()));
-    let ends: Vec<_> = systems[..OURS].iter_mut().map(|(_, system)| totals(&system.bodies())).collect();
+    let ends: Vec<_> = systems[..ours].iter_mut().map(|(_, system)| totals(&system.bodies())).collect();
     assert!(ends.iter().all(|end| *end == ends[0]), "Ramus and the state machine drift apart on {workload}: {ends:?}");
     let row = |index: usize| {
         let ((system, running), (starts, checksum)) = (&systems[index], done[index]);
@@ -90,7 +114,7 @@ fn measure(workload: &'static str, size: usize, rounds: usize, frames: usize) ->
         }
     };
     let rows: Vec<Row> = (0..systems.len()).map(row).collect();
-    assert_fair(&rows);
+    assert_fair(&rows, ours);
     rows
 }
 
@@ -128,7 +152,7 @@ pub fn run(sizes: &[usize]) -> Vec<Row> {
 /// Runs one `WORKLOAD:SYSTEM` alone, for a profiler.
 pub fn spin(which: &str) -> Vec<Row> {
     let (workload, wanted) = which.split_once(':').unwrap_or_default();
-    for (_, mut system) in systems(workload, 10_000).into_iter().filter(|(name, _)| *name == wanted) {
+    for (_, mut system) in systems(workload, 10_000).0.into_iter().filter(|(name, _)| *name == wanted) {
         (0..3000).for_each(|_| system.frame());
     }
     Vec::new()

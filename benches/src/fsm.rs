@@ -16,8 +16,8 @@ struct Hooks {
     instant: fn(&mut Game, usize, i32),
     /// Gets the agent's slot and the task's run, and gives its frames.
     latent: fn(&mut Game, usize, i32, u32) -> u32,
-    /// Says whether the task is over.
-    tick: fn(&mut u32) -> bool,
+    /// Each says whether the task is over. Only `guard-mixed` uses more than the first.
+    tick: [fn(&mut u32) -> bool; 4],
     abort: fn(&mut Game, usize, i32),
     perceive: fn(&mut Game, usize, &mut Senses) -> bool,
 }
@@ -52,7 +52,15 @@ struct Guard {
     finished: bool,
 }
 
-pub struct Guards<const SLEEP: bool> {
+fn count_down<const STEP: u32>(left: &mut u32) -> bool {
+    *left -= STEP;
+    *left == 0
+}
+
+/// For each state, which of the four externs of `guard-mixed` it runs.
+const EXTERNS: [u8; 16] = [0, 0, 0, 1, 0, 2, 0, 3, 0, 0, 1, 2, 0, 0, 0, 0];
+
+pub struct Guards<const SLEEP: bool, const MIXED: bool = false> {
     guards: Vec<Guard>,
     wakes: Vec<u32>,
     game: Game,
@@ -61,7 +69,7 @@ pub struct Guards<const SLEEP: bool> {
     bytes: usize,
 }
 
-impl<const SLEEP: bool> Guards<SLEEP> {
+impl<const SLEEP: bool, const MIXED: bool> Guards<SLEEP, MIXED> {
     pub fn new(count: usize) -> Self {
         let senses = || Senses { health: 64, distance: 255, visible: false };
         let guard = |_| Guard {
@@ -85,10 +93,7 @@ impl<const SLEEP: bool> Guards<SLEEP> {
                 }
                 frames
             },
-            tick: |left| {
-                *left -= 1;
-                *left == 0
-            },
+            tick: [count_down::<1>, count_down::<2>, count_down::<3>, count_down::<4>],
             abort: |game, slot, id| game.bodies[slot].abort(id),
             perceive: |game, slot, senses| game.bodies[slot].perceive().map(|new| *senses = new).is_some(),
         });
@@ -96,7 +101,7 @@ impl<const SLEEP: bool> Guards<SLEEP> {
     }
 }
 
-struct Turn<'a, const SLEEP: bool> {
+struct Turn<'a, const SLEEP: bool, const MIXED: bool> {
     guard: &'a mut Guard,
     game: &'a mut Game,
     hooks: &'a Hooks,
@@ -104,7 +109,12 @@ struct Turn<'a, const SLEEP: bool> {
     now: u32,
 }
 
-impl<const SLEEP: bool> Turn<'_, SLEEP> {
+impl<const SLEEP: bool, const MIXED: bool> Turn<'_, SLEEP, MIXED> {
+    #[inline(always)]
+    fn external(state: State) -> usize {
+        if MIXED { usize::from(EXTERNS[state as usize]) % 4 } else { 0 }
+    }
+
     fn wanted(&self) -> u8 {
         let Senses { health, distance, visible } = self.guard.senses;
         if health < 16 {
@@ -122,9 +132,9 @@ impl<const SLEEP: bool> Turn<'_, SLEEP> {
         self.guard.runs += 1;
         let frames = (self.hooks.latent)(self.game, self.slot, state as i32, self.guard.runs);
         (self.guard.state, self.guard.left, self.guard.finished) =
-            (state, if SLEEP { self.guard.runs } else { frames }, false);
+            (state, if SLEEP { self.guard.runs } else { frames * (Self::external(state) as u32 + 1) }, false);
         if !SLEEP {
-            (self.hooks.tick)(&mut self.guard.left);
+            self.hooks.tick[Self::external(state)](&mut self.guard.left);
         }
     }
 
@@ -182,7 +192,7 @@ impl<const SLEEP: bool> Turn<'_, SLEEP> {
             State::Fresh => return self.enter(),
             _ if waits => self.now >= self.guard.left,
             _ if SLEEP => self.guard.finished,
-            _ => (self.hooks.tick)(&mut self.guard.left),
+            _ => self.hooks.tick[Self::external(state)](&mut self.guard.left),
         };
         if over {
             self.go_on();
@@ -190,7 +200,7 @@ impl<const SLEEP: bool> Turn<'_, SLEEP> {
     }
 }
 
-impl<const SLEEP: bool> System for Guards<SLEEP> {
+impl<const SLEEP: bool, const MIXED: bool> System for Guards<SLEEP, MIXED> {
     fn frame(&mut self) {
         self.now += DT_MS;
         let Self { guards, wakes, game, hooks, now, .. } = self;
@@ -198,7 +208,7 @@ impl<const SLEEP: bool> System for Guards<SLEEP> {
             return guards
                 .iter_mut()
                 .enumerate()
-                .for_each(|(slot, guard)| Turn::<SLEEP> { guard, game, hooks, slot, now: *now }.run());
+                .for_each(|(slot, guard)| Turn::<SLEEP, MIXED> { guard, game, hooks, slot, now: *now }.run());
         }
         for (slot, run) in game.ring.advance() {
             let guard = &mut guards[slot as usize];
@@ -212,7 +222,7 @@ impl<const SLEEP: bool> System for Guards<SLEEP> {
                 let bit = due.trailing_zeros() as usize;
                 due &= due - 1;
                 let (slot, guard) = (group * 64 + bit, &mut guards[group * 64 + bit]);
-                Turn::<SLEEP> { guard, game, hooks, slot, now: *now }.run();
+                Turn::<SLEEP, MIXED> { guard, game, hooks, slot, now: *now }.run();
                 wakes[bit] = match guard.state {
                     State::Fresh => 0,
                     State::Rest | State::Linger => guard.left.min(guard.perceive_at),

@@ -31,7 +31,14 @@ fn run_still_writes_all_that_version_1_holds() {
     let args = "run recording.bt --agents 2 --ticks 16 --send Go@0.3s --set hurt=true@1s --format log --record r.jsonl";
     let run = project.run(&args.split(' ').collect::<Vec<_>>());
     assert_eq!((run.status, &*run.out), (0, "11 flees\n11 flees\n"));
-    assert_eq!(lines(&project.read("r.jsonl")), lines(VERSION_1));
+    // The sample has another agent's write later in its tick, where the agent learnt of it.
+    let apart = |recording| {
+        lines(recording)
+            .into_iter()
+            .partition::<Vec<_>, _>(|line| line["type"] == "write" && line["writes"][0]["entity"].is_string())
+    };
+    let recorded = project.read("r.jsonl");
+    assert_eq!(apart(&recorded), apart(VERSION_1));
 }
 
 #[test]

@@ -10,6 +10,8 @@ use crate::{DT_MS, System};
 pub fn systems(workload: &str, size: usize) -> Vec<(&'static str, Box<dyn System>)> {
     match workload {
         "guard-poll" => vec![("bonsai-bt", bonsai::guards(size)), ("bevy_behave", behave::guards::<false>(size))],
+        // To the peers it is `guard-poll`: they tell their tasks apart in any case.
+        "guard-mixed" => Vec::new(),
         // bonsai-bt can only poll.
         "guard-sleep" => vec![("bonsai-bt", bonsai::guards(size)), ("bevy_behave", behave::guards::<true>(size))],
         _ => vec![
