@@ -68,6 +68,32 @@ fn keys_whose_name_or_type_changed_are_dropped_and_named() {
 }
 
 #[test]
+fn each_agent_keeps_its_values_wherever_the_keys_move() {
+    let script = |keys| {
+        let types = "enum E { X, Y } struct P { e: E = E.Y  n: int } struct Q { w: name }";
+        compile_str(&format!(
+            "{types} blackboard B {{ {keys} }} tree Main uses B {{ do {{
+            a += 1  p.n = a  q.w = w  l.push(a)  o = 2.5 }} }}"
+        ))
+    };
+    let mut crowd = script("a: int  p: P  q: Q  w: name  l: list<int, 4>  o: float?").unwrap().crowd("Main").unwrap();
+    let agents = [0, 1, 2].map(|number| {
+        let agent = crowd.spawn(Entity(number), &[]).unwrap();
+        crowd.set_by_name(agent, "w", &Value::Name(format!("word {}", 9 - number).into())).unwrap();
+        crowd.tick(&mut (), FRAME);
+        agent
+    });
+    crowd.remove(&mut (), agents[0]).unwrap();
+    let values = |crowd: &Crowd| {
+        ["a", "p", "q", "w", "l", "o"].map(|key| [1, 2].map(|index| crowd.get_by_name(agents[index], key).unwrap()))
+    };
+    let before = values(&crowd);
+    let moved = script("o: float?  new: name = \"new\"  l: list<int, 4>  w: name  a: int  p: P  q: Q").unwrap();
+    assert!(crowd.reload(&mut (), &moved).unwrap().dropped_keys().is_empty());
+    assert_eq!(values(&crowd), before);
+}
+
+#[test]
 fn a_program_that_does_not_fit_changes_nothing() {
     let (mut crowd, mut game, [_]) = resting();
     assert_eq!(kind(crowd.reload(&mut game, &program(&[("tree Main", "tree Other")]))), Some(ErrorKind::UnknownName));

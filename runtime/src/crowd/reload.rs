@@ -90,9 +90,7 @@ pub(super) fn reload<T: Bindings<H>, H: ?Sized>(
     }
     let panic = obey::obey(crowds, host);
     let load = |(crowd, (image, _)): (&Crowd<T>, &(Arc<Image>, Link))| {
-        let (old, new) = (crowd.schema(), image.schema());
-        let load = || crowd.load(image.clone(), &crowd.save(old.fingerprint == new.fingerprint), &crowd.save_squads());
-        (!has_same_blocks(old, new)).then(load).transpose()
+        (!has_same_blocks(crowd.schema(), image.schema())).then(|| crowd.carry_to(image)).transpose()
     };
     let carried = crowds.iter().zip(&new).map(load).collect::<Result<Vec<_>, _>>().map(|loaded| {
         let unchanged = crowds.iter_mut().zip(new).zip(&loaded).filter(|(_, loaded)| loaded.is_none());

@@ -11,7 +11,7 @@ use crate::engine::image::Image;
 use crate::error::Error;
 use crate::ids::AgentId;
 use crate::snapshot::format::{SavedAgent, SavedCrowd, SavedLoneAgent, SavedSquads, Shape, damaged};
-use crate::snapshot::{AgentSnapshot, Carried, Loader, Saver, Sealed, Snapshot, Waiting};
+use crate::snapshot::{AgentSnapshot, Carried, Loader, Saver, Sealed, Snapshot, Verbatim, Waiting};
 use crate::state::{Memory, Source, tokens};
 use crate::value::Base;
 
@@ -29,7 +29,7 @@ impl<T> Crowd<T> {
     /// Saves the whole crowd: its clock, its shared keys, and every agent with its timers, running tasks and
     /// waiting messages.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot(Sealed::new(self.save(true)))
+        Snapshot(Sealed::new(self.save()))
     }
 
     /// Replaces all agents with those of a snapshot. No hook runs, for the old agents or the new.
@@ -46,7 +46,8 @@ impl<T> Crowd<T> {
     pub fn snapshot_agent(&self, agent: AgentId) -> Result<AgentSnapshot, Error> {
         let squad = self.squads.roster.of(self.slots.find(agent)?);
         let (shape, shared) = (Shape::of(self.schema()), self.saver(squad).shared_keys());
-        Ok(AgentSnapshot(Sealed::new(SavedLoneAgent { shape, shared, agent: self.save_agent(agent, true) })))
+        let agent = self.save_agent(agent, true, &Verbatim::default());
+        Ok(AgentSnapshot(Sealed::new(SavedLoneAgent { shape, shared, agent })))
     }
 
     /// Adds a saved agent under a new id, without running a hook. Its own clock goes on from where it was, and
@@ -81,9 +82,9 @@ impl<T> Crowd<T> {
         Saver { schema: self.schema(), codec: &self.codec, shared: self.squads.block(squad) }
     }
 
-    fn save_agent(&self, agent: AgentId, whole: bool) -> SavedAgent {
+    fn save_agent(&self, agent: AgentId, whole: bool, but: &Verbatim) -> SavedAgent {
         let saver = self.saver(self.squads.roster.of(agent.slot()));
-        let mut saved = saver.agent(self.slots.state(agent.slot()), self.age(agent.slot()), whole);
+        let mut saved = saver.agent(self.slots.state(agent.slot()), self.age(agent.slot()), whole, but);
         for PendingMessage { message, from, start, .. } in self.inbox.of(agent) {
             let (name, payload) = (&self.schema().messages[message as usize], self.schema().payloads[message as usize]);
             let args = payload.map(|ty| Source::new(self.inbox.payloads(), start, &self.codec).value(ty));
@@ -92,8 +93,23 @@ impl<T> Crowd<T> {
         saved
     }
 
+    pub(super) fn save(&self) -> SavedCrowd {
+        self.save_some(true, &Verbatim::default())
+    }
+
+    /// This crowd as it is under other code.
+    pub(super) fn carry_to(&self, image: &Arc<Image>) -> Result<Loaded<T>, Error> {
+        let (old, new) = (self.schema(), image.schema());
+        let verbatim = Verbatim::between(old, new);
+        let saved = self.save_some(old.fingerprint == new.fingerprint, &verbatim);
+        let mut loaded = self.load(image.clone(), &saved, &self.save_squads())?;
+        let Slots { states, stride, .. } = &mut loaded.crowd.slots;
+        (0..).zip(states.chunks_exact_mut(*stride)).for_each(|(slot, new)| verbatim.copy(self.slots.state(slot), new));
+        Ok(loaded)
+    }
+
     /// Without `whole`, it saves only what outlives a change of the tree.
-    pub(super) fn save(&self, whole: bool) -> SavedCrowd {
+    fn save_some(&self, whole: bool, but: &Verbatim) -> SavedCrowd {
         SavedCrowd {
             shape: Shape::of(self.schema()),
             clock: self.clock,
@@ -103,7 +119,7 @@ impl<T> Crowd<T> {
             shared: self.saver(OWN).shared_keys(),
             generations: self.slots.generations.clone(),
             free: self.slots.free.clone(),
-            agents: self.agents().map(|agent| self.save_agent(agent, whole)).collect(),
+            agents: self.agents().map(|agent| self.save_agent(agent, whole, but)).collect(),
         }
     }
 

@@ -37,6 +37,13 @@ fn places(names: &[String]) -> HashMap<&str, u32> {
     names.iter().map(String::as_str).zip(0..).collect()
 }
 
+/// For each old key, the new one.
+pub(super) fn match_keys(old: &Shape, new: &Shape) -> Vec<Option<u32>> {
+    let declared: Vec<_> = new.keys.iter().map(|key| without_capacities(key)).collect();
+    let keys = places(&declared);
+    old.keys.iter().map(|key| keys.get(&*without_capacities(key)).copied()).collect()
+}
+
 impl<'a> Loader<'a> {
     pub fn new(schema: &'a Schema, codec: &'a Codec, saved: &'a Shape) -> Result<Self, Error> {
         if saved.tree != schema.tree {
@@ -45,9 +52,7 @@ impl<'a> Loader<'a> {
             return Err(Error::new(ErrorKind::Mismatch, message));
         }
         let shape = Shape::of(schema);
-        let declared: Vec<_> = shape.keys.iter().map(|key| without_capacities(key)).collect();
-        let (keys, fields) = (places(&declared), places(&saved.fields));
-        let keys: Vec<_> = saved.keys.iter().map(|key| keys.get(&*without_capacities(key)).copied()).collect();
+        let (keys, fields) = (match_keys(saved, &shape), places(&saved.fields));
         let find = |name: &String| fields.get(&**name).copied();
         let fields = (saved.fingerprint == schema.fingerprint).then(|| shape.fields.iter().map(find).collect());
         let dropped = (0..).zip(&keys).filter(|(_, key)| key.is_none()).map(|(index, _)| index).collect();

@@ -6,6 +6,7 @@ pub(crate) mod format;
 mod load;
 mod messages;
 mod save;
+mod verbatim;
 
 use std::fmt;
 
@@ -15,6 +16,7 @@ pub(crate) use envelope::Sealed;
 pub(crate) use load::Loader;
 pub(crate) use messages::Waiting;
 pub(crate) use save::Saver;
+pub(crate) use verbatim::Verbatim;
 
 use format::{SavedCrowd, SavedLoneAgent, SavedPopulation};
 

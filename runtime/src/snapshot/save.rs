@@ -1,7 +1,7 @@
 //! An agent's block to named cells.
 
-use super::cells;
 use super::format::{Cell, Cells, SavedAgent, Shape};
+use super::{Verbatim, cells};
 use crate::abi::flag::{FAULTED, PAUSED};
 use crate::abi::header;
 use crate::place::Width;
@@ -61,19 +61,20 @@ pub(crate) struct Saver<'a> {
 
 impl Saver<'_> {
     pub fn shared_keys(&self) -> Cells {
-        self.keys(self.shared, true)
+        self.keys(self.shared, true, &Verbatim::default())
     }
 
-    fn keys(&self, bytes: &[u8], shared: bool) -> Cells {
+    fn keys(&self, bytes: &[u8], shared: bool, but: &Verbatim) -> Cells {
         let mut saved = Cells::new();
-        for (index, key) in (0..).zip(&self.schema.keys).filter(|(_, key)| key.shared == shared) {
+        for (index, key) in (0..).zip(&self.schema.keys).filter(|&(index, key)| key.shared == shared && !but.has(index))
+        {
             cells::push(&mut saved, index, &Source::new(bytes, key.offset, self.codec).value(key.ty));
         }
         saved
     }
 
     /// Without `whole`, it saves only what outlives a change of the tree.
-    pub fn agent(&self, state: &[u8], age: i64, whole: bool) -> SavedAgent {
+    pub fn agent(&self, state: &[u8], age: i64, whole: bool, but: &Verbatim) -> SavedAgent {
         let aware = whole.then(|| self.aware_of_shared(state));
         let (state, mut scopes) = (aware.as_deref().unwrap_or(state), Scopes::default());
         let (all, mut fields) = ((0..).zip(if whole { &self.schema.fields[..] } else { &[] }), Cells::new());
@@ -88,7 +89,7 @@ impl Saver<'_> {
             paused: state.has(header::FLAGS, PAUSED),
             faulted: state.has(header::FLAGS, FAULTED),
             generator: self.schema.generator.map(|offset| state.load(offset, Width::I64)),
-            keys: self.keys(state, false),
+            keys: self.keys(state, false, but),
             fields,
             messages: Vec::new(),
         }

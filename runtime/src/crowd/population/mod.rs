@@ -202,7 +202,7 @@ impl<S> Population<S> {
 
     /// Saves every crowd and every squad, with the messages that are on their way to agents.
     pub fn snapshot(&self) -> PopulationSnapshot {
-        let crowds = self.crowds.iter().map(|crowd| (crowd.save(true), crowd.save_squads())).collect();
+        let crowds = self.crowds.iter().map(|crowd| (crowd.save(), crowd.save_squads())).collect();
         PopulationSnapshot(Sealed::new(SavedPopulation { squads: self.squads[1..].into(), crowds }))
     }
 
@@ -225,7 +225,7 @@ impl<S> Population<S> {
                 return crowd.load(crowd.image.clone(), saved, squads);
             }
             let (clock, ticks) = saved.first().map_or((0, 0), |(first, _)| (first.clock, first.ticks));
-            let empty = Crowd::<S>::linked(crowd.image.clone(), crowd.link.clone()).with_seed(crowd.seed).save(true);
+            let empty = Crowd::<S>::linked(crowd.image.clone(), crowd.link.clone()).with_seed(crowd.seed).save();
             let squads = SavedSquads { keys: vec![Default::default(); squads.len()], of_agents: Vec::new() };
             crowd.load(crowd.image.clone(), &SavedCrowd { clock, ticks, ..empty }, &squads)
         };
