@@ -16,6 +16,7 @@ mod lower;
 #[cfg(feature = "jit")]
 pub mod native;
 pub mod operations;
+mod parallel;
 pub mod plan;
 pub mod render;
 pub mod source;

@@ -63,17 +63,32 @@ fn code_grows_linearly_with_the_tree() {
     assert!(size(3000) <= 11 * size(300));
 }
 
-/// Past 128 observers, a step finds the marked ones through a summary.
+/// Past a few, observers, services and the branches to close are found by loops; past 128 observers, through a summary.
 #[test]
-fn hundreds_of_observers_that_never_fire_change_nothing() {
+fn observers_and_services_that_never_come_to_anything_change_nothing() {
     for seed in seeds(25) {
         let text = script(seed, true).inline.replace("blackboard Board {", "blackboard Board { extern never: bool\n");
+        let text = text + "service Unused() { on enter { log(0) } }";
         let main = text.find("tree Main").unwrap();
         let (inside, _) = text[main..].match_indices('{').nth(1).unwrap();
-        let mut padded = text.clone();
-        padded.insert_str(main + inside + 1, &" @when(never, abort: both) fail() ".repeat(186 + seed as usize % 6));
-        let play = |text| Game::new(&compile(text, Engine::Interpreter), seed, 2).play(|_| {}).host.lines;
-        assert_same(seed, &text, &play(&text), &play(&padded));
+        let (mut padded, count) = (text.clone(), if seed % 3 == 0 { 58 } else { 186 } + seed as usize % 6);
+        padded.insert_str(main + inside + 1, &" @when(never, abort: both) @service(Unused()) fail() ".repeat(count));
+        let play = |text, engine| Game::new(&compile(text, engine), seed, 2).play(|_| {}).host.lines;
+        let engine = if seed % 4 == 0 { Engine::Jit } else { Engine::Interpreter };
+        assert_same(seed, &text, &play(&text, Engine::Interpreter), &play(&padded, engine));
+    }
+}
+
+/// Native code has one copy of what such branches do alike, and a table of their numbers.
+#[test]
+fn both_engines_agree_on_a_tree_that_calls_another_many_times() {
+    for seed in seeds(4) {
+        let calls = "@force_success Part()\n".repeat(12);
+        let part = script(seed, true).inline.replace("tree Main", "tree Part");
+        let text = format!("{part} tree Main uses Board {{ sequence {{ {calls} }} }}");
+        let [jit, interpreter] = [Engine::Jit, Engine::Interpreter]
+            .map(|engine| Game::new(&compile(&text, engine), seed, 2).play(|_| {}).host.lines);
+        assert_same(seed, &text, &jit, &interpreter);
     }
 }
 

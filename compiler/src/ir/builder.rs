@@ -15,6 +15,9 @@ pub const fn long(value: i64) -> Operand {
     Operand::Const(Ty::I64, value as u64)
 }
 
+/// The block after the entry takes what is unreachable.
+const NOWHERE: BlockId = BlockId(1);
+
 #[derive(Default)]
 pub struct Builder {
     function: RefCell<Function>,
@@ -27,7 +30,7 @@ impl Builder {
     pub fn new(name: String, results: Vec<Ty>) -> Self {
         let builder =
             Self { function: RefCell::new(Function { name, results, ..Function::default() }), ..Self::default() };
-        builder.block();
+        (0..=NOWHERE.0).for_each(|_| _ = builder.block());
         builder
     }
 
@@ -195,7 +198,7 @@ impl Builder {
 
     fn exit(&self, exit: Exit) {
         self.function.borrow_mut().blocks[self.current.get() as usize].exit = exit;
-        self.at(self.block());
+        self.at(NOWHERE);
     }
 
     pub fn jump(&self, target: BlockId) {

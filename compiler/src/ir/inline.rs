@@ -11,10 +11,6 @@ const TINY: usize = 10;
 /// Nothing is inlined into a function past this size: Cranelift is slower on one large function than on its parts.
 const LARGE: usize = 1500;
 
-fn size(function: &Function) -> usize {
-    function.blocks.iter().map(|block| block.insts.len() + 1).sum()
-}
-
 fn callees(function: &Function) -> impl Iterator<Item = usize> {
     function
         .insts()
@@ -29,7 +25,7 @@ pub fn inline(module: &mut Module, advice: impl Fn(usize, usize) -> Option<bool>
     let mut sizes = vec![LARGE; sites.len()];
     for caller in module.callees_first() {
         let mut function = std::mem::take(&mut module.functions[caller]);
-        let (before, mut index) = (size(&function), 0);
+        let (before, mut index) = (function.size(), 0);
         let mut grown = before;
         while index < function.blocks.len() {
             let wanted = |inst: &Inst| {
@@ -47,7 +43,7 @@ pub fn inline(module: &mut Module, advice: impl Fn(usize, usize) -> Option<bool>
             order_blocks(&mut function);
         }
         if function.extent(Space::Frame) == 0 {
-            sizes[caller] = size(&function);
+            sizes[caller] = function.size();
         }
         module.functions[caller] = function;
     }
@@ -79,7 +75,7 @@ fn splice(function: &mut Function, block: usize, position: usize, module: &Modul
         }
         function.blocks.push(block);
     }
-    size(callee)
+    callee.size()
 }
 
 fn drop_unused(module: &mut Module) {

@@ -5,6 +5,7 @@ use ramus_runtime::ir::{BinOp, Operand};
 
 use super::Emitter;
 use super::code::Scope;
+use super::paths::Way;
 use crate::hir::{DecoratorKind, Expr, ExprKind, NodeKind, Origin};
 use crate::ir::builder::int;
 use crate::plan::tree::{DecoratorId, LaneId, NodeId};
@@ -30,7 +31,7 @@ impl<'p> Emitter<'_, 'p> {
         let holds = |node: NodeId| matches!(self.tree[node].source.kind, NodeKind::Uninterruptible(_));
         let acts = |&node: &NodeId| self.is_reported(node) || self.acts_on_entry(node) || holds(node);
         let branches: Vec<NodeId> = self.tree.lane(lane).iter().copied().filter(acts).collect();
-        self.along_path(&branches, leaf, &|node, further| {
+        self.along_path(&branches, leaf, Way::Down, &|node| {
             self.unless(self.is_active(node), || {
                 if self.is_reported(node) {
                     self.trace(Signal::Enter, self.tree[node].part);
@@ -44,7 +45,6 @@ impl<'p> Emitter<'_, 'p> {
                 }
             });
             self.layout.memories.get(&node).filter(|_| holds(node)).inspect(|&&holding| self.store(holding, int(1)));
-            further();
         });
     }
 

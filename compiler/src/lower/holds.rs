@@ -6,6 +6,7 @@
 use ramus_runtime::ir::{BinOp, Operand};
 
 use super::Emitter;
+use super::paths::Way;
 use super::routines::{LaneRoutine, Routine};
 use crate::hir::NodeKind;
 use crate::ir::builder::int;
@@ -41,8 +42,7 @@ impl Emitter<'_, '_> {
                 && self.layout.memories.contains_key(node)
         };
         let holders: Vec<NodeId> = self.tree.lane(lane).iter().copied().filter(is_holder).collect();
-        self.along_path(&holders, self.load(self.lane(lane).position), &|node, further| {
-            further();
+        self.along_path(&holders, self.load(self.lane(lane).position), Way::Up, &|node| {
             self.if_(self.load(self.layout.memories[&node]), || {
                 let yields = self.tree[node]
                     .source

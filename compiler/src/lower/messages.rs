@@ -7,6 +7,7 @@ use ramus_runtime::ir::{BinOp, Bytes, Operand, Space};
 
 use super::Emitter;
 use super::code::Scope;
+use super::paths::Way;
 use super::routines::{LaneRoutine, Routine};
 use super::tick::ROOT;
 use crate::hir::{DecoratorKind, ExprKind, HookKind, MessageId, Pattern};
@@ -169,10 +170,9 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     pub(super) fn inform_services(&self, lane: LaneId) {
-        self.along_path(&self.listeners(lane), self.load(self.lane(lane).leaf), &|node, further| {
+        self.along_path(&self.listeners(lane), self.load(self.lane(lane).leaf), Way::Down, &|node| {
             self.switched(node).for_each(|id| self.inform(id));
             self.tree.lanes_of(node).for_each(|inner| self.inform_running(inner));
-            further();
         });
     }
 

@@ -16,6 +16,7 @@ mod messages;
 mod notes;
 mod observers;
 mod parallel;
+mod paths;
 mod routines;
 mod search;
 mod services;
@@ -27,7 +28,7 @@ mod timers;
 use std::cell::RefCell;
 
 use ramus_runtime::abi::{Entry, Errand, Signal, hook};
-use ramus_runtime::ir::{BinOp, Bytes, Module, Operand, Place, Space, Verified, Width};
+use ramus_runtime::ir::{Bytes, Module, Operand, Place, Space, Verified, Width};
 use ramus_runtime::schema::PartId;
 use ramus_runtime::value::Type;
 
@@ -124,33 +125,6 @@ impl Emitter<'_, '_> {
     /// The number of a node's parent, or 0 if it tops its lane.
     fn number_above(&self, node: NodeId) -> u32 {
         self.tree.parent_in_lane(node).map_or(0, |parent| self.number(parent))
-    }
-
-    /// Visits those of `nodes`, which are in order and in one lane, that contain `number`, from the top down.
-    /// `visit` is handed the visit of the nodes further down, to do its own work before or after.
-    fn along_path(&self, nodes: &[NodeId], number: Operand, visit: &dyn Fn(NodeId, &dyn Fn())) {
-        let (mut branches, mut rest) = (Vec::new(), nodes);
-        while let Some(&top) = rest.first() {
-            let (branch, after) = rest.split_at(rest.partition_point(|&node| node <= self.tree[top].last));
-            branches.push(branch);
-            rest = after;
-        }
-        self.bisect(&branches, number, &|branch| branch[0], &|branch| {
-            let further = || crate::deep(|| self.along_path(&branch[1..], number, visit));
-            self.if_(self.contains(branch[0], number), || visit(branch[0], &further));
-        });
-    }
-
-    /// Picks, from things that stand for branches side by side, the only one that can contain `number`.
-    fn bisect<T: Copy>(&self, things: &[T], number: Operand, node: &dyn Fn(T) -> NodeId, pick: &dyn Fn(T)) {
-        match things.split_at(things.len() / 2) {
-            ([], only) => only.iter().for_each(|&only| pick(only)),
-            (left, right) => self.if_else(
-                self.with(BinOp::Lt, number, self.number(node(right[0]))),
-                || self.bisect(left, number, node, pick),
-                || self.bisect(right, number, node, pick),
-            ),
-        }
     }
 
     /// Has the crowd do something for the agent.

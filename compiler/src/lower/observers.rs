@@ -6,10 +6,12 @@
 use std::ops::Range;
 
 use ramus_runtime::abi::Signal;
-use ramus_runtime::ir::{BinOp, BlockId, Operand, Place, Ty};
+use ramus_runtime::ir::{BinOp, BlockId, Operand, Place, Ty, UnOp};
 
 use super::Emitter;
+use super::data::reference_to;
 use super::holds::Hold;
+use super::paths::FEW;
 use super::routines::LaneRoutine;
 use crate::hir::{DecoratorKind, Trigger};
 use crate::ir::builder::{int, long};
@@ -52,10 +54,9 @@ impl Emitter<'_, '_> {
     }
 
     fn unwatch_words(&self, words: impl Iterator<Item = (usize, i64)>) {
-        let all: Vec<_> = masks(0..self.layout.observers.len() as u32).collect();
         for (word, mask) in words {
             let place = self.layout.watching[word];
-            match mask == all[word].1 {
+            match masks(64 * word as u32..self.layout.observers.len() as u32).next() == Some((word, mask)) {
                 true => self.store(place, Operand::Const(place.width.ty(), 0)),
                 false => self.update(place, BinOp::And, !mask),
             }
@@ -193,46 +194,83 @@ impl Emitter<'_, '_> {
     pub(super) fn notice(&self, lane: LaneId) {
         let bits: Vec<u32> = self.tree.lane(lane).iter().flat_map(|&node| self.bits_of(node)).collect();
         let hold = self.hold(lane);
-        // A trial search can change both sets, so they are read anew for each observer.
-        let pending = |word: usize| {
-            self.binary(BinOp::And, self.load(self.layout.watching[word]), self.load(self.layout.changed[word]))
-        };
-        let look_at = |bits: &[u32]| {
-            for (word, _, bits) in by_word(bits) {
-                self.for_set_bits(bits, &|| pending(word), &|bit| bit % 64, &|bit| self.look(lane, bit, hold));
-            }
-        };
-        if let Some(summary) = self.layout.summary {
-            let sections: Vec<&[u32]> =
-                bits.chunk_by(|&a, &b| self.layout.section(a) == self.layout.section(b)).collect();
-            self.for_set_bits(&sections, &|| self.load(summary), &|bits| self.layout.section(bits[0]), &|bits| {
-                look_at(bits);
-                let section = self.layout.section(bits[0]);
-                let words =
-                    (0..self.layout.changed.len()).filter(|&word| self.layout.section(64 * word as u32) == section);
-                let left = words.fold(long(0), |any, word| self.binary(BinOp::Or, pending(word), any));
-                self.unless(left, || self.update(summary, BinOp::And, !(1_i64 << section)));
+        if bits.len() > 2 * FEW {
+            let arms = || bits.iter().map(|&bit| (bit - bits[0], bit));
+            self.for_pending(bits[0]..bits[bits.len() - 1] + 1, |bit| {
+                self.switch(self.with(BinOp::Sub, bit, bits[0]), arms(), |bit| self.look(lane, bit, hold))
             });
         } else {
-            look_at(&bits);
+            for (word, _, bits) in by_word(&bits) {
+                self.for_set_bits(int(word as i32), bits, &|bit| self.look(lane, bit, hold));
+            }
         }
         self.ret(&[int(0)]);
     }
 
-    /// Visits the things whose bit is set in a word, in order, and passes over a whole eighth of them in one test.
-    fn for_set_bits<T: Copy>(
-        &self,
-        things: &[T],
-        word: &dyn Fn() -> Operand,
-        bit: &dyn Fn(T) -> u32,
-        visit: &dyn Fn(T),
-    ) {
-        let mask = things.iter().fold(0_i64, |mask, &thing| mask | 1 << bit(thing));
-        self.if_(self.has(word(), mask), || match *things {
+    /// A word of `watching & changed`. A trial search can change both sets, so they are read anew for each observer.
+    fn pending(&self, word: Operand) -> Operand {
+        let [watching, changed] =
+            [self.layout.watching[0], self.layout.changed[0]].map(|Place { space, offset, width }| {
+                let offset =
+                    self.binary(BinOp::Add, self.with(BinOp::Mul, word, width.size()), reference_to(space, offset));
+                self.load_at(offset, width)
+            });
+        self.binary(BinOp::And, watching, changed)
+    }
+
+    /// Visits the pending bits of the words that a range touches, in order.
+    fn for_pending(&self, bits: Range<u32>, visit: impl FnOnce(Operand)) {
+        let for_words = |first, end| {
+            self.count(first, end, |word| {
+                let first = self.with(BinOp::Mul, word, 64);
+                self.for_ones(|| self.pending(word), |bit| visit(self.binary(BinOp::Add, first, bit)));
+            })
+        };
+        let Some(summary) = self.layout.summary else {
+            return for_words(int(bits.start as i32 / 64), int(bits.end.div_ceil(64) as i32));
+        };
+        let (first, last, words) =
+            (self.layout.section(bits.start), self.layout.section(bits.end - 1), self.layout.words_in_section());
+        let sections = masks(first..last + 1).next().map_or(0, |(_, mask)| mask);
+        self.for_ones(
+            || self.has(self.load(summary), sections),
+            |section| {
+                let first = self.with(BinOp::Mul, section, words);
+                let end = self.with(BinOp::Min, self.with(BinOp::Add, first, words), self.layout.changed.len() as u32);
+                for_words(first, end);
+                let left = self.variable(long(0));
+                self.count(first, end, |word| {
+                    self.assign(left, self.binary(BinOp::Or, self.pending(word), Operand::Reg(left)))
+                });
+                self.unless(Operand::Reg(left), || {
+                    let bit = self.binary(BinOp::Shl, long(1), self.convert(Ty::I64, section));
+                    self.store(summary, self.binary(BinOp::And, self.load(summary), self.with(BinOp::Xor, bit, -1)));
+                });
+            },
+        );
+    }
+
+    /// Visits the positions of the ones in an `I64`, from the lowest up. The word is read anew after each.
+    fn for_ones(&self, word: impl FnOnce() -> Operand, visit: impl FnOnce(Operand)) {
+        let (higher, head, after) = (self.variable(long(-1)), self.block(), self.block());
+        self.fall_into(head);
+        let ones = self.binary(BinOp::And, word(), Operand::Reg(higher));
+        self.jump_unless(ones, after);
+        let negated = self.binary(BinOp::Sub, long(0), ones);
+        self.assign(higher, self.binary(BinOp::Xor, ones, negated));
+        // The lowest alone is a power of two, whose position is its exponent as a float.
+        let float = self.unary(UnOp::Bits, self.convert(Ty::F64, self.binary(BinOp::And, ones, negated)));
+        visit(self.with(BinOp::Sub, self.has(self.convert(Ty::I32, self.with(BinOp::Shr, float, 52)), 0x7ff), 1023));
+        self.jump(head);
+        self.at(after);
+    }
+
+    /// Visits those of some bits of a word that are pending, in order, and passes over a whole eighth of them in one test.
+    fn for_set_bits(&self, word: Operand, bits: &[u32], visit: &dyn Fn(u32)) {
+        let mask = bits.iter().fold(0_i64, |mask, bit| mask | 1 << (bit % 64));
+        self.if_(self.has(self.pending(word), mask), || match *bits {
             [only] => visit(only),
-            _ => things
-                .chunks(things.len().div_ceil(8).max(1))
-                .for_each(|some| self.for_set_bits(some, word, bit, visit)),
+            _ => bits.chunks(bits.len().div_ceil(8)).for_each(|some| self.for_set_bits(word, some, visit)),
         });
     }
 

@@ -4,6 +4,7 @@ use ramus_runtime::abi::{self, Signal};
 use ramus_runtime::ir::{BinOp, Bytes, Operand, Place, Ty, Width};
 
 use super::Emitter;
+use super::paths::Way;
 use super::routines::{LaneRoutine, Routine};
 use crate::hir::HookKind;
 use crate::ir::builder::{int, long};
@@ -55,8 +56,7 @@ impl Emitter<'_, '_> {
 
     pub(super) fn stop_services(&self, lane: LaneId) {
         let (old, new) = (self.param(Ty::I32), self.param(Ty::I32));
-        self.along_path(&self.served(lane), old, &|node, further| {
-            further();
+        self.along_path(&self.served(lane), old, Way::Up, &|node| {
             self.tree.lanes_of(node).rev().for_each(|inner| self.stop_all_services(inner));
             self.unless(self.keeps(node, new), || self.switched(node).rev().for_each(|id| self.stop_service(id)));
         });
@@ -68,9 +68,8 @@ impl Emitter<'_, '_> {
 
     pub(super) fn switch_services_on(&self, lane: LaneId, old: Operand, new: Operand) {
         let served = self.served(lane);
-        self.along_path(&served, new, &|node, further| {
+        self.along_path(&served, new, Way::Down, &|node| {
             self.unless(self.keeps(node, old), || self.switched(node).for_each(|id| self.start_service(id)));
-            further();
         });
         if !served.is_empty() {
             self.tell(lane, LaneRoutine::TickServices, &[old]);
@@ -86,14 +85,13 @@ impl Emitter<'_, '_> {
     /// Ticks those that are due of the services that the lane's leaf has and an old leaf had not.
     pub(super) fn tick_services(&self, lane: LaneId) {
         let old = self.param(Ty::I32);
-        self.along_path(&self.served(lane), self.load(self.lane(lane).leaf), &|node, further| {
+        self.along_path(&self.served(lane), self.load(self.lane(lane).leaf), Way::Down, &|node| {
             self.unless(self.keeps(node, old), || self.switched(node).for_each(|id| self.tick_if_due(id)));
             if !self.tree[node].lanes.is_empty() {
                 self.if_(self.with(BinOp::Eq, old, EVERY), || {
                     self.tree.lanes_of(node).for_each(|inner| self.tick_running_services(inner))
                 });
             }
-            further();
         });
     }
 

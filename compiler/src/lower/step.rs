@@ -4,6 +4,7 @@ use ramus_runtime::abi::{Signal, busy, header, status};
 use ramus_runtime::ir::{BinOp, Operand, Ty};
 
 use super::Emitter;
+use super::paths::FEW;
 use super::routines::LaneRoutine;
 use super::tick::ROOT;
 use crate::hir::{Abort, NodeKind};
@@ -147,7 +148,9 @@ impl Emitter<'_, '_> {
         let goal = self.param(Ty::I32);
         let (fields, nodes) = (self.lane(lane), self.tree.lane(lane));
         let blocks: Vec<_> = (0..=nodes.len()).map(|_| self.block()).collect();
-        self.jump_table(self.load(fields.position), blocks.clone(), blocks[0]);
+        let (next, head) = (self.variable(self.load(fields.position)), self.block());
+        self.fall_into(head);
+        self.jump_table(Operand::Reg(next), blocks.clone(), blocks[0]);
         for (&node, &block) in nodes.iter().zip(&blocks[1..]) {
             self.at(block);
             self.tree.lanes_of(node).rev().for_each(|inner| self.close_all(inner));
@@ -167,7 +170,12 @@ impl Emitter<'_, '_> {
             }
             self.deactivate(node, int(0));
             self.unwatch_if_chosen(node);
-            self.jump(blocks[self.number_above(node) as usize]);
+            if nodes.len() > 4 * FEW {
+                self.assign(next, int(self.number_above(node) as i32));
+                self.jump(head);
+            } else {
+                self.jump(blocks[self.number_above(node) as usize]);
+            }
         }
         self.at(blocks[0]);
         self.store(fields.position, int(0));

@@ -1,7 +1,6 @@
 //! Machine code in this process's own memory.
 #![allow(unsafe_code)]
 
-use std::fmt::Write;
 use std::io;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -14,7 +13,7 @@ use ramus_runtime::engine::image::{Code, Needs};
 use ramus_runtime::error::Error;
 use ramus_runtime::ir::Verified;
 
-use super::{Compiled, compile, define, failure, finish_isa};
+use super::{Compiled, Goal, compile, define, failure, finish_isa};
 
 /// Frees the code when its last user goes; a `JITModule` alone would leak it. The mutex only makes it `Sync`.
 struct Mapping(Mutex<Option<JITModule>>);
@@ -69,11 +68,13 @@ fn this_processor() -> Result<OwnedTargetIsa, Error> {
     finish_isa(cranelift_native::builder().map_err(failure)?, false)
 }
 
-/// Compiles a module for this processor, and gives the size of its code too.
+/// Compiles a module for this processor, and gives the size of its code and tables too.
 pub fn jit(module: &Verified) -> Result<(Code, usize), Error> {
     let isa = this_processor()?;
-    let functions = compile(&*isa, module, |_, _| {})?;
-    let size = functions.iter().map(|function| function.code.len()).sum();
+    let mut functions = compile(&*isa, module, Goal::Jit)?;
+    let tables: Vec<_> = functions.iter_mut().flat_map(|function| function.tables.drain(..)).collect();
+    let sizes = functions.iter().map(|function| function.code.len());
+    let size = sizes.chain(tables.iter().map(|table| size_of_val(&table[..]))).sum();
     let mut builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
     builder.memory_provider(Box::new(OneMapping::new(&functions).map_err(failure)?));
     let mut target = JITModule::new(builder);
@@ -85,15 +86,11 @@ pub fn jit(module: &Verified) -> Result<(Code, usize), Error> {
     let addresses = addresses?;
     // SAFETY: `declare` gave the entries this signature, in the platform's C convention.
     let entries = addresses.map(|address| unsafe { std::mem::transmute::<*const u8, NativeEntry>(address) });
-    // SAFETY: the code is a translation of this verified module, and `mapping` keeps it in memory.
-    Ok((unsafe { Code::native(entries, Needs::of(module), module.scratch.clone(), Box::new(mapping)) }, size))
+    // SAFETY: the code is a translation of this verified module, and it and its tables stay in memory.
+    Ok((unsafe { Code::native(entries, Needs::of(module), module.scratch.clone(), Box::new((mapping, tables))) }, size))
 }
 
 /// Cranelift's own form of a module.
 pub fn clif(module: &Verified) -> Result<String, Error> {
-    let mut text = String::new();
-    compile(&*this_processor()?, module, |function, context| {
-        _ = writeln!(text, "; {:?}\n{}", function.name, context.func)
-    })?;
-    Ok(text)
+    Ok(compile(&*this_processor()?, module, Goal::Listing)?.into_iter().map(|function| function.listing).collect())
 }

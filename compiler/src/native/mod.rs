@@ -5,6 +5,7 @@ mod jit;
 #[cfg(feature = "object")]
 mod object;
 mod registers;
+mod tables;
 mod translate;
 
 use cranelift_codegen::Context;
@@ -79,36 +80,64 @@ struct Compiled {
     code: Vec<u8>,
     alignment: u64,
     relocations: Vec<ModuleReloc>,
+    tables: Vec<tables::Table>,
+    listing: String,
 }
 
-/// The module's functions in order. `inspect` sees each once it is compiled.
-fn compile(
-    isa: &dyn TargetIsa,
-    module: &Verified,
-    mut inspect: impl FnMut(&Function, &Context),
-) -> Result<Vec<Compiled>, Error> {
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    /// Someone waits for the code, and it can hold addresses of this process.
+    Jit,
+    #[cfg(feature = "object")]
+    Object,
+    /// Cranelift's form of each function, as text.
+    Listing,
+}
+
+/// Fewer instructions than this are compiled in about a millisecond, and get no thread.
+const SHARE: usize = 500;
+
+/// The module's functions in order.
+fn compile(isa: &dyn TargetIsa, module: &Verified, goal: Goal) -> Result<Vec<Compiled>, Error> {
     if isa.pointer_type() != types::I64 {
         return Err(failure("only 64-bit processors are supported"));
     }
     let declared = module.functions.iter().enumerate();
     let declared: Vec<_> = declared.map(|(index, function)| declare(isa, function, index < Entry::ALL.len())).collect();
-    let (mut context, mut scratch) = (Context::new(), FunctionBuilderContext::new());
-    let compile = |(index, (function, own)): (u32, (&Function, &Declared))| {
+    let compile = |index: usize, Workshop(context, scratch): &mut Workshop| {
+        let (function, own) = (&module.functions[index], &declared[index]);
+        let (tabulated, tables) = (goal == Goal::Jit).then(|| tables::tabulate(function)).flatten().unzip();
         context.clear();
         context.func.signature = own.signature.clone();
-        translate::translate(function, own, &declared, isa, &mut context.func, &mut scratch);
+        translate::translate(tabulated.as_ref().unwrap_or(function), own, &declared, isa, &mut context.func, scratch);
+        drop(tabulated);
         context.compile(isa, &mut Default::default()).map_err(|error| failure(format!("{:?}", error.inner)))?;
-        inspect(function, &context);
         let buffer = &context.compiled_code().expect("it has just been compiled").buffer;
-        let relocation = |reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, FuncId::from_u32(index));
+        let relocation = |reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, FuncId::from_u32(index as u32));
         Ok(Compiled {
             signature: own.signature.clone(),
             code: buffer.data().into(),
             alignment: buffer.alignment.into(),
             relocations: buffer.relocs().iter().map(relocation).collect(),
+            tables: tables.unwrap_or_default(),
+            listing: if goal == Goal::Listing {
+                format!("; {:?}\n{}\n", function.name, context.func)
+            } else {
+                String::new()
+            },
         })
     };
-    (0..).zip(module.functions.iter().zip(&declared)).map(compile).collect()
+    let weight = (|&index: &usize| module.functions[index].size(), SHARE);
+    crate::parallel::map(0..declared.len(), weight, compile).into_iter().collect()
+}
+
+/// The allocations that a thread keeps from one function to the next.
+struct Workshop(Context, FunctionBuilderContext);
+
+impl Default for Workshop {
+    fn default() -> Self {
+        Self(Context::new(), FunctionBuilderContext::new())
+    }
 }
 
 /// Puts compiled functions into `target`, and gives their entries.

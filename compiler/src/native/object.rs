@@ -10,7 +10,7 @@ use ramus_runtime::engine::object;
 use ramus_runtime::error::{Error, ErrorKind};
 use target_lexicon::{Aarch64Architecture, Architecture, BinaryFormat, Environment, OperatingSystem, Triple};
 
-use super::{compile, define, finish_isa};
+use super::{Goal, compile, define, finish_isa};
 use crate::plan::Plan;
 use crate::source::{Files, normalize};
 
@@ -83,7 +83,7 @@ pub fn object(plan: &Plan, files: &Files, symbol: &str, target: Option<&str>) ->
     let builds = [false, true].map(|traced| plan.lower(traced));
     data.define(object::contents(&schema, builds.each_ref().map(|build| &build.scratch)).into());
     data.set_align(8);
-    let [plain, traced] = builds.map(|build| define(&mut module, compile(&*isa, &build, |_, _| {})?));
+    let [plain, traced] = builds.map(|build| define(&mut module, compile(&*isa, &build, Goal::Object)?));
     for (index, entry) in plain?.into_iter().chain(traced?).enumerate() {
         let entry = module.declare_func_in_data(entry, &mut data);
         data.write_function_addr((object::ENTRIES + 8 * index) as u32, entry);

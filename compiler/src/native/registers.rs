@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::{InstBuilder, StackSlot, StackSlotData, StackSlotKind, Type, Value, types};
 use cranelift_frontend::{FunctionBuilder, Variable};
-use ramus_runtime::ir::{Function, Operand, Reg};
+use ramus_runtime::ir::{Function, Reg};
 
 use super::machine_type;
 
@@ -26,13 +26,7 @@ pub(super) struct Registers(Vec<Home>);
 fn lives(function: &Function) -> Vec<usize> {
     let mut spans: Vec<_> = (0..function.registers.len()).map(|reg| (reg < function.params).then_some(0..0)).collect();
     for (index, block) in function.blocks.iter().enumerate() {
-        let named =
-            block.insts.iter().flat_map(|inst| inst.operands().chain(inst.results().iter().copied().map(Operand::Reg)));
-        for operand in named.chain(block.exit.operands().iter().copied()) {
-            if let Operand::Reg(Reg(reg)) = operand {
-                spans[reg as usize].get_or_insert(index..index).end = index;
-            }
-        }
+        block.for_registers(|Reg(reg)| spans[reg as usize].get_or_insert(index..index).end = index);
     }
     spans.into_iter().map(|span| span.map_or(0, |span| span.len())).collect()
 }
@@ -49,7 +43,7 @@ impl Registers {
                     ty,
                 )
             }
-            1 => Home::Value(None),
+            0 | 1 => Home::Value(None),
             _ => Home::Variable(b.declare_var(machine_type(ty))),
         };
         Self(function.registers.iter().zip(function.assignments()).zip(lives).map(home).collect())

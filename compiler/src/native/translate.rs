@@ -111,6 +111,10 @@ impl Translator<'_> {
 
     /// The address behind a reference, moved back as far as it takes for `width` to lie within its space.
     fn follow(&mut self, at: Value, width: Width) -> Value {
+        if self.b.func.dfg.value_type(at) == types::I64 {
+            // Only `tables.rs` makes these, which are addresses already.
+            return at;
+        }
         let at = self.b.ins().uextend(types::I64, at);
         let numbers =
             [reference::OFFSET_BITS, reference::SPACES.len() as u32 - 1, reference::OFFSET_MASK, width.size(), 2, 3];

@@ -13,23 +13,23 @@ pub use verify::Verified;
 pub use crate::place::{Place, Space, Ty, Width, reference};
 
 /// A register of one function. It may be assigned more than once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reg(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BlockId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FuncId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Reg(Reg),
     /// An `I32` is sign-extended; a float is its bits.
     Const(Ty, u64),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Inst {
     Copy {
         to: Reg,
@@ -87,14 +87,14 @@ pub enum Inst {
     },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bytes {
     pub space: Space,
     pub offset: u32,
     pub length: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Exit {
     Jump(BlockId),
     /// Takes `then` unless the integer `condition` is zero.
@@ -155,6 +155,7 @@ pub struct Scratch {
 }
 
 impl Function {
+    #[inline]
     pub fn type_of(&self, operand: Operand) -> Ty {
         match operand {
             Operand::Reg(reg) => self.registers[reg.0 as usize],
@@ -164,6 +165,11 @@ impl Function {
 
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.blocks.iter().flat_map(|block| &block.insts)
+    }
+
+    /// In instructions and exits.
+    pub fn size(&self) -> usize {
+        self.blocks.iter().map(|block| block.insts.len() + 1).sum()
     }
 
     /// How often each register is assigned. Being a parameter counts as once.
@@ -194,6 +200,7 @@ impl Function {
 }
 
 impl Inst {
+    #[inline]
     pub fn results(&self) -> &[Reg] {
         match self {
             Inst::Copy { to, .. }
@@ -208,20 +215,22 @@ impl Inst {
         }
     }
 
+    #[inline]
     pub fn operands(&self) -> impl Iterator<Item = Operand> {
-        let (fixed, args): ([Option<Operand>; 3], &[Operand]) = match *self {
+        let (fixed, count, args): ([Operand; 3], usize, &[Operand]) = match *self {
             Inst::Copy { from: a, .. }
             | Inst::Unary { a, .. }
             | Inst::Store { from: a, .. }
-            | Inst::LoadAt { at: a, .. } => ([Some(a), None, None], &[]),
-            Inst::Binary { a, b, .. } | Inst::StoreAt { at: a, from: b, .. } => ([Some(a), Some(b), None], &[]),
-            Inst::Select { condition, a, b, .. } => ([Some(condition), Some(a), Some(b)], &[]),
-            Inst::Call { ref args, .. } => ([None; 3], args),
-            Inst::Load { .. } | Inst::Host { .. } => ([None; 3], &[]),
+            | Inst::LoadAt { at: a, .. } => ([a; 3], 1, &[]),
+            Inst::Binary { a, b, .. } | Inst::StoreAt { at: a, from: b, .. } => ([a, b, b], 2, &[]),
+            Inst::Select { condition, a, b, .. } => ([condition, a, b], 3, &[]),
+            Inst::Call { ref args, .. } => ([Operand::Reg(Reg(0)); 3], args.len(), args),
+            Inst::Load { .. } | Inst::Host { .. } => ([Operand::Reg(Reg(0)); 3], 0, &[]),
         };
-        fixed.into_iter().flatten().chain(args.iter().copied())
+        (0..count).map(move |index| args.get(index).copied().unwrap_or_else(|| fixed[index]))
     }
 
+    #[inline]
     pub fn for_operands(&mut self, mut change: impl FnMut(&mut Operand)) {
         match self {
             Inst::Copy { from: a, .. }
@@ -235,7 +244,23 @@ impl Inst {
         }
     }
 
+    pub fn rename(&mut self, mut new: impl FnMut(Reg) -> Reg) {
+        self.for_operands(|operand| operand.rename(&mut new));
+        match self {
+            Inst::Copy { to, .. }
+            | Inst::Unary { to, .. }
+            | Inst::Binary { to, .. }
+            | Inst::Select { to, .. }
+            | Inst::Load { to, .. }
+            | Inst::LoadAt { to, .. }
+            | Inst::Host { to, .. } => *to = new(*to),
+            Inst::Call { to, .. } => to.iter_mut().for_each(|to| *to = new(*to)),
+            Inst::Store { .. } | Inst::StoreAt { .. } => {}
+        }
+    }
+
     /// The memory that it touches, but for that behind a reference.
+    #[inline]
     pub fn bytes(&self) -> Option<Bytes> {
         match *self {
             Inst::Load { from: place, .. } | Inst::Store { to: place, .. } => {
@@ -249,31 +274,36 @@ impl Inst {
 
 impl Block {
     /// Replaces every register that it names.
-    pub fn rename(&mut self, new: impl Fn(Reg) -> Reg) {
-        let rename = |operand: &mut Operand| {
-            if let Operand::Reg(reg) = operand {
-                *reg = new(*reg);
-            }
-        };
-        self.exit.operands_mut().iter_mut().for_each(rename);
-        for inst in &mut self.insts {
-            inst.for_operands(rename);
-            match inst {
-                Inst::Copy { to, .. }
-                | Inst::Unary { to, .. }
-                | Inst::Binary { to, .. }
-                | Inst::Select { to, .. }
-                | Inst::Load { to, .. }
-                | Inst::LoadAt { to, .. }
-                | Inst::Host { to, .. } => *to = new(*to),
-                Inst::Call { to, .. } => to.iter_mut().for_each(|to| *to = new(*to)),
-                Inst::Store { .. } | Inst::StoreAt { .. } => {}
-            }
+    pub fn rename(&mut self, mut new: impl FnMut(Reg) -> Reg) {
+        self.insts.iter_mut().for_each(|inst| inst.rename(&mut new));
+        self.exit.rename(new);
+    }
+
+    /// Visits a register each time that it is named.
+    pub fn for_registers(&self, mut visit: impl FnMut(Reg)) {
+        let mut visit = |operand: Operand| operand.register().into_iter().for_each(&mut visit);
+        for inst in &self.insts {
+            inst.operands().for_each(&mut visit);
+            inst.results().iter().for_each(|&reg| visit(Operand::Reg(reg)));
+        }
+        self.exit.operands().iter().copied().for_each(visit);
+    }
+}
+
+impl Operand {
+    fn register(self) -> Option<Reg> {
+        if let Operand::Reg(reg) = self { Some(reg) } else { None }
+    }
+
+    fn rename(&mut self, new: impl FnOnce(Reg) -> Reg) {
+        if let Operand::Reg(reg) = self {
+            *reg = new(*reg);
         }
     }
 }
 
 impl Exit {
+    #[inline]
     pub fn operands(&self) -> &[Operand] {
         match self {
             Exit::Jump(_) => &[],
@@ -282,12 +312,17 @@ impl Exit {
         }
     }
 
+    #[inline]
     pub fn operands_mut(&mut self) -> &mut [Operand] {
         match self {
             Exit::Jump(_) => &mut [],
             Exit::Branch { condition: value, .. } | Exit::Switch { value, .. } => std::slice::from_mut(value),
             Exit::Return(values) => values,
         }
+    }
+
+    pub fn rename(&mut self, mut new: impl FnMut(Reg) -> Reg) {
+        self.operands_mut().iter_mut().for_each(|operand| operand.rename(&mut new));
     }
 
     /// Where a branch or a switch goes for a value.
@@ -299,6 +334,7 @@ impl Exit {
         }
     }
 
+    #[inline]
     pub fn targets(&self) -> impl DoubleEndedIterator<Item = BlockId> {
         let (cases, last): (&[BlockId], _) = match self {
             Exit::Jump(target) => (&[], Some(*target)),

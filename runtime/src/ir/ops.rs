@@ -2,7 +2,7 @@
 
 use super::Ty;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnOp {
     /// Between any two types. Integers extend their sign or wrap; floats truncate and saturate, and NaN gives 0.
     Convert(Ty),
@@ -18,7 +18,7 @@ pub enum UnOp {
     Round,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinOp {
     // Of any type. Integers are signed and wrap, and dividing one by zero gives zero.
     Add,

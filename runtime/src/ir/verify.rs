@@ -1,6 +1,6 @@
 //! The checks that make a module safe to run: types agree, addresses lie in bounds, and nothing recurses.
 
-use super::{Exit, Function, Inst, Module, Operand, Reg, Space, Ty};
+use super::{Bytes, Exit, Function, Inst, Module, Operand, Reg, Space, Ty};
 use crate::abi::{Entry, input};
 
 /// A module that passed [`Module::verify`]. The engines take nothing else.
@@ -45,21 +45,19 @@ impl Module {
 
     fn verify_function(&self, function: &Function, frames: &[u64]) -> Result<(), String> {
         ensure(!function.blocks.is_empty() && function.params <= function.registers.len(), "no entry block")?;
-        let limits = [
-            (Space::State, self.state_size),
-            (Space::Shared, self.shared_size),
-            (Space::Scratch, self.scratch.size),
-            (Space::Input, input::SIZE),
-            (Space::Buffer, MAX_OFFSET),
-        ];
-        ensure(
-            limits.iter().all(|&(space, size)| function.extent(space) <= size.into()),
-            "an address is out of bounds",
-        )?;
+        let limit = |space| match space {
+            Space::State => self.state_size,
+            Space::Shared => self.shared_size,
+            Space::Scratch => self.scratch.size,
+            Space::Input => input::SIZE,
+            Space::Buffer | Space::Frame => MAX_OFFSET,
+        };
+        let is_inside = |bytes: Bytes| u64::from(bytes.offset) + u64::from(bytes.length) <= limit(bytes.space).into();
         let known =
             |operand| !matches!(operand, Operand::Reg(Reg(index)) if index as usize >= function.registers.len());
         for (index, block) in function.blocks.iter().enumerate() {
             for inst in &block.insts {
+                ensure(inst.bytes().is_none_or(is_inside), "an address is out of bounds")?;
                 let mut used = inst.operands().chain(inst.results().iter().copied().map(Operand::Reg));
                 if !used.all(known) || !self.is_sound(function, inst, frames) {
                     return Err(format!("block {index} has an unsound {inst:?}"));

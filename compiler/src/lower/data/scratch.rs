@@ -77,6 +77,14 @@ impl Emitter<'_, '_> {
         self.read_at(ty, at)
     }
 
+    /// The offset of some bytes that never change.
+    pub(in crate::lower) fn constant_bytes(&self, bytes: Vec<u8>) -> u32 {
+        let scratch = &mut *self.scratch.borrow_mut();
+        let offset = scratch.constants.get(&bytes).copied().unwrap_or_else(|| scratch.grow(bytes.len() as u32));
+        scratch.constants.insert(bytes, offset);
+        offset
+    }
+
     pub(in crate::lower) fn constant(&self, ty: Type, value: &Value) -> Scalars {
         let codec = &self.tree.program.codec;
         let size = match (ty.base, value) {
@@ -84,10 +92,9 @@ impl Emitter<'_, '_> {
             (Base::Struct(aggregate), Value::Struct(_)) => aggregate.size,
             _ => return constant(ty, codec.encode(ty, value).unwrap_or_default()),
         };
-        let (mut bytes, scratch) = (vec![0; size as usize], &mut *self.scratch.borrow_mut());
+        let mut bytes = vec![0; size as usize];
         Sink::new(Memory::new(&mut bytes), codec).value(0, ty.base.plain(), value);
-        let offset = scratch.constants.get(&bytes).copied().unwrap_or_else(|| scratch.grow(size));
-        scratch.constants.insert(bytes, offset);
+        let offset = self.constant_bytes(bytes);
         ty.optional.then_some(int(1)).into_iter().chain([reference_to(Space::Scratch, offset)]).collect()
     }
 }

@@ -173,7 +173,11 @@ impl Layout {
 
     /// The bit of the summary that stands for an observer's bit.
     pub fn section(&self, bit: u32) -> u32 {
-        bit / 64 / self.changed.len().div_ceil(64) as u32
+        bit / 64 / self.words_in_section()
+    }
+
+    pub fn words_in_section(&self) -> u32 {
+        self.changed.len().div_ceil(64) as u32
     }
 
     /// The words, and the bits in them, that give these observers a reason to look.
