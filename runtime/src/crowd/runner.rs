@@ -7,12 +7,10 @@ use super::batch::Work;
 use super::due::{List, SPAN, due};
 use super::inbox::PendingMessage;
 use super::slots::{AT_ONCE, PARKED};
-use crate::abi::{Entry, GAME, NEVER, RESTLESS, header, input, shared, status};
+use crate::abi::{Entry, GAME, RESTLESS, input, shared};
 use crate::engine::interp::Machine;
-use crate::host::quiet::{self, Queue};
-use crate::host::{Context, Engine};
-use crate::place::Width;
-use crate::state::{Read, life};
+use crate::host::{Context, Engine, Queue};
+use crate::state::{Memory, Read};
 use crate::trace::{Change, News, Report};
 
 pub(super) struct Runner<'r> {
@@ -35,62 +33,38 @@ impl<'r> Runner<'r> {
 
     pub fn tick(mut self) {
         let (cx, work, list) = (self.cx, self.work, &mut [0; _]);
-        let (threshold, frame) = (quiet::word(work.crowd.clock, u8::MAX) as u64, work.crowd.schema.lanes[0].frame());
+        let schema = work.crowd.schema;
+        let needs_squad =
+            schema.writes_shared || (!work.roster.is_lone() && schema.shared.len() > shared::SIZE as usize);
         let mut start = work.slots.start;
         while start < work.slots.end {
-            let end = work.slots.end.min(start + SPAN);
-            let queue = Queue {
-                due: find(cx, work, start..end, list),
-                start,
-                wakes: &work.wakes[start..end],
-                threshold,
-                frame,
-            };
-            // Most trees need only some of the loop, and it is short enough for each test to count.
-            let stopped = match (work.crowd.schema.quiet.is_empty(), work.crowd.schema.writes_shared) {
-                (true, false) => self.tick_queue::<false, false>(queue),
-                (false, false) => self.tick_queue::<true, false>(queue),
-                (_, true) => self.tick_queue::<true, true>(queue),
-            };
-            start = stopped.unwrap_or(end);
+            let mut end = work.slots.end.min(start + SPAN);
+            let mut queue = Queue::new(cx, find(cx, work, start..end, list), start, &work.wakes[start..end]);
+            while !queue.is_empty() {
+                if !needs_squad {
+                    queue.split_off(self.next_special, 0).hurry(cx, &mut self.plain);
+                }
+                if !self.tick_carefully(queue.split_off(if needs_squad { end } else { 0 }, 1), end) {
+                    end = cx.slot() + 1;
+                    break;
+                }
+            }
+            start = end;
         }
     }
 
-    /// Gives the slot to go on from, if an agent has woken others that the queue should have had.
-    #[inline(never)]
-    fn tick_queue<const QUIETS: bool, const SHARES: bool>(&mut self, mut queue: Queue) -> Option<usize> {
-        let (cx, Queue { start, wakes, threshold, .. }) = (self.cx, &queue);
-        let (start, wakes, threshold, mut due) = (*start, *wakes, *threshold, queue.due);
-        while let [index, rest @ ..] = due {
-            let (mut slot, mut entry) = (start + usize::from(*index), Entry::Tick);
-            let word = if QUIETS { wakes[slot - start].get() as u64 } else { 0 };
-            if word > threshold {
-                queue.due = due;
-                let answer = cx.serve(&mut queue, word as u8);
-                due = queue.due;
-                let Some(answer) = answer else { continue };
-                cx.input().set(input::ANSWER, answer as u64);
-                (slot, entry) = (cx.slot(), Entry::Resume);
-            } else {
-                due = rest;
-            }
-            let birth = cx.turn_to(slot);
-            let epoch = if SHARES { cx.shared().read(shared::EPOCH) } else { 0 };
-            let wake = if slot < self.next_special { cx.run(&mut self.plain, entry) } else { self.tick_special(entry) };
-            wakes[slot - start].set(match wake {
-                _ if cx.is_muted() => self.park(),
-                0 if QUIETS => self.quiet_word(birth),
-                _ => wake.wrapping_add(birth).max(0),
-            });
-            if SHARES
-                && cx.shared().read(shared::EPOCH) != epoch
-                && self.note_writes(epoch)
-                && self.wake_squad(slot) < start + wakes.len()
-            {
-                return Some(slot + 1);
-            }
-        }
-        None
+    /// Stops early, and says so with `false`, if an agent wakes a sleeper before the slot `end`.
+    fn tick_carefully(&mut self, queue: Queue, end: usize) -> bool {
+        let (cx, work, before) = (self.cx, self.work, Cell::new((Memory(&[]), 0)));
+        let run = |entry, _: Memory| {
+            let block = cx.turn_to_squad();
+            before.set((block, block.read(shared::EPOCH)));
+            if cx.slot() < self.next_special { cx.run(&mut self.plain, entry) } else { self.tick_special(entry) }
+        };
+        queue.tick::<true>(cx, run, || {
+            let (block, epoch) = before.get();
+            block.read(shared::EPOCH) == epoch || !note_writes(cx, work, epoch) || wake_squad(cx, work) >= end
+        })
     }
 
     /// Runs an agent that may have messages, or be traced. Neither is quiet.
@@ -116,40 +90,18 @@ impl<'r> Runner<'r> {
         }
     }
 
-    /// The word of an agent that wants the next tick.
-    #[inline(always)]
-    fn quiet_word(&self, birth: i64) -> i64 {
-        let (state, schema) = (self.cx.state(), self.work.crowd.schema);
-        let lane = &schema.lanes[0];
-        if state.read(header::BUSY) != 0 || state.load(lane.status, Width::U8) != status::RUNNING as u64 {
-            return AT_ONCE;
-        }
-        let alarm =
-            || schema.alarm.map_or(NEVER, |alarm| (state.load(alarm.offset, Width::I64) as i64).saturating_add(birth));
-        match schema.quiet.get(state.load(lane.leaf, lane.width()) as usize) {
-            Some(&hook @ 1..) => quiet::word(alarm(), hook),
-            _ => AT_ONCE,
-        }
-    }
-
-    #[cold]
-    fn park(&self) -> i64 {
-        self.cx.recover();
-        PARKED
-    }
-
     /// Runs the abort and exit hooks of the agents in these slots.
     pub fn wind_up(mut self, slots: impl Iterator<Item = usize>) {
         let cx = self.cx;
         for slot in slots {
             cx.turn_to(slot);
-            cx.input().set(input::NOW, life::age(cx.state(), cx.crowd.clock) as u64);
             let epoch = cx.shared().read(shared::EPOCH);
             self.run(Entry::Remove);
             if cx.is_muted() {
-                self.work.wakes[slot].set(self.park());
+                cx.recover();
+                self.work.wakes[slot].set(PARKED);
             }
-            if cx.shared().read(shared::EPOCH) != epoch && self.note_writes(epoch) {
+            if cx.shared().read(shared::EPOCH) != epoch && note_writes(cx, self.work, epoch) {
                 cx.shared().set(shared::UNAWARE, u32::MAX.into());
             }
         }
@@ -158,41 +110,37 @@ impl<'r> Runner<'r> {
     fn run(&mut self, entry: Entry) -> i64 {
         self.cx.run(self.traced.as_mut().filter(|_| self.cx.is_traced()).unwrap_or(&mut self.plain), entry)
     }
+}
 
-    /// Notes what the agent has written to its squad's keys since an epoch, and says if any of that is observed.
-    fn note_writes(&self, epoch: u64) -> bool {
-        let (cx, block, squad) = (self.cx, self.cx.shared(), self.cx.squad());
-        if cx.outbox.borrow().changed.last() != Some(&squad) {
-            cx.outbox.borrow_mut().changed.push(squad);
-        }
-        let mut written = (0..).zip(&cx.crowd.schema.keys).filter(|(_, key)| key.is_newer(block, epoch));
-        for (index, key) in written.clone().filter(|_| self.work.is_heard) {
-            let part = block.read(key.stamp(shared::PART)) as i32;
-            let mut change = Change::read((cx.crowd.schema, cx.crowd.codec), block, index, part);
-            change.other = (part != GAME).then(|| cx.entity());
-            cx.record(Report::News(News {
-                squad,
-                change,
-                told_by: (part != GAME && cx.is_traced()).then(|| cx.agent()),
-            }));
-        }
-        written.any(|(_, key)| key.is_observed())
+/// Notes what the agent has written to its squad's keys since an epoch, and says if any of that is observed.
+fn note_writes(cx: &Context, work: &Work, epoch: u64) -> bool {
+    let (block, squad) = (cx.shared(), cx.squad());
+    if cx.outbox.borrow().changed.last() != Some(&squad) {
+        cx.outbox.borrow_mut().changed.push(squad);
     }
+    let mut written = (0..).zip(&cx.crowd.schema.keys).filter(|(_, key)| key.is_newer(block, epoch));
+    for (index, key) in written.clone().filter(|_| work.is_heard) {
+        let part = block.read(key.stamp(shared::PART)) as i32;
+        let mut change = Change::read((cx.crowd.schema, cx.crowd.codec), block, index, part);
+        change.other = (part != GAME).then(|| cx.entity());
+        cx.record(Report::News(News { squad, change, told_by: (part != GAME && cx.is_traced()).then(|| cx.agent()) }));
+    }
+    written.any(|(_, key)| key.is_observed())
+}
 
-    /// The members after a writer learn of it in this tick, and those before it in the next. Gives the first
-    /// sleeper that this has woken.
-    fn wake_squad(&self, writer: usize) -> usize {
-        let (block, &Work { wakes, roster, crowd, .. }) = (self.cx.shared(), self.work);
-        let (is_first, mut woken) = (block.read(shared::UNAWARE) == 0, usize::MAX);
-        block.set(shared::UNAWARE, writer.max(1) as u64);
-        // The first writer of a tick has woken all that come after any other.
-        for slot in roster.members(self.cx.squad(), writer + 1..if is_first { wakes.len() } else { writer + 1 }) {
-            if wakes[slot].get() != PARKED && wakes[slot].replace(AT_ONCE) > crowd.clock {
-                woken = woken.min(slot);
-            }
+/// The members after a writer learn of it in this tick, and those before it in the next. Gives the first
+/// sleeper that this has woken.
+fn wake_squad(cx: &Context, work: &Work) -> usize {
+    let (block, writer, &Work { wakes, roster, crowd, .. }) = (cx.shared(), cx.slot(), work);
+    let (is_first, mut woken) = (block.read(shared::UNAWARE) == 0, usize::MAX);
+    block.set(shared::UNAWARE, writer.max(1) as u64);
+    // The first writer of a tick has woken all that come after any other.
+    for slot in roster.members(cx.squad(), writer + 1..if is_first { wakes.len() } else { writer + 1 }) {
+        if wakes[slot].get() != PARKED && wakes[slot].replace(AT_ONCE) > crowd.clock {
+            woken = woken.min(slot);
         }
-        woken
     }
+    woken
 }
 
 /// The batch's agents that are due among some slots, counted from the first of those.

@@ -3,18 +3,14 @@
 use crate::abi::flag::FAULTED;
 use crate::abi::header;
 use crate::error::{Error, ErrorKind};
+pub(super) use crate::host::{AT_ONCE, PARKED};
 use crate::ids::{AgentId, GENERATION_BITS};
 use crate::state::{Memory, Read};
-
-/// The wake-up time of a slot that must not run: it is free, or its agent is paused or faulted.
-pub(super) const PARKED: i64 = i64::MAX;
-/// The wake-up time of an agent that has something to do.
-pub(super) const AT_ONCE: i64 = i64::MIN;
 
 pub(super) struct Slots {
     pub stride: usize,
     pub states: Vec<u8>,
-    /// On the crowd's clock, or the words of [quiet](crate::host::quiet) agents.
+    /// On the crowd's clock, or the words of quiet agents: see `host/queue.rs`.
     pub wakes: Vec<i64>,
     /// Odd while the slot holds an agent.
     pub generations: Vec<u32>,

@@ -139,9 +139,6 @@ impl<'a> Context<'a> {
     /// Tells native code of its scratch, until the next call of this.
     #[inline]
     pub(super) fn use_scratch(&self, scratch: Memory) {
-        if self.spaces[2].get() == scratch.0.as_ptr() {
-            return;
-        }
         for (pointer, size) in self.spaces.iter().zip(&self.sizes).skip(2) {
             pointer.set(scratch.0.as_ptr());
             size.set(scratch.0.len() as u32);
@@ -155,23 +152,31 @@ impl<'a> Context<'a> {
         [0, 64].into_iter().for_each(|offset| prefetch(block.wrapping_add(offset)));
     }
 
-    /// Turns to the agent in a slot, and gives its time of birth.
-    #[inline]
-    pub(crate) fn turn_to(&self, slot: usize) -> i64 {
-        let birth = self.glance_at(self.agents, slot).read(header::BIRTH) as i64;
-        self.crowd.squads.get(slot).inspect(|&&squad| self.spaces[1].set(self.agents.squad(squad).0.as_ptr()));
-        self.input().set(input::NOW, self.crowd.clock.wrapping_sub(birth) as u64);
-        birth
+    /// Turns to the agent in a slot, and to its squad.
+    #[allow(unsafe_code)]
+    pub(crate) fn turn_to(&self, slot: usize) {
+        // SAFETY: it is one of the blocks.
+        unsafe { self.point_at(slot as u32, self.agents.block(slot)) };
+        self.turn_to_squad();
+        self.input().set(input::NOW, life::age(self.state(), self.crowd.clock) as u64);
     }
 
-    /// Turns to it as far as a hook needs, which is less than generated code does. `agents` is a copy of its own,
-    /// which a loop can keep in registers.
+    /// # Safety
+    ///
+    /// `state` must be a whole block of `agents`.
     #[inline(always)]
-    pub(super) fn glance_at(&self, agents: Agents<'a>, slot: usize) -> Memory<'a> {
-        let state = agents.block(slot);
-        self.slot.set(slot as u32);
+    #[allow(unsafe_code)]
+    pub(super) unsafe fn point_at(&self, slot: u32, state: Memory) {
+        self.slot.set(slot);
         self.spaces[0].set(state.0.as_ptr());
-        state
+    }
+
+    /// Tells native code of the agent's squad, and gives its block.
+    #[inline]
+    pub(crate) fn turn_to_squad(&self) -> Memory<'a> {
+        let block = self.shared();
+        self.spaces[1].set(block.0.as_ptr());
+        block
     }
 
     #[inline]
@@ -182,7 +187,7 @@ impl<'a> Context<'a> {
     #[inline]
     #[allow(unsafe_code)]
     pub(crate) fn state(&self) -> Memory<'a> {
-        // SAFETY: `new` and `glance_at` take the pointer from a whole block of `agents`, which lives for `'a`.
+        // SAFETY: `new` and `point_at` take the pointer from a whole block of `agents`, which lives for `'a`.
         let state = unsafe { std::slice::from_raw_parts(self.spaces[0].get(), self.agents.stride) };
         // SAFETY: `new` found that such a block holds a header. Saying so spares every hook a check.
         unsafe { std::hint::assert_unchecked(state.len() >= header::SIZE as usize) };

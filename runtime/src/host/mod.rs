@@ -8,7 +8,7 @@ mod given;
 mod handles;
 mod list;
 mod outbox;
-pub(crate) mod quiet;
+mod queue;
 mod table;
 mod task;
 
@@ -22,6 +22,7 @@ pub(crate) use handles::find_typed;
 pub use handles::{Key, Message, Out, TypedMessage};
 pub use list::List;
 pub(crate) use outbox::{Command, Orders, Outbox, Parcel};
+pub(crate) use queue::{AT_ONCE, PARKED, Queue};
 pub use table::{Bindings, Frame, Slot};
 pub(crate) use table::{Engine, Table};
 pub use task::Task;

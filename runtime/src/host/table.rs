@@ -12,8 +12,7 @@ use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use super::quiet::Queue;
-use super::{BatchView, Context, Data, Message, Out, Task};
+use super::{BatchView, Context, Data, Message, Out, Queue, Task};
 use crate::abi::{self, Entry, NativeEntry, OUT_KEY, RawHook, Signal, input};
 use crate::engine::image::{Code, CodeKind};
 use crate::engine::interp::{Bytecode, Environment, Machine};
@@ -87,7 +86,7 @@ unsafe fn serve<H: ?Sized, F: Fn(&mut H, Frame) -> i32>(cx: &Context, queue: &mu
     let ((host, hook), detail) = (unsafe { conjure::<H, F>(cx) }, u32::from(number) - abi::hook::FIRST_EXTERN);
     let call = |data: Memory| hook(host, Frame { cx, data, detail, at: 0, writer: Writer(0) });
     catch_unwind(AssertUnwindSafe(|| queue.serve(cx, number, call))).unwrap_or_else(|panic| {
-        queue.skip_past(cx);
+        queue.split_off(cx.slot() + 1, 0);
         Some(cx.fault(panic))
     })
 }
@@ -164,17 +163,25 @@ impl Context<'_> {
             Engine::Interpreted(bytecode, machine) => bytecode.run(machine, entry, &Interpreted(self)),
             Engine::Native(entries, scratch) => {
                 self.use_scratch(*scratch);
-                let state = self.state().0.as_ptr().cast_mut().cast();
-                // SAFETY: the code is verified to stay within its schema's state, shared block and table. `Table::enter`
-                // checked the sizes of all three, and the machine that of the scratch. Cells may be written through.
-                unsafe { entries[entry as usize](state, std::ptr::from_ref(self).cast()) }
+                // SAFETY: that is this code's scratch.
+                unsafe { self.enter(entries[entry as usize], self.state()) }
             }
         }
     }
 
+    /// # Safety
+    ///
+    /// The entry and the scratch in use must be of one [`Engine`] for this context's schema, and `state` its agent's.
+    #[inline(always)]
+    pub(super) unsafe fn enter(&self, entry: NativeEntry, state: Memory) -> i64 {
+        // SAFETY: the code is verified to stay within its schema's state, shared block and table. `Table::enter`
+        // checked the sizes of all three, and the machine that of the scratch. Cells may be written through.
+        unsafe { entry(state.0.as_ptr().cast_mut().cast(), std::ptr::from_ref(self).cast()) }
+    }
+
     /// [Serves](Queue::serve) a queue with a hook of the table.
     #[inline]
-    pub(crate) fn serve(&self, queue: &mut Queue, hook: u8) -> Option<i32> {
+    pub(super) fn serve(&self, queue: &mut Queue, hook: u8) -> Option<i32> {
         // SAFETY: this is the context that the table was filled for, and only the crowd, never a hook, has a queue.
         unsafe { self.table.serves[usize::from(hook)](self, queue, hook) }
     }
