@@ -13,12 +13,10 @@ pub enum Entry {
     Message,
     /// Aborts the tasks and stops the services, without waiting.
     Remove,
-    /// The rest of a tick in which the crowd itself has ticked the tree's running task, and got [`input::ANSWER`].
-    Resume,
 }
 
 impl Entry {
-    pub const ALL: [Entry; 4] = [Entry::Tick, Entry::Message, Entry::Remove, Entry::Resume];
+    pub const ALL: [Entry; 3] = [Entry::Tick, Entry::Message, Entry::Remove];
 }
 
 /// How native code is entered: with an agent's block and the crowd's context.
@@ -162,13 +160,14 @@ pub mod input {
     pub const MESSAGE: Place = Place::new(Space::Input, 16, Width::I32);
     /// Where that message's arguments lie among those of all that wait. Generated code never reads it.
     pub const PAYLOAD: Place = Place::new(Space::Input, 20, Width::I32);
-    pub const ANSWER: Place = MESSAGE;
-    pub const SIZE: u32 = 24;
+    /// If the crowd itself has ticked the tree's running task, its answer: only the rest of the tick is left. Else 0.
+    pub const ANSWER: Place = Place::new(Space::Input, 24, Width::I32);
+    pub const SIZE: u32 = 32;
     /// Where native code finds the host's table.
-    pub const HOOKS_POINTER: u32 = 24;
+    pub const HOOKS_POINTER: u32 = 32;
     /// The address of each space that a [reference](crate::place::reference) can name, and then its `u32` size.
-    pub const SPACE_POINTERS: u32 = 40;
-    pub const SPACE_SIZES: u32 = 72;
+    pub const SPACE_POINTERS: u32 = 48;
+    pub const SPACE_SIZES: u32 = 80;
     pub const SHARED_POINTER: u32 = SPACE_POINTERS + 8;
     pub const SCRATCH_POINTER: u32 = SPACE_POINTERS + 16;
 }

@@ -15,7 +15,6 @@ use crate::plan::tree::{InstanceId, KeyIndex, LaneId, NodeId, ServiceId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Routine {
     Entry(u8),
-    Steps,
     Timers,
     StopTopServices,
     /// A tick, but for the latches that run out at its end.
@@ -89,7 +88,7 @@ impl Routine {
             (Routine::Lane(_, LaneRoutine::Step), Routine::Lane(_, LaneRoutine::Search))
             | (_, Routine::Lane(LaneId(0), LaneRoutine::TickTasks)) => Some(true),
             // What is seldom done would only take registers from what is done often.
-            (_, Routine::Steps | Routine::Lane(_, LaneRoutine::Interrupt)) => Some(false),
+            (_, Routine::Lane(_, LaneRoutine::Interrupt)) => Some(false),
             _ => None,
         }
     }
@@ -122,11 +121,7 @@ impl Plan<'_> {
     pub(super) fn results(&self, routine: Routine) -> Vec<Ty> {
         let program = self.tree.program;
         match routine {
-            Routine::Entry(_)
-            | Routine::Tick
-            | Routine::Steps
-            | Routine::Draw
-            | Routine::Lane(_, LaneRoutine::TickTasks) => {
+            Routine::Entry(_) | Routine::Tick | Routine::Draw | Routine::Lane(_, LaneRoutine::TickTasks) => {
                 vec![Ty::I64]
             }
             Routine::Lane(
@@ -204,7 +199,6 @@ impl Emitter<'_, '_> {
             }
             Routine::Draw if self.test.is_some() => self.ret(&self.request(Request::Draw, &[])),
             Routine::Entry(entry) => self.entry(Entry::ALL[usize::from(entry)]),
-            Routine::Steps => self.take_steps(),
             Routine::Timers => self.timers(),
             Routine::StopTopServices => self.stop_top_services(),
             Routine::Tick => self.tick(),

@@ -116,9 +116,12 @@ impl<'p> Emitter<'_, 'p> {
         }
         self.at(started);
         let answer = Operand::Reg(answer);
-        let fresh = self.with(BinOp::Mul, self.has(answer, status::TICKS), self.fresh() / status::TICKS);
-        self.store(fields.status, self.binary(BinOp::Or, answer, fresh));
-        self.unless(self.has(answer, status::LIVE), || {
+        let runs = || {
+            let fresh = self.with(BinOp::Mul, self.has(answer, status::TICKS), self.fresh() / status::TICKS);
+            self.store(fields.status, self.binary(BinOp::Or, answer, fresh));
+        };
+        self.if_else(self.has(answer, status::LIVE), runs, || {
+            self.store(fields.status, answer);
             self.signal(Signal::Finish, int(lane.0 as i32), answer);
             self.step_after_result();
         });

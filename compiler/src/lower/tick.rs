@@ -12,7 +12,7 @@ pub const ROOT: LaneId = LaneId(0);
 
 impl Emitter<'_, '_> {
     pub(super) fn entry(&self, entry: Entry) {
-        (entry != Entry::Resume).then(|| self.catch_up_with_shared());
+        self.catch_up_with_shared();
         match entry {
             Entry::Tick if self.latches().is_empty() => return self.tick(),
             Entry::Tick => {
@@ -21,31 +21,9 @@ impl Emitter<'_, '_> {
                 self.unless(wake, || self.if_(self.any_latch(), || self.ret(&[long(RESTLESS)])));
                 return self.ret(&[wake]);
             }
-            Entry::Resume if self.plan.quiet().is_empty() => {}
-            Entry::Resume => return self.after_tasks(self.take_answer(ROOT, self.load(input::ANSWER))),
             Entry::Message => self.message(),
             Entry::Remove => self.remove(),
         }
-        self.ret(&[long(0)]);
-    }
-
-    /// Most ticks find no step to take, and only tick a task. That way is kept apart and short.
-    pub(super) fn tick(&self) {
-        if let Some(alarm) = self.layout.alarm {
-            self.if_ever(self.is_due(alarm), || _ = self.call(Routine::Timers, &[]));
-        }
-        self.if_ever(self.load(header::BUSY), || self.ret(&self.call(Routine::Steps, &[int(0), long(NEVER)])));
-        self.after_tasks(self.ask(ROOT, LaneRoutine::TickTasks, &[int(status::TICKS)]));
-    }
-
-    /// The rest of a tick whose first step had nothing to do.
-    fn after_tasks(&self, wake: Operand) {
-        self.if_ever(self.binary(BinOp::Or, self.convert(Ty::I64, self.load(header::BUSY)), wake), || {
-            self.sleep_unless_busy(wake);
-            if self.steps() > 1 {
-                self.ret(&self.call(Routine::Steps, &[int(1), wake]));
-            }
-        });
         self.ret(&[long(0)]);
     }
 
@@ -53,35 +31,53 @@ impl Emitter<'_, '_> {
         self.tree.program[self.tree.root].steps_per_tick
     }
 
-    /// The rest of a tick, given how many steps it has had and when its tasks want their next tick.
-    pub(super) fn take_steps(&self) {
-        let (taken, wake) = (self.param(Ty::I32), self.param(Ty::I64));
-        let (taken, wake) = (self.variable(taken), self.variable(wake));
-        let (round, stepped) = (self.block(), self.block());
-        self.fall_into(round);
-        self.if_(self.load(header::BUSY), || {
-            self.store(header::BUSY, int(0));
-            if let Some(beat) = self.layout.beat {
-                self.store(beat, self.with(BinOp::Add, self.has(self.load(beat), 1), 1));
-            }
-            let stage = self.load(header::LIFE);
-            self.if_ever(self.has(stage, life::STOPPING | life::ENDED), || {
-                self.stop(stage);
-                self.jump(stepped);
+    pub(super) fn tick(&self) {
+        // How many steps it has had, and when its tasks want their next tick.
+        let (taken, wake) = (self.unset_variable(Ty::I32), self.unset_variable(Ty::I64));
+        let [round, stepped, tick_tasks, ticked] = [(); 4].map(|()| self.block());
+        if !self.plan.quiet().is_empty() {
+            let answer = self.load(input::ANSWER);
+            self.if_(answer, || {
+                self.assign(taken, int(0));
+                self.assign(wake, self.take_answer(ROOT, answer));
+                self.jump(ticked);
             });
-            self.tell(ROOT, LaneRoutine::Step, &[]);
+        }
+        if let Some(alarm) = self.layout.alarm {
+            self.if_ever(self.is_due(alarm), || _ = self.call(Routine::Timers, &[]));
+        }
+        self.assign(taken, int(0));
+        self.assign(wake, long(NEVER));
+        self.branch(self.load(header::BUSY), round, tick_tasks);
+
+        self.at(round);
+        self.store(header::BUSY, int(0));
+        if let Some(beat) = self.layout.beat {
+            self.store(beat, self.with(BinOp::Add, self.has(self.load(beat), 1), 1));
+        }
+        let stage = self.load(header::LIFE);
+        self.if_ever(self.has(stage, life::STOPPING | life::ENDED), || {
+            self.stop(stage);
+            self.jump(stepped);
         });
+        self.tell(ROOT, LaneRoutine::Step, &[]);
         self.fall_into(stepped);
         let result = self.load(self.lane(ROOT).status);
         self.if_(self.has(result, status::ENDED), || self.end_pass(result));
-        self.if_(self.has(result, status::TICKS), || {
+        self.branch(self.has(result, status::TICKS), tick_tasks, ticked);
+
+        self.at(tick_tasks);
+        if self.steps() > 1 {
             // A task ticks once for each time it starts: after the first step, only those that have just started do.
             let which = self.select(Operand::Reg(taken), int(status::FRESH), int(status::TICKS));
             self.assign(
                 wake,
                 self.binary(BinOp::Min, Operand::Reg(wake), self.ask(ROOT, LaneRoutine::TickTasks, &[which])),
             );
-        });
+        } else {
+            self.assign(wake, self.ask(ROOT, LaneRoutine::TickTasks, &[int(status::TICKS)]));
+        }
+        self.fall_into(ticked);
         self.sleep_unless_busy(Operand::Reg(wake));
         if self.steps() > 1 {
             self.assign(taken, self.with(BinOp::Add, Operand::Reg(taken), 1));

@@ -56,10 +56,10 @@ impl<'r> Runner<'r> {
     /// Stops early, and says so with `false`, if an agent wakes a sleeper before the slot `end`.
     fn tick_carefully(&mut self, queue: Queue, end: usize) -> bool {
         let (cx, work, before) = (self.cx, self.work, Cell::new((Memory(&[]), 0)));
-        let run = |entry, _: Memory| {
+        let run = |_: Memory| {
             let block = cx.turn_to_squad();
             before.set((block, block.read(shared::EPOCH)));
-            if cx.slot() < self.next_special { cx.run(&mut self.plain, entry) } else { self.tick_special(entry) }
+            if cx.slot() < self.next_special { cx.run(&mut self.plain, Entry::Tick) } else { self.tick_special() }
         };
         queue.tick::<true>(cx, run, || {
             let (block, epoch) = before.get();
@@ -69,7 +69,7 @@ impl<'r> Runner<'r> {
 
     /// Runs an agent that may have messages, or be traced. Neither is quiet.
     #[cold]
-    fn tick_special(&mut self, entry: Entry) -> i64 {
+    fn tick_special(&mut self) -> i64 {
         let (cx, agent) = (self.cx, self.cx.agent());
         self.inbox = &self.inbox[self.inbox.partition_point(|sent| sent.agent < agent)..];
         while let Some(sent) = self.inbox.first().filter(|sent| sent.agent == agent) {
@@ -84,7 +84,7 @@ impl<'r> Runner<'r> {
         let traced = self.work.traced.range(agent.slot() + 1..).next().copied();
         self.next_special =
             traced.into_iter().chain(self.inbox.first().map(|sent| sent.agent.slot())).min().unwrap_or(usize::MAX);
-        match self.run(entry) {
+        match self.run(Entry::Tick) {
             0 if cx.is_traced() => RESTLESS,
             wake => wake,
         }

@@ -113,13 +113,13 @@ impl<'a> Queue<'a> {
             Engine::Native(entries, scratch) => {
                 cx.use_scratch(scratch);
                 // SAFETY: the scratch is this code's, and no other runs meanwhile.
-                let run = |entry: Entry, state: Memory| unsafe { cx.enter(entries[entry as usize], state) };
+                let run = move |state: Memory| unsafe { cx.enter(entries[Entry::Tick as usize], state) };
                 match cx.crowd.schema.quiet.is_empty() {
                     true => self.tick::<false>(cx, run, || true),
                     false => self.tick::<true>(cx, run, || true),
                 }
             }
-            Engine::Interpreted(..) => self.tick::<true>(cx, |entry, _| cx.run(engine, entry), || true),
+            Engine::Interpreted(..) => self.tick::<true>(cx, |_| cx.run(engine, Entry::Tick), || true),
         };
     }
 
@@ -128,49 +128,61 @@ impl<'a> Queue<'a> {
     pub fn tick<const QUIETS: bool>(
         mut self,
         cx: &Context,
-        mut run: impl FnMut(Entry, Memory) -> i64,
+        mut run: impl FnMut(Memory) -> i64,
         mut goes_on: impl FnMut() -> bool,
     ) -> bool {
         let (clock, schema) = (cx.crowd.clock, cx.crowd.schema);
         let (lane, alarm) = (&schema.lanes[0], schema.alarm);
-        let mut finish = |entry, word: &Cell<i64>, state: Memory| {
-            let birth = state.read(header::BIRTH) as i64;
-            cx.input().set(input::NOW, clock.wrapping_sub(birth) as u64);
-            word.set(match run(entry, state) {
-                _ if cx.is_muted() => {
-                    cx.recover();
-                    PARKED
-                }
-                0 if QUIETS
-                    && state.read(header::BUSY) == 0
-                    && state.load(lane.status, Width::U8) == status::RUNNING as u64
-                    && let Some(&hook @ 1..) = schema.quiet.get(state.load(lane.leaf, lane.width()) as usize) =>
-                {
-                    let alarm = alarm.map(|alarm| (state.load(alarm.offset, Width::I64) as i64).saturating_add(birth));
-                    quiet(alarm.unwrap_or(NEVER), hook)
-                }
-                wake => wake.wrapping_add(birth).max(0),
-            });
-            goes_on()
-        };
+        let mut finish = inlined(
+            #[inline(always)]
+            |word: &Cell<i64>, state: Memory| {
+                let birth = state.read(header::BIRTH) as i64;
+                cx.input().set(input::NOW, clock.wrapping_sub(birth) as u64);
+                word.set(match run(state) {
+                    _ if cx.is_muted() => {
+                        cx.recover();
+                        PARKED
+                    }
+                    0 if QUIETS
+                        && state.read(header::BUSY) == 0
+                        && state.load(lane.status, Width::U8) == status::RUNNING as u64
+                        && let Some(&hook @ 1..) = schema.quiet.get(state.load(lane.leaf, lane.width()) as usize) =>
+                    {
+                        let alarm =
+                            alarm.map(|alarm| (state.load(alarm.offset, Width::I64) as i64).saturating_add(birth));
+                        quiet(alarm.unwrap_or(NEVER), hook)
+                    }
+                    wake => wake.wrapping_add(birth).max(0),
+                });
+                goes_on()
+            },
+        );
         // A copy, so that this one can stay in registers.
         let mut served = self;
-        while let [mut index, ref rest @ ..] = *self.due {
-            let (word, mut entry) = (self.word(index).get() as u64, Entry::Tick);
-            if QUIETS && word > self.threshold {
+        while let [index, ref rest @ ..] = *self.due {
+            let word = self.word(index).get() as u64;
+            let goes_on = if QUIETS && word > self.threshold {
                 served.due = self.due;
                 let answer = cx.serve(&mut served, word as u8);
                 self.due = served.due;
                 let Some(answer) = answer else { continue };
                 cx.input().set(input::ANSWER, answer as u64);
-                (index, entry) = ((cx.slot() as u32 - self.start) as u16, Entry::Resume);
+                let goes_on = finish(self.word((cx.slot() as u32 - self.start) as u16), cx.state());
+                cx.input().set(input::ANSWER, 0);
+                goes_on
             } else {
                 self.due = rest;
-            }
-            if !finish(entry, self.word(index), self.glance_at(cx, index)) {
+                finish(self.word(index), self.glance_at(cx, index))
+            };
+            if !goes_on {
                 return false;
             }
         }
         true
     }
+}
+
+/// Stable Rust allows an attribute on a closure only where that is an argument.
+fn inlined<F: FnMut(&Cell<i64>, Memory) -> bool>(closure: F) -> F {
+    closure
 }
