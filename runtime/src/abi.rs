@@ -4,10 +4,10 @@ use std::cell::Cell;
 
 use crate::place::{Place, Space, Width};
 
-/// The functions through which the crowd enters an agent's code. Each returns the time, on the agent's own
-/// clock, when the agent must next be ticked. 0 is at once, and so is [`RESTLESS`].
+/// The functions through which the crowd enters an agent's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
+    /// Returns the agent's [`word`]. Native code goes on to further agents, if it is given a [`sweep`].
     Tick,
     /// Offers [`input::MESSAGE`] to all that listen for it. A tick follows.
     Message,
@@ -35,8 +35,39 @@ pub const fn stride(state_size: u32) -> u32 {
 /// A time that no clock reaches: 146 years. Below it, a time plus a capped delay cannot overflow.
 pub const NEVER: i64 = (1 << 62) - 1;
 
-/// Says that the next tick has more to do than the state shows, so the crowd must not tick the task by itself.
-pub const RESTLESS: i64 = -1;
+/// An agent's entry in the crowd's array of wake-up times: when it must next be ticked, on the crowd's clock.
+///
+/// An agent is *quiet* while all that its tick would do is to call the tick hook of one extern task, and the crowd then
+/// does that without entering its code. Its word has the sign bit, twice the time of its alarm, and in the place of the
+/// low byte the hook's number. So the alarm rings a little early, which does no harm; the scan for agents that are
+/// due finds it; and whatever wakes the agent overwrites the word.
+pub mod word {
+    pub const QUIET: i64 = i64::MIN;
+    pub const HOOK: i64 = 0xff;
+    /// For an agent that has something to do.
+    pub const AT_ONCE: i64 = 0;
+    /// For a slot that must not run: it is free, or its agent is paused or faulted.
+    pub const PARKED: i64 = i64::MAX;
+}
+
+/// Where in its context native code finds more agents to tick, since a call for each would be a quarter of most ticks.
+///
+/// After a tick, if `NEXT` is not `END` and the agent with that `u16` index is not quiet, it stores the word at `WORD`,
+/// turns the context to that agent, and ticks it too. It returns the word of the last.
+pub mod sweep {
+    pub const NEXT: u32 = 96;
+    pub const END: u32 = 104;
+    pub const WORD: u32 = 112;
+    /// Of the agent with the index 0: the addresses of its word and its block.
+    pub const WORDS: u32 = 120;
+    pub const BLOCKS: u32 = 128;
+    /// As unsigned numbers, the words above this are of quiet agents whose alarm has not rung.
+    pub const THRESHOLD: u32 = 136;
+    pub const CLOCK: u32 = 144;
+    /// That agent's slot, and the current one's.
+    pub const FIRST_SLOT: u32 = 152;
+    pub const SLOT: u32 = 40;
+}
 
 /// The start of every agent's block.
 pub mod header {
@@ -168,6 +199,7 @@ pub mod input {
     /// The address of each space that a [reference](crate::place::reference) can name, and then its `u32` size.
     pub const SPACE_POINTERS: u32 = 48;
     pub const SPACE_SIZES: u32 = 80;
+    pub const STATE_POINTER: u32 = SPACE_POINTERS;
     pub const SHARED_POINTER: u32 = SPACE_POINTERS + 8;
     pub const SCRATCH_POINTER: u32 = SPACE_POINTERS + 16;
 }

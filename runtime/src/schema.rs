@@ -35,9 +35,6 @@ pub struct Schema {
     pub pushes: Vec<Push>,
     /// The tree's own lane is the first.
     pub lanes: Vec<Lane>,
-    /// For each number of a leaf of that lane, the hook that ticks it if the crowd can call that by itself, or else 0.
-    /// Empty if there is none.
-    pub quiet: Vec<u8>,
     /// What a snapshot saves beside the keys.
     pub fields: Vec<Field>,
     /// A new agent's block.

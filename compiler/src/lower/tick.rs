@@ -1,12 +1,14 @@
 //! The entries, and a tick (rules 1).
 
-use ramus_runtime::abi::{Entry, NEVER, RESTLESS, Signal, busy, header, input, life, status};
+use ramus_runtime::abi::{Entry, NEVER, Signal, busy, header, hook, input, life, status, word};
 use ramus_runtime::ir::{BinOp, Operand, Ty};
+use ramus_runtime::schema::Hook;
 
 use super::Emitter;
 use super::routines::{LaneRoutine, Routine};
+use crate::hir::{LocalKind, NodeKind};
 use crate::ir::builder::{int, long};
-use crate::plan::tree::LaneId;
+use crate::plan::tree::{LaneId, NodeId};
 
 pub const ROOT: LaneId = LaneId(0);
 
@@ -16,10 +18,10 @@ impl Emitter<'_, '_> {
         match entry {
             Entry::Tick if self.latches().is_empty() => return self.tick(),
             Entry::Tick => {
-                let (wake, expiry) = (self.call(Routine::Tick, &[])[0], self.expire_latches());
-                let wake = self.binary(BinOp::Min, wake, expiry);
-                self.unless(wake, || self.if_(self.any_latch(), || self.ret(&[long(RESTLESS)])));
-                return self.ret(&[wake]);
+                let (word, expiry) = (self.call(Routine::Tick, &[])[0], self.expire_latches());
+                self.unless(self.any_latch(), || self.ret(&[word]));
+                let busy = self.with(BinOp::Max, word, word::AT_ONCE);
+                return self.ret(&[self.binary(BinOp::Min, busy, self.on_the_crowds_clock(expiry))]);
             }
             Entry::Message => self.message(),
             Entry::Remove => self.remove(),
@@ -35,7 +37,7 @@ impl Emitter<'_, '_> {
         // How many steps it has had, and when its tasks want their next tick.
         let (taken, wake) = (self.unset_variable(Ty::I32), self.unset_variable(Ty::I64));
         let [round, stepped, tick_tasks, ticked] = [(); 4].map(|()| self.block());
-        if !self.plan.quiet().is_empty() {
+        if !self.quiet_leaves().is_empty() {
             let answer = self.load(input::ANSWER);
             self.if_(answer, || {
                 self.assign(taken, int(0));
@@ -86,9 +88,47 @@ impl Emitter<'_, '_> {
         self.ret(&[long(0)]);
     }
 
+    fn on_the_crowds_clock(&self, time: Operand) -> Operand {
+        self.with(BinOp::Max, self.binary(BinOp::Add, time, self.load(header::BIRTH)), 0)
+    }
+
     fn sleep_unless_busy(&self, wake: Operand) {
-        let sooner = || self.layout.alarm.map_or(wake, |alarm| self.binary(BinOp::Min, wake, self.load(alarm)));
-        self.unless(self.load(header::BUSY), || self.ret(&[sooner()]));
+        self.unless(self.load(header::BUSY), || {
+            self.unless(wake, || {
+                self.fall_quiet();
+                self.ret(&[long(word::AT_ONCE)]);
+            });
+            let sooner = self.layout.alarm.map_or(wake, |alarm| self.binary(BinOp::Min, wake, self.load(alarm)));
+            self.ret(&[self.on_the_crowds_clock(sooner)]);
+        });
+    }
+
+    /// The leaves of the tree's own lane that the crowd can tick by itself, by number, each with its hook. A task
+    /// that might write a shared key needs more of the crowd's attention, and so does any that is traced.
+    fn quiet_leaves(&self) -> Vec<(u32, u8)> {
+        let (program, writes_shared) = (self.tree.program, self.plan.writes_shared());
+        let hook = |&node: &NodeId| {
+            let NodeKind::Task(id, _) = self.tree[node].source.kind else { return None };
+            let writes = program[id].params.iter().any(|&param| program[param].kind == LocalKind::Out);
+            let index = self.plan.usage.hook_indices.get(&(id, Hook::Tick)).filter(|_| !(writes && writes_shared))?;
+            Some((self.number(node), u8::try_from(hook::FIRST_EXTERN + index).ok()?))
+        };
+        self.tree.lane(ROOT).iter().filter(|_| !self.traced).filter_map(hook).collect()
+    }
+
+    /// Ends the tick with the word of a quiet agent, if it is one.
+    fn fall_quiet(&self) {
+        let (leaves, fields) = (self.quiet_leaves(), self.lane(ROOT));
+        if leaves.is_empty() {
+            return;
+        }
+        self.if_(self.with(BinOp::Eq, self.load(fields.status), status::RUNNING), || {
+            let time = |alarm| self.with(BinOp::Min, self.on_the_crowds_clock(self.load(alarm)), NEVER);
+            let alarm = self.has(self.with(BinOp::Shl, self.layout.alarm.map_or(long(NEVER), time), 1), !word::HOOK);
+            self.switch(self.load(fields.leaf), leaves, |hook| {
+                self.ret(&[self.with(BinOp::Or, alarm, word::QUIET | i64::from(hook))])
+            });
+        });
     }
 
     /// 3.6: nothing more starts in this tick.

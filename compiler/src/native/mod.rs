@@ -5,6 +5,7 @@ mod jit;
 #[cfg(feature = "object")]
 mod object;
 mod registers;
+mod sweep;
 mod tables;
 mod translate;
 
@@ -16,7 +17,7 @@ use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::{FuncId, Linkage, Module, ModuleReloc, ModuleRelocTarget};
 use ramus_runtime::abi::{ENTRIES, Entry};
 use ramus_runtime::error::{Error, ErrorKind};
-use ramus_runtime::ir::{Function, Space, Ty, Verified};
+use ramus_runtime::ir::{Space, Ty, Verified};
 
 pub use jit::{clif, jit};
 #[cfg(feature = "object")]
@@ -61,9 +62,12 @@ struct Declared {
     signature: Signature,
     /// Whether it takes the address of a frame, after those of the state and the context.
     has_frame: bool,
+    /// Whether it goes on to further agents, and how.
+    sweeps: Option<sweep::Stride>,
 }
 
-fn declare(isa: &dyn TargetIsa, function: &Function, is_entry: bool) -> Declared {
+fn declare(isa: &dyn TargetIsa, module: &Verified, index: usize) -> Declared {
+    let (function, is_entry) = (&module.functions[index], index < ENTRIES);
     let has_frame = function.extent(Space::Frame) > 0;
     let mut signature = Signature::new(if is_entry { isa.default_call_conv() } else { CallConv::Tail });
     let params = function.registers[..function.params].iter().map(|&ty| machine_type(ty));
@@ -71,7 +75,7 @@ fn declare(isa: &dyn TargetIsa, function: &Function, is_entry: bool) -> Declared
         .params
         .extend(std::iter::repeat_n(types::I64, 2 + usize::from(has_frame)).chain(params).map(AbiParam::new));
     signature.returns.extend(function.results.iter().map(|&ty| AbiParam::new(machine_type(ty))));
-    Declared { signature, has_frame }
+    Declared { signature, has_frame, sweeps: (index == Entry::Tick as usize).then(|| sweep::Stride::of(module)) }
 }
 
 /// One function's machine code. It names the functions that it calls by their index in the IR.
@@ -102,8 +106,7 @@ fn compile(isa: &dyn TargetIsa, module: &Verified, goal: Goal) -> Result<Vec<Com
     if isa.pointer_type() != types::I64 {
         return Err(failure("only 64-bit processors are supported"));
     }
-    let declared = module.functions.iter().enumerate();
-    let declared: Vec<_> = declared.map(|(index, function)| declare(isa, function, index < Entry::ALL.len())).collect();
+    let declared: Vec<_> = (0..module.functions.len()).map(|index| declare(isa, module, index)).collect();
     let compile = |index: usize, Workshop(context, scratch): &mut Workshop| {
         let (function, own) = (&module.functions[index], &declared[index]);
         let (tabulated, tables) = (goal == Goal::Jit).then(|| tables::tabulate(function)).flatten().unzip();

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::arithmetic::{float_binary, int_binary, unary};
 use super::registers::Registers;
+use super::sweep::Sweep;
 use super::{Declared, flags, machine_type};
 
 struct Translator<'a> {
@@ -23,6 +24,8 @@ struct Translator<'a> {
     state: Value,
     context: Value,
     frame: Value,
+    /// Where a return goes, in a sweep.
+    tail: Option<clif::Block>,
 }
 
 pub(super) fn translate(
@@ -39,6 +42,7 @@ pub(super) fn translate(
     b.append_block_params_for_function_params(entry);
     b.switch_to_block(entry);
     let (params, has_frame) = (b.block_params(entry).to_vec(), own.has_frame);
+    let sweep = own.sweeps.map(|_| Sweep::open(&mut b, params[0]));
 
     let registers = Registers::new(&mut b, function);
 
@@ -55,7 +59,8 @@ pub(super) fn translate(
         registers,
         blocks,
         callees: FxHashMap::default(),
-        state: params[0],
+        state: sweep.as_ref().map_or(params[0], |sweep| sweep.state),
+        tail: sweep.as_ref().map(|sweep| sweep.tail),
         context: params[1],
         frame: params[if has_frame { 2 } else { 0 }],
     };
@@ -70,6 +75,7 @@ pub(super) fn translate(
         block.insts.iter().for_each(|inst| translator.inst(inst));
         translator.exit(&block.exit);
     }
+    sweep.into_iter().zip(own.sweeps).for_each(|(sweep, stride)| sweep.close(&mut translator.b, params[1], stride));
     translator.b.seal_all_blocks();
     translator.b.finalize(isa.frontend_config());
 }
@@ -239,6 +245,7 @@ impl Translator<'_> {
         match exit {
             Exit::Jump(_) => self.b.ins().jump(targets[0], &[]),
             Exit::Branch { .. } => self.b.ins().brif(operands[0], targets[0], &[], targets[1], &[]),
+            Exit::Return(_) if let Some(tail) = self.tail => self.b.ins().jump(tail, &[operands[0].into()]),
             Exit::Return(_) => self.b.ins().return_(&operands),
             Exit::Switch { .. } if let Some(test) = self.membership(operands[0], &targets) => test,
             Exit::Switch { .. } => self.table(operands[0], &targets[..targets.len() - 1], targets[targets.len() - 1]),

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use ramus_grammar::Span;
-use ramus_runtime::abi::hook;
 use ramus_runtime::ir::Width;
-use ramus_runtime::schema::{self, ExternKind, Hook, PartKind, Schema};
+use ramus_runtime::schema::{self, ExternKind, PartKind, Schema};
 use ramus_runtime::value::Base;
 
 use super::Plan;
 use crate::hir::{Abort, CallableId, ExprKind, LocalKind, NodeKind, Origin, Program, Shape};
-use crate::plan::tree::{NodeId, Part, Tree};
+use crate::plan::tree::{Part, Tree};
 use crate::source::{Files, shorten};
 
 impl Plan<'_> {
@@ -39,7 +38,6 @@ impl Plan<'_> {
             logs: usage.logs.clone(),
             pushes: usage.pushes.iter().map(push).collect(),
             lanes: (0..tree.lanes.len()).map(|index| self.lane(index)).collect(),
-            quiet: self.quiet(),
             fields: layout.fields.clone(),
             state: layout.state.clone(),
             shared: layout.shared.clone(),
@@ -51,22 +49,8 @@ impl Plan<'_> {
         }
     }
 
-    fn writes_shared(&self) -> bool {
+    pub(crate) fn writes_shared(&self) -> bool {
         self.usage.written.iter().any(|&key| self.layout.keys[key as usize].shared)
-    }
-
-    /// See [`Schema::quiet`]. A task that might write a shared key needs the crowd's full attention.
-    pub(crate) fn quiet(&self) -> Vec<u8> {
-        let (tree, writes_shared) = (&self.tree, self.writes_shared());
-        let hook = |&node: &NodeId| {
-            let NodeKind::Task(id, _) = tree[node].source.kind else { return None };
-            let writes = tree.program[id].params.iter().any(|&param| tree.program[param].kind == LocalKind::Out);
-            let index = self.usage.hook_indices.get(&(id, Hook::Tick)).filter(|_| !(writes && writes_shared))?;
-            u8::try_from(hook::FIRST_EXTERN + index).ok()
-        };
-        let hooks: Vec<u8> =
-            std::iter::once(0).chain(tree.lanes[0].iter().map(|node| hook(node).unwrap_or(0))).collect();
-        if hooks.iter().any(|&hook| hook != 0) { hooks } else { Vec::new() }
     }
 
     fn lane(&self, index: usize) -> schema::Lane {

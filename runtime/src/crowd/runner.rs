@@ -7,7 +7,7 @@ use super::batch::Work;
 use super::due::{List, SPAN, due};
 use super::inbox::PendingMessage;
 use super::slots::{AT_ONCE, PARKED};
-use crate::abi::{Entry, GAME, RESTLESS, input, shared};
+use crate::abi::{Entry, GAME, input, shared};
 use crate::engine::interp::Machine;
 use crate::host::{Context, Engine, Queue};
 use crate::state::{Memory, Read};
@@ -56,12 +56,12 @@ impl<'r> Runner<'r> {
     /// Stops early, and says so with `false`, if an agent wakes a sleeper before the slot `end`.
     fn tick_carefully(&mut self, queue: Queue, end: usize) -> bool {
         let (cx, work, before) = (self.cx, self.work, Cell::new((Memory(&[]), 0)));
-        let run = |_: Memory| {
+        let run = |_: &mut _, _: &_| {
             let block = cx.turn_to_squad();
             before.set((block, block.read(shared::EPOCH)));
             if cx.slot() < self.next_special { cx.run(&mut self.plain, Entry::Tick) } else { self.tick_special() }
         };
-        queue.tick::<true>(cx, run, || {
+        queue.tick(cx, run, || {
             let (block, epoch) = before.get();
             block.read(shared::EPOCH) == epoch || !note_writes(cx, work, epoch) || wake_squad(cx, work) >= end
         })
@@ -84,10 +84,7 @@ impl<'r> Runner<'r> {
         let traced = self.work.traced.range(agent.slot() + 1..).next().copied();
         self.next_special =
             traced.into_iter().chain(self.inbox.first().map(|sent| sent.agent.slot())).min().unwrap_or(usize::MAX);
-        match self.run(Entry::Tick) {
-            0 if cx.is_traced() => RESTLESS,
-            wake => wake,
-        }
+        self.run(Entry::Tick)
     }
 
     /// Runs the abort and exit hooks of the agents in these slots.

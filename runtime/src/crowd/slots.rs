@@ -2,15 +2,15 @@
 
 use crate::abi::flag::FAULTED;
 use crate::abi::header;
+pub(super) use crate::abi::word::{AT_ONCE, PARKED};
 use crate::error::{Error, ErrorKind};
-pub(super) use crate::host::{AT_ONCE, PARKED};
 use crate::ids::{AgentId, GENERATION_BITS};
 use crate::state::{Memory, Read};
 
 pub(super) struct Slots {
     pub stride: usize,
     pub states: Vec<u8>,
-    /// On the crowd's clock, or the words of quiet agents: see `host/queue.rs`.
+    /// Each slot's [word](crate::abi::word).
     pub wakes: Vec<i64>,
     /// Odd while the slot holds an agent.
     pub generations: Vec<u32>,

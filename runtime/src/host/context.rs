@@ -4,9 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::queue::Sweep;
 use super::table::Table;
 use super::{Command, Data, Key, Message, Outbox, Parcel, TypedMessage, find_typed};
-use crate::abi::{RawHook, Signal, header, input};
+use crate::abi::{self, RawHook, Signal, header, input};
 use crate::engine::image::Image;
 use crate::ids::AgentId;
 use crate::ids::TaskHandle;
@@ -92,7 +93,7 @@ pub(crate) struct BatchView<'a> {
 /// dropped. In a population it may be for an agent of any crowd.
 #[repr(C)]
 pub struct Context<'a> {
-    // Native code uses some of the first six fields, at the offsets in `abi::input`.
+    // Native code uses the fields up to `sweep`, at the offsets in `abi`.
     input: [Cell<u8>; input::SIZE as usize],
     pub(super) hooks: Cell<*const RawHook>,
     slot: Cell<u32>,
@@ -102,6 +103,7 @@ pub struct Context<'a> {
     /// keep this type covariant, so that a hook's `Out`s mix.
     spaces: [Cell<*const Cell<u8>>; 4],
     sizes: [Cell<u32>; 4],
+    pub(super) sweep: Sweep,
     pub(super) agents: Agents<'a>,
     pub(super) host: *mut (),
     pub(super) table: &'a Table,
@@ -114,18 +116,21 @@ const _: () = {
     assert!(std::mem::offset_of!(Context, hooks) == input::HOOKS_POINTER as usize);
     assert!(std::mem::offset_of!(Context, spaces) == input::SPACE_POINTERS as usize);
     assert!(std::mem::offset_of!(Context, sizes) == input::SPACE_SIZES as usize);
+    assert!(std::mem::offset_of!(Context, slot) == abi::sweep::SLOT as usize);
+    assert!(std::mem::offset_of!(Context, sweep) == abi::sweep::NEXT as usize);
 };
 
 impl<'a> Context<'a> {
     pub(super) fn new(table: &'a Table, host: *mut (), BatchView { crowd, agents, outbox }: BatchView<'a>) -> Self {
         let shared = agents.squad(0);
-        assert!(agents.stride >= header::SIZE as usize && shared.0.len() >= crate::abi::shared::SIZE as usize);
+        assert!(agents.stride >= header::SIZE as usize && shared.0.len() >= abi::shared::SIZE as usize);
         let spaces = [agents.block(0), shared, shared, shared];
         Self {
             input: Default::default(),
             hooks: Cell::new(table.live.as_ptr()),
             spaces: spaces.map(|space| Cell::new(space.0.as_ptr())),
             sizes: spaces.map(|space| Cell::new(space.0.len() as u32)),
+            sweep: Sweep::default(),
             slot: Cell::new(0),
             muted: Cell::new(false),
             agents,
@@ -212,7 +217,7 @@ impl<'a> Context<'a> {
 
     #[inline]
     pub(crate) fn is_traced(&self) -> bool {
-        self.state().has(header::FLAGS, crate::abi::flag::TRACED)
+        self.state().has(header::FLAGS, abi::flag::TRACED)
     }
 
     #[cold]

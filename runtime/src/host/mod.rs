@@ -22,7 +22,7 @@ pub(crate) use handles::find_typed;
 pub use handles::{Key, Message, Out, TypedMessage};
 pub use list::List;
 pub(crate) use outbox::{Command, Orders, Outbox, Parcel};
-pub(crate) use queue::{AT_ONCE, PARKED, Queue};
+pub(crate) use queue::Queue;
 pub use table::{Bindings, Frame, Slot};
 pub(crate) use table::{Engine, Table};
 pub use task::Task;

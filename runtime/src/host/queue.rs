@@ -1,28 +1,31 @@
 //! The loops over agents that are due. Most ticks are so short that every instruction here counts.
-//!
-//! An agent is *quiet* while all that its tick would do is to call the tick hook of one extern task, and that is then
-//! done without entering its code. Its word in the crowd's array of wake-up times says so: the sign bit, its alarm,
-//! and the hook's number in the low byte. A negative time is due, so the scan for due agents finds it, and whatever
-//! wakes the agent overwrites the word.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
 
 use super::{Context, Engine};
-use crate::abi::{Entry, NEVER, header, input, status};
-use crate::place::Width;
+use crate::abi::{Entry, header, input, status, word};
 use crate::state::{Memory, Read};
 
-/// The word of a slot that must not run: it is free, or its agent is paused or faulted.
-pub(crate) const PARKED: i64 = i64::MAX;
-/// The word of an agent that has something to do.
-pub(crate) const AT_ONCE: i64 = i64::MIN;
+/// The agents that native code may go on to, as [`crate::abi::sweep`] lays them out.
+#[derive(Default)]
+#[repr(C)]
+pub(super) struct Sweep {
+    next: Cell<*const u16>,
+    end: Cell<*const u16>,
+    word: Cell<*const Cell<i64>>,
+    words: Cell<*const Cell<i64>>,
+    blocks: Cell<*const Cell<u8>>,
+    threshold: Cell<u64>,
+    clock: Cell<i64>,
+    first_slot: Cell<u64>,
+}
 
-/// The word of an agent that is quiet until its alarm rings, on the crowd's clock. That loses its low bits, and
-/// ringing early does no harm.
-#[inline]
-fn quiet(alarm: i64, hook: u8) -> i64 {
-    i64::MIN | (alarm.clamp(0, NEVER) << 1 & !0xff) | i64::from(hook)
+impl Sweep {
+    /// Has it end with the current agent.
+    pub fn cut_short(&self) {
+        self.end.set(self.next.get());
+    }
 }
 
 /// Some agents that are due, in order.
@@ -35,7 +38,7 @@ pub(crate) struct Queue<'a> {
     wakes: &'a [Cell<i64>],
     blocks: Memory<'a>,
     stride: usize,
-    /// As unsigned numbers, the words above this are of quiet agents whose alarm has not rung.
+    /// See [`crate::abi::sweep::THRESHOLD`].
     threshold: u64,
     /// Where the frame of a quiet agent's task lies in its block.
     frame: u32,
@@ -48,7 +51,8 @@ impl<'a> Queue<'a> {
         assert!(due.last().is_none_or(|&last| usize::from(last) < wakes.len()));
         let stride = cx.agents.stride;
         let blocks = Memory(&cx.agents.blocks.0[start * stride..][..wakes.len() * stride]);
-        let (threshold, frame) = (quiet(cx.crowd.clock, u8::MAX) as u64, cx.crowd.schema.lanes[0].frame());
+        let (threshold, frame) =
+            ((word::QUIET | cx.crowd.clock << 1 | word::HOOK) as u64, cx.crowd.schema.lanes[0].frame());
         Self { due, start: start as u32, wakes, blocks, stride, threshold, frame }
     }
 
@@ -109,80 +113,63 @@ impl<'a> Queue<'a> {
 
     /// Ticks all of them with plain code. They have no messages, and need no squad.
     pub fn hurry(self, cx: &Context, engine: &mut Engine) {
-        match *engine {
-            Engine::Native(entries, scratch) => {
-                cx.use_scratch(scratch);
-                // SAFETY: the scratch is this code's, and no other runs meanwhile.
-                let run = move |state: Memory| unsafe { cx.enter(entries[Entry::Tick as usize], state) };
-                match cx.crowd.schema.quiet.is_empty() {
-                    true => self.tick::<false>(cx, run, || true),
-                    false => self.tick::<true>(cx, run, || true),
-                }
-            }
-            Engine::Interpreted(..) => self.tick::<true>(cx, |_| cx.run(engine, Entry::Tick), || true),
+        let Engine::Native(entries, scratch) = *engine else {
+            self.tick(cx, |_, _| cx.run(engine, Entry::Tick), || true);
+            return;
         };
+        let (sweep, end) = (&cx.sweep, self.due.as_ptr_range().end);
+        sweep.words.set(self.wakes.as_ptr());
+        sweep.blocks.set(self.blocks.0.as_ptr());
+        sweep.threshold.set(self.threshold);
+        sweep.clock.set(cx.crowd.clock);
+        sweep.first_slot.set(self.start.into());
+        cx.use_scratch(scratch);
+        let run = |due: &mut &[u16], word: &Cell<i64>| {
+            sweep.next.set(due.as_ptr());
+            sweep.end.set(if cx.is_muted() { due.as_ptr() } else { end });
+            sweep.word.set(word);
+            // SAFETY: the scratch is this code's. The sweep's indices are checked, and its blocks have the code's stride.
+            let word = unsafe { cx.enter(entries[Entry::Tick as usize]) };
+            *due = &due[(sweep.next.get().addr() - due.as_ptr().addr()) / size_of::<u16>()..];
+            word
+        };
+        self.tick(cx, run, || true);
+        sweep.cut_short();
     }
 
     /// Ticks them through `run`, for as long as `goes_on` says so after each call of that; and says if it got through.
-    #[inline(never)]
-    pub fn tick<const QUIETS: bool>(
+    /// `run` is given the agents after the current one, to take off any that it ticks too, and the current one's word.
+    #[inline(always)]
+    pub fn tick(
         mut self,
         cx: &Context,
-        mut run: impl FnMut(Memory) -> i64,
+        mut run: impl FnMut(&mut &'a [u16], &Cell<i64>) -> i64,
         mut goes_on: impl FnMut() -> bool,
     ) -> bool {
-        let (clock, schema) = (cx.crowd.clock, cx.crowd.schema);
-        let (lane, alarm) = (&schema.lanes[0], schema.alarm);
-        let mut finish = inlined(
-            #[inline(always)]
-            |word: &Cell<i64>, state: Memory| {
-                let birth = state.read(header::BIRTH) as i64;
-                cx.input().set(input::NOW, clock.wrapping_sub(birth) as u64);
-                word.set(match run(state) {
-                    _ if cx.is_muted() => {
-                        cx.recover();
-                        PARKED
-                    }
-                    0 if QUIETS
-                        && state.read(header::BUSY) == 0
-                        && state.load(lane.status, Width::U8) == status::RUNNING as u64
-                        && let Some(&hook @ 1..) = schema.quiet.get(state.load(lane.leaf, lane.width()) as usize) =>
-                    {
-                        let alarm =
-                            alarm.map(|alarm| (state.load(alarm.offset, Width::I64) as i64).saturating_add(birth));
-                        quiet(alarm.unwrap_or(NEVER), hook)
-                    }
-                    wake => wake.wrapping_add(birth).max(0),
-                });
-                goes_on()
-            },
-        );
-        // A copy, so that this one can stay in registers.
-        let mut served = self;
+        let current = |queue: &Self| queue.word((cx.slot() as u32 - queue.start) as u16);
         while let [index, ref rest @ ..] = *self.due {
-            let word = self.word(index).get() as u64;
-            let goes_on = if QUIETS && word > self.threshold {
-                served.due = self.due;
-                let answer = cx.serve(&mut served, word as u8);
-                self.due = served.due;
-                let Some(answer) = answer else { continue };
-                cx.input().set(input::ANSWER, answer as u64);
-                let goes_on = finish(self.word((cx.slot() as u32 - self.start) as u16), cx.state());
-                cx.input().set(input::ANSWER, 0);
-                goes_on
+            let found = self.word(index).get() as u64;
+            let answer = if found > self.threshold {
+                let Some(answer) = cx.serve(&mut self, found as u8) else { continue };
+                answer
             } else {
                 self.due = rest;
-                finish(self.word(index), self.glance_at(cx, index))
+                self.glance_at(cx, index);
+                0
             };
-            if !goes_on {
+            cx.input().set(input::ANSWER, answer as u64);
+            cx.input().set(input::NOW, (cx.crowd.clock as u64).wrapping_sub(cx.state().read(header::BIRTH)));
+            let first = current(&self);
+            let mut next = run(&mut self.due, first);
+            if cx.is_muted() {
+                cx.recover();
+                next = word::PARKED;
+            }
+            current(&self).set(next);
+            if !goes_on() {
                 return false;
             }
         }
         true
     }
-}
-
-/// Stable Rust allows an attribute on a closure only where that is an argument.
-fn inlined<F: FnMut(&Cell<i64>, Memory) -> bool>(closure: F) -> F {
-    closure
 }

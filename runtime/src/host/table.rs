@@ -121,7 +121,7 @@ impl Table {
         assert!(
             binding.len() == schema.externs.len()
                 && view.agents.squad_size == schema.shared.len()
-                && view.agents.stride >= schema.state.len()
+                && view.agents.stride == abi::stride(schema.state.len() as u32) as usize
         );
         let log = Slot::<H>::new(|host, frame| frame.log(|cx, line| T::log(host, cx, line)));
         let trace = Slot::<H>::new(|_, frame| frame.trace());
@@ -164,19 +164,19 @@ impl Context<'_> {
             Engine::Native(entries, scratch) => {
                 self.use_scratch(*scratch);
                 // SAFETY: that is this code's scratch.
-                unsafe { self.enter(entries[entry as usize], self.state()) }
+                unsafe { self.enter(entries[entry as usize]) }
             }
         }
     }
 
     /// # Safety
     ///
-    /// The entry and the scratch in use must be of one [`Engine`] for this context's schema, and `state` its agent's.
+    /// The entry and the scratch in use must be of one [`Engine`] for this context's schema.
     #[inline(always)]
-    pub(super) unsafe fn enter(&self, entry: NativeEntry, state: Memory) -> i64 {
+    pub(super) unsafe fn enter(&self, entry: NativeEntry) -> i64 {
         // SAFETY: the code is verified to stay within its schema's state, shared block and table. `Table::enter`
         // checked the sizes of all three, and the machine that of the scratch. Cells may be written through.
-        unsafe { entry(state.0.as_ptr().cast_mut().cast(), std::ptr::from_ref(self).cast()) }
+        unsafe { entry(self.state().0.as_ptr().cast_mut().cast(), std::ptr::from_ref(self).cast()) }
     }
 
     /// [Serves](Queue::serve) a queue with a hook of the table.
@@ -198,6 +198,7 @@ impl Context<'_> {
         outbox.at_fault = Some((self.state().to_vec(), self.shared().to_vec()));
         self.hooks.set(self.table.muted.as_ptr());
         self.muted.set(true);
+        self.sweep.cut_short();
         abi::status::LIVE
     }
 
