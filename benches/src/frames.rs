@@ -119,6 +119,8 @@ fn measure(workload: &'static str, size: usize, rounds: usize, frames: usize) ->
 }
 
 pub fn check() {
+    let [jit, _] = crate::squads::measure(1000, 1, 100);
+    println!("squad: {} starts, checksum {:08x} on both engines", jit.starts, jit.checksum);
     for workload in WORKLOADS {
         let rows = measure(workload, 1000, 1, 300);
         println!(
@@ -152,7 +154,12 @@ pub fn run(sizes: &[usize]) -> Vec<Row> {
 /// Runs one `WORKLOAD:SYSTEM` alone, for a profiler.
 pub fn spin(which: &str) -> Vec<Row> {
     let (workload, wanted) = which.split_once(':').unwrap_or_default();
-    for (_, mut system) in systems(workload, 10_000).0.into_iter().filter(|(name, _)| *name == wanted) {
+    let squads = |engine| -> Box<dyn System> { Box::new(crate::squads::Squads::new(engine, 10_000)) };
+    let all = match workload {
+        "squad" => vec![("jit", squads(Engine::Jit)), ("interp", squads(Engine::Interpreter))],
+        _ => systems(workload, 10_000).0,
+    };
+    for (_, mut system) in all.into_iter().filter(|(name, _)| *name == wanted) {
         (0..3000).for_each(|_| system.frame());
     }
     Vec::new()

@@ -12,6 +12,7 @@ mod generate;
 mod peers;
 mod results;
 mod scale;
+mod squads;
 mod threads;
 mod world;
 
@@ -35,10 +36,11 @@ fn main() -> std::io::Result<()> {
         return Ok(());
     }
     let mut rows = Vec::new();
-    let all = ["frames", "threads", "compile", "scale", "examples", "editor"].map(String::from);
+    let all = ["frames", "squad", "threads", "compile", "scale", "examples", "editor"].map(String::from);
     for section in if sections.is_empty() { &all[..] } else { &sections } {
         rows.extend(match section.as_str() {
             "frames" => frames::run(&[1_000, 10_000, 100_000]),
+            "squad" => squads::run(),
             "threads" => threads::run(),
             "compile" => compile::run(),
             "scale" => scale::run(),

@@ -77,7 +77,7 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     pub(super) fn start_leaf(&self, lane: LaneId, number: Operand) {
-        let (fields, answer) = (self.lane(lane), self.variable(int(status::FAILURE)));
+        let (fields, answer) = (self.lane(lane), self.unset_variable(Ty::I32));
         let leaves = self.tree.lane(lane).iter().filter(|&&node| self.tree.is_leaf(node));
         // The leaves of one extern differ only in their arguments, and share the rest of their start.
         let (mut externs, started) = (std::collections::BTreeMap::new(), self.block());
@@ -108,6 +108,7 @@ impl<'p> Emitter<'_, 'p> {
             self.step_after_result();
             self.ret(&[]);
         });
+        self.assign(answer, int(status::FAILURE));
         self.jump(started);
         for (id, block) in externs {
             self.at(block);

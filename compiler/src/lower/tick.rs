@@ -49,7 +49,7 @@ impl Emitter<'_, '_> {
             self.if_ever(self.is_due(alarm), || _ = self.call(Routine::Timers, &[]));
         }
         self.assign(taken, int(0));
-        self.assign(wake, long(NEVER));
+        (self.steps() > 1).then(|| self.assign(wake, long(NEVER)));
         self.branch(self.load(header::BUSY), round, tick_tasks);
 
         self.at(round);
@@ -66,6 +66,7 @@ impl Emitter<'_, '_> {
         self.fall_into(stepped);
         let result = self.load(self.lane(ROOT).status);
         self.if_(self.has(result, status::ENDED), || self.end_pass(result));
+        (self.steps() == 1).then(|| self.assign(wake, long(NEVER)));
         self.branch(self.has(result, status::TICKS), tick_tasks, ticked);
 
         self.at(tick_tasks);

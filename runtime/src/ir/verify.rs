@@ -95,7 +95,7 @@ impl Module {
             Inst::StoreAt { at, width, from } => ty(at) == Ty::I32 && width.ty() == ty(from),
             Inst::Host { hook, data, .. } => result == Some(Ty::I32) && hook < self.hooks && data.space != Space::Input,
             Inst::Call { ref to, function: id, ref args, frame } => {
-                self.functions.get(id.0 as usize).is_some_and(|callee| {
+                self.functions.get(id.0 as usize).filter(|_| id.0 as usize >= Entry::ALL.len()).is_some_and(|callee| {
                     args.iter().map(|&arg| ty(arg)).eq(callee.registers.iter().take(callee.params).copied())
                         && to.iter().map(|&reg| ty(Operand::Reg(reg))).eq(callee.results.iter().copied())
                         && u64::from(frame) + frames[id.0 as usize] <= self.state_size.into()

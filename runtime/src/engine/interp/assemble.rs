@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::fuse::{Fuser, specialise};
 use super::{Bytecode, Op, Pc, R};
-use crate::abi::Entry;
+use crate::abi::ENTRIES;
 use crate::ir::{Block, Exit, Function, Inst, Operand, Space, Ty, Verified};
 
 /// Where a function's registers lie in the file.
@@ -14,6 +14,7 @@ struct Window {
     link: R,
     frame: R,
     has_frame: bool,
+    is_entry: bool,
     results: R,
     /// The label of its block 0.
     label: u32,
@@ -28,13 +29,14 @@ struct Assembler {
 impl Bytecode {
     pub fn new(module: &Verified) -> Self {
         let (mut first, mut label) = (0, 0);
-        let windows = module.functions.iter().map(|function| {
+        let windows = module.functions.iter().enumerate().map(|(index, function)| {
             let link = first + function.registers.len() as R;
             let window = Window {
                 first,
                 link,
                 frame: link + 1,
                 has_frame: function.extent(Space::Frame) > 0,
+                is_entry: index < ENTRIES,
                 results: link + 2,
                 label,
             };
@@ -53,15 +55,11 @@ impl Bytecode {
                 assembler.block(function, &fuser, assembler.windows[index], number as u32, block);
             }
         }
-        for window in &assembler.windows[..Entry::ALL.len()] {
-            assembler.code.entries.push(assembler.code.ops.len() as Pc);
-            assembler
-                .code
-                .ops
-                .extend([Op::Call { target: window.label, link: window.link }, Op::Halt { result: window.results }]);
-        }
         let mut code = assembler.code;
+        code.entries = assembler.windows[..ENTRIES].iter().map(|window| labels[window.label as usize]).collect();
         code.resolve(&labels);
+        code.join_tests();
+        code.skip_jumps();
         code.scratch = module.scratch.clone();
         code.buffer_size =
             module.functions.iter().map(|function| function.extent(Space::Buffer)).max().unwrap_or(0) as usize;
@@ -166,6 +164,7 @@ impl Assembler {
                 self.code.tables.extend(exit.targets().map(|target| window.label + target.0));
                 Op::Switch { value: self.operand(window, value), table, count: cases.len() as u32 }
             }
+            Exit::Return(ref values) if window.is_entry => Op::Halt { result: self.operand(window, values[0]) },
             Exit::Return(ref values) => {
                 (window.results..).zip(values).for_each(|(result, &value)| self.copy(window, result, value));
                 Op::Return { link: window.link }

@@ -1,6 +1,6 @@
 //! The short ways: which of the IR's instructions, and which runs of them, have an operation of their own.
 
-use super::{Op, Pc, R};
+use super::{Bytecode, Op, Pc, R, Range};
 use crate::abi::input;
 use crate::ir::{BinOp, Exit, Function, Inst, Operand, Place, Reg, Space, Ty, Width};
 
@@ -11,22 +11,24 @@ pub(super) fn specialise(op: Op) -> Op {
             BinOp::And => Op::And { to, a, b },
             BinOp::Or => Op::Or { to, a, b },
             BinOp::Min => Op::Min { to, a, b },
+            BinOp::Max => Op::Max { to, a, b },
             BinOp::Add => Op::Add { to, a, b, narrow: ty == Ty::I32 },
             BinOp::Sub => Op::Sub { to, a, b, narrow: ty == Ty::I32 },
             _ => op,
         },
         Op::Load { to, from: input::NOW, .. } => Op::Now { to },
+        Op::Load { to, from: input::ANSWER, .. } => Op::Answer { to },
         Op::Load { to, from: Place { space: Space::State, offset, width }, .. } => match width {
             Width::U8 => Op::LoadByte { to, offset },
             Width::I32 => Op::LoadInt { to, offset },
             Width::I64 => Op::LoadLong { to, offset },
-            _ => op,
+            Width::U16 | Width::F32 => op,
         },
         Op::Store { from, to: Place { space: Space::State, offset, width }, .. } => match width {
             Width::U8 => Op::StoreByte { from, offset },
             Width::I32 | Width::F32 => Op::StoreInt { from, offset },
             Width::I64 => Op::StoreLong { from, offset },
-            Width::U16 => op,
+            Width::U16 => Op::StoreShort { from, offset },
         },
         _ => op,
     }
@@ -87,12 +89,21 @@ impl<'a> Fuser<'a> {
         label: Pc,
         mut register: impl FnMut(Operand) -> R,
     ) -> Option<Op> {
-        let Exit::Branch { condition, then, otherwise } = *exit else { return None };
+        let Exit::Branch { mut condition, then, otherwise } = *exit else { return None };
         let (mut then, mut otherwise) = (label + then.0, label + otherwise.0);
         let compares = |inst: &Inst| {
             matches!(*inst, Inst::Binary { op: BinOp::Eq | BinOp::Ne | BinOp::Lt | BinOp::Le, a, .. } if !self.function.type_of(a).is_float())
                 || matches!(inst, Inst::Binary { op: BinOp::Below, b: Operand::Const(Ty::I32, 1..), .. })
         };
+        // Whether flags are all clear is their test, turned round.
+        let is_zero =
+            |inst: &Inst| matches!(inst, Inst::Binary { op: BinOp::Eq, b: Operand::Const(Ty::I32 | Ty::I64, 0), .. });
+        if let Some(&Inst::Binary { a, .. }) = self.source(insts, condition, is_zero) {
+            (condition, then, otherwise) = (a, otherwise, then);
+            if let Some(offset) = self.load(insts, a, Width::I32) {
+                return Some(Op::IntWithin { offset, low: 0, span: 0, then: otherwise, otherwise: then });
+            }
+        }
         let Some(&Inst::Binary { op, a, b, .. }) = self.source(insts, condition, compares) else {
             let (a, mask) = self.with_constant(insts, condition, BinOp::And).unwrap_or((condition, u64::MAX));
             return Some(match self.load(insts, a, Width::U8) {
@@ -125,5 +136,45 @@ impl<'a> Fuser<'a> {
             Some(offset) => Op::IntWithin { offset, low, span, then, otherwise },
             None => Op::Within { a: register(a), low, span, then, otherwise },
         })
+    }
+}
+
+/// These work on code whose labels are resolved.
+impl Bytecode {
+    /// Makes one operation of each run of tests of `I32`s. A jump into the middle of one tests the rest of it.
+    pub(super) fn join_tests(&mut self) {
+        let mut joined = vec![false; self.ops.len()];
+        for start in 0..self.ops.len() {
+            let (mut run, mut at) = (Vec::new(), start);
+            while let Op::IntWithin { offset, low, span, then, otherwise } = self.ops[at]
+                && !std::mem::replace(&mut joined[at], true)
+            {
+                run.push((at, Range { offset, low, span, then }));
+                at = otherwise as usize;
+            }
+            for (count, &(place, range)) in (1..=run.len() as u32).rev().zip(&run).filter(|_| run.len() > 2) {
+                self.ops[place] = Op::FirstWithin { first: self.ranges.len() as u32, count, otherwise: at as Pc };
+                self.ranges.push(range);
+            }
+        }
+    }
+
+    /// A jump to an operation that goes elsewhere becomes that operation.
+    pub(super) fn skip_jumps(&mut self) {
+        for index in 0..self.ops.len() {
+            if let Op::Jump(target) = self.ops[index]
+                && let found @ (Op::Test { .. }
+                | Op::TestByte { .. }
+                | Op::Less { .. }
+                | Op::Equal { .. }
+                | Op::Within { .. }
+                | Op::IntWithin { .. }
+                | Op::Switch { .. }
+                | Op::Return { .. }
+                | Op::Halt { .. }) = self.ops[target as usize]
+            {
+                self.ops[index] = found;
+            }
+        }
     }
 }

@@ -6,7 +6,7 @@
 mod assemble;
 mod fuse;
 
-use crate::abi::Entry;
+use crate::abi::{Entry, input};
 use crate::ir::{BinOp, Bytes, Place, Scratch, Space, Ty, UnOp, Width, reference};
 use crate::state::{Memory, Read};
 
@@ -41,14 +41,17 @@ enum Op {
     And { to: R, a: R, b: R },
     Or { to: R, a: R, b: R },
     Min { to: R, a: R, b: R },
+    Max { to: R, a: R, b: R },
     /// Of `I32`s if `narrow`.
     Add { to: R, a: R, b: R, narrow: bool },
     Sub { to: R, a: R, b: R, narrow: bool },
     Now { to: R },
+    Answer { to: R },
     LoadByte { to: R, offset: u32 },
     LoadInt { to: R, offset: u32 },
     LoadLong { to: R, offset: u32 },
     StoreByte { from: R, offset: u32 },
+    StoreShort { from: R, offset: u32 },
     StoreInt { from: R, offset: u32 },
     StoreLong { from: R, offset: u32 },
     UpdateByte { offset: u32, keep: u8, set: u8 },
@@ -59,6 +62,16 @@ enum Op {
     /// Takes `then` if the `I32` lies from `low` to `span` above it.
     Within { a: R, low: u32, span: u32, then: Pc, otherwise: Pc },
     IntWithin { offset: u32, low: u32, span: u32, then: Pc, otherwise: Pc },
+    /// A run of those, each the `otherwise` of the last, as the children of a selector are. They lie at `first`.
+    FirstWithin { first: u32, count: u32, otherwise: Pc },
+}
+
+#[derive(Clone, Copy)]
+struct Range {
+    offset: u32,
+    low: u32,
+    span: u32,
+    then: Pc,
 }
 
 /// What interpreted code runs on.
@@ -73,6 +86,7 @@ pub trait Environment {
 pub struct Bytecode {
     ops: Vec<Op>,
     tables: Vec<Pc>,
+    ranges: Vec<Range>,
     entries: Vec<Pc>,
     /// The register file as it starts, with the constants in place.
     registers: Vec<u64>,
@@ -130,21 +144,25 @@ impl Bytecode {
             (memory, offset.min(memory.0.len() as u32 - width.size()))
         };
         let wrap = |bits: u64, narrow| if narrow { bits as i32 as u64 } else { bits };
-        let mut pc = self.entries[entry as usize];
+        let mut next = ops[self.entries[entry as usize] as usize..].iter();
         macro_rules! r {
             ($index:expr) => {
                 registers[$index as usize]
             };
         }
+        macro_rules! jump {
+            ($target:expr) => {
+                next = ops[$target as usize..].iter()
+            };
+        }
         // A real branch lets the processor run ahead; with a conditional move, every dispatch would wait for its data.
         macro_rules! branch {
             ($holds:expr, $then:expr, $otherwise:expr) => {
-                if $holds { pc = std::hint::black_box($then) } else { pc = $otherwise }
+                if $holds { jump!(std::hint::black_box($then)) } else { jump!($otherwise) }
             };
         }
         loop {
-            pc += 1;
-            match ops[pc as usize - 1] {
+            match *next.next().expect("every function ends in an exit") {
                 Op::Copy { to, from } => r!(to) = r!(from),
                 Op::Unary { op, ty, to, a } => r!(to) = op.apply(ty, r!(a)),
                 Op::Binary { op, ty, to, a, b } => r!(to) = op.apply(ty, r!(a), r!(b)),
@@ -163,25 +181,31 @@ impl Bytecode {
                     let data = memory(data.space, r!(frame)).part(data.offset, data.length);
                     r!(to) = cx.call_hook(hook, detail, data) as u64;
                 }
-                Op::Jump(target) => pc = target,
+                Op::Jump(target) => jump!(target),
                 Op::Test { a, mask, then, otherwise } => branch!(r!(a) & mask != 0, then, otherwise),
                 Op::Switch { value, table, count } => {
-                    pc = self.tables[(table + (r!(value) as u32).min(count)) as usize]
+                    jump!(self.tables[(table + (r!(value) as u32).min(count)) as usize])
                 }
-                Op::Call { target, link } => (r!(link), pc) = (pc.into(), target),
-                Op::Return { link } => pc = r!(link) as Pc,
+                Op::Call { target, link } => {
+                    r!(link) = (ops.len() - next.len()) as u64;
+                    jump!(target);
+                }
+                Op::Return { link } => jump!(r!(link)),
                 Op::Halt { result } => return r!(result) as i64,
 
                 Op::And { to, a, b } => r!(to) = r!(a) & r!(b),
                 Op::Or { to, a, b } => r!(to) = r!(a) | r!(b),
                 Op::Min { to, a, b } => r!(to) = (r!(a) as i64).min(r!(b) as i64) as u64,
+                Op::Max { to, a, b } => r!(to) = (r!(a) as i64).max(r!(b) as i64) as u64,
                 Op::Add { to, a, b, narrow } => r!(to) = wrap(r!(a).wrapping_add(r!(b)), narrow),
                 Op::Sub { to, a, b, narrow } => r!(to) = wrap(r!(a).wrapping_sub(r!(b)), narrow),
-                Op::Now { to } => r!(to) = cx.input().read(crate::abi::input::NOW),
+                Op::Now { to } => r!(to) = cx.input().read(input::NOW),
+                Op::Answer { to } => r!(to) = cx.input().read(input::ANSWER),
                 Op::LoadByte { to, offset } => r!(to) = state.load(offset, Width::U8),
                 Op::LoadInt { to, offset } => r!(to) = state.load(offset, Width::I32),
                 Op::LoadLong { to, offset } => r!(to) = state.load(offset, Width::I64),
                 Op::StoreByte { from, offset } => state.store(offset, Width::U8, r!(from)),
+                Op::StoreShort { from, offset } => state.store(offset, Width::U16, r!(from)),
                 Op::StoreInt { from, offset } => state.store(offset, Width::I32, r!(from)),
                 Op::StoreLong { from, offset } => state.store(offset, Width::I64, r!(from)),
                 Op::UpdateByte { offset, keep, set } => {
@@ -199,6 +223,13 @@ impl Bytecode {
                 }
                 Op::IntWithin { offset, low, span, then, otherwise } => {
                     branch!((state.load(offset, Width::I32) as u32).wrapping_sub(low) <= span, then, otherwise)
+                }
+                Op::FirstWithin { first, count, otherwise } => {
+                    let holds = |range: &&Range| {
+                        (state.load(range.offset, Width::I32) as u32).wrapping_sub(range.low) <= range.span
+                    };
+                    let mut ranges = self.ranges[first as usize..][..count as usize].iter();
+                    jump!(ranges.find(holds).map_or(otherwise, |range| range.then));
                 }
             }
         }
