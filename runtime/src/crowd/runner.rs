@@ -53,7 +53,7 @@ impl<'r> Runner<'r> {
         }
     }
 
-    /// Stops early, and says so with `false`, if an agent wakes a sleeper before the slot `end`.
+    /// Ticks agents one by one, each with its squad. Stops early, and says so with `false`, if an agent wakes a sleeper before the slot `end`.
     fn tick_carefully(&mut self, queue: Queue, end: usize) -> bool {
         let (cx, work, before) = (self.cx, self.work, Cell::new((Memory(&[]), 0)));
         let run = |_: &mut _, _: &_| {

@@ -142,7 +142,7 @@ mod tests {
         };
         let entry =
             Function { registers: vec![Ty::I64], results: vec![Ty::I64], blocks: vec![block], ..Function::default() };
-        Module { functions: vec![entry; crate::abi::Entry::ALL.len()], state_size: 16, ..Module::default() }.verify()
+        Module { functions: vec![entry; crate::abi::ENTRIES + 1], state_size: 16, ..Module::default() }.verify()
     }
 
     fn load(offset: u32, width: Width) -> Inst {
@@ -172,7 +172,8 @@ mod tests {
 
     #[test]
     fn recursion_is_refused() {
-        let call = Inst::Call { to: vec![Reg(0)], function: FuncId(0), args: Vec::new(), frame: 0 };
+        let call =
+            Inst::Call { to: vec![Reg(0)], function: FuncId(crate::abi::ENTRIES as u32), args: Vec::new(), frame: 0 };
         assert!(verify(call).unwrap_err().contains("calls itself"));
     }
 }
