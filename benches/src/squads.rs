@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use ramus::{AgentId, Compiler, Context, Engine, Entity, List, Population, Status, Task, Vec3};
+use ramus::{AgentId, Compiler, Context, Engine, Entity, List, Population, Status, Task, Value, Vec3};
 
 use crate::frames::totals;
 use crate::results::{Row, interleaved};
@@ -150,5 +150,35 @@ pub fn run() -> Vec<Row> {
     for [jit, interp] in &all {
         println!("{:<8} {:>8} {:>9.2} {:>9.2} {:>7}", "squad", jit.size, jit.ns, interp.ns, jit.bytes);
     }
-    all.concat()
+    [all.concat(), shared_writes()].concat()
+}
+
+/// A write to the key of each of 100 squads of five, and the tick in which their members look, among few squads and
+/// among many. The time of a tick without writes is taken off.
+fn shared_writes() -> Vec<Row> {
+    const WRITES: usize = 100;
+    let script = "blackboard B { shared extern alarm: int }
+        tree Main uses B { selector { @when(alarm < 0, abort: both) wait(1s)  idle() } }";
+    let program = ramus::compile_str(script).expect("the script is sound");
+    let measure = |size: usize| {
+        let mut all = Population::new();
+        all.add(program.crowd("Main").expect("it has this tree")).expect("it is new");
+        let squads: Vec<_> = (0..size).map(|_| all.add_squad()).collect();
+        for member in 0..size * SQUAD {
+            let agent = all.spawn("Main", Entity(member as u64), &[]).expect("it needs no arguments");
+            all.join(agent, squads[member / SQUAD]).expect("there is one tree");
+        }
+        let mut alarm = 0;
+        let times = interleaved(2, 1001, |writes| {
+            alarm += 1;
+            for &squad in squads.iter().step_by(size / WRITES).take(writes * WRITES) {
+                all.set_shared_by_name(squad, "alarm", &Value::Int(alarm)).expect("it is an int");
+            }
+            all.tick(&mut (), DT);
+        });
+        let ns = (times[1] - times[0]) / WRITES as f64;
+        println!("a shared write and five looks, among {size:>6} squads: {ns:.0} ns");
+        Row { workload: "write-to-a-squad", system: "jit", size, threads: 1, ns, ..Row::default() }
+    };
+    [100, 10_000].map(measure).into()
 }
