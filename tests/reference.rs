@@ -13,6 +13,11 @@ fn codes_of(script: &str) -> Vec<&'static str> {
     codes
 }
 
+/// The examples of these are tried in `tests/cli/verify.rs`.
+fn is_of_verify(id: &str) -> bool {
+    ramus_compiler::diagnostics::verifying::FOUND.iter().any(|code| code.id == id)
+}
+
 fn assert_current(page: &str, text: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(page);
     if std::env::var_os("BLESS").is_some() {
@@ -23,7 +28,7 @@ fn assert_current(page: &str, text: &str) {
 
 #[test]
 fn each_wrong_script_gives_its_code_and_each_right_one_nothing() {
-    for code in codes().filter(|code| !code.wrong.is_empty()) {
+    for code in codes().filter(|code| !code.wrong.is_empty() && !is_of_verify(code.id)) {
         assert_eq!(codes_of(code.wrong), [code.id], "{}", code.wrong);
         assert_eq!(codes_of(code.right), [""; 0], "{}", code.right);
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use ramus_grammar::FileId;
 use ramus_runtime::engine::image::{Code, Image};
 use ramus_runtime::error::Error;
+use ramus_runtime::ir::Verified;
 
 use crate::diagnostics::Diagnostic;
 use crate::hir::{Program, TreeId};
@@ -93,9 +94,23 @@ impl Analysis {
 
     /// The program must be free of errors. The code itself is made when a crowd first needs it.
     pub fn image(self: &Arc<Self>, subject: Subject, engine: Engine) -> Arc<Image> {
+        self.image_by(subject, engine, |plan, _, traced| plan.lower(traced))
+    }
+
+    /// One that only a probe can run.
+    pub fn probed_image(self: &Arc<Self>, subject: Subject, engine: Engine) -> Arc<Image> {
+        self.image_by(subject, engine, |plan, files, _| plan.lower_for_probe(files))
+    }
+
+    fn image_by(
+        self: &Arc<Self>,
+        subject: Subject,
+        engine: Engine,
+        lower: fn(&Plan, &Files, bool) -> Verified,
+    ) -> Arc<Image> {
         let analysis = Arc::clone(self);
         let build = move |traced| -> Result<Code, Error> {
-            let module = analysis.plan(subject).lower(traced);
+            let module = lower(&analysis.plan(subject), &analysis.files, traced);
             match engine {
                 #[cfg(feature = "jit")]
                 Engine::Jit => Ok(crate::native::jit(&module)?.0),

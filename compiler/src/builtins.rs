@@ -224,6 +224,8 @@ builtins! {
     Aborted: Driver "aborted" [needs("node", Special("task or label", Form::Task))] -> "int", "How often it has been aborted.";
     Logged: Driver "logged" [may("…", Special("any", Form::Values), "")] -> "bool",
         "Whether the agent logged exactly these lines since its previous `logged`, or since the start.";
+    Draws: Driver "draws" [may("…", Special("float", Form::Values), "")],
+        "Fixes the next random draws of the test's own agent. Each is a constant from 0 to below 1: what `random()` gives, or how far along a range, a `deviation` or a row of weights the draw falls.";
     Result: Driver "result" [] -> "result", "`success` or `failure` once a `@run_once` tree has ended or the agent has stopped; else `running`.";
 }
 
@@ -240,7 +242,7 @@ impl Builtin {
     /// Whether a test can call it for one of its agents, as in `buddy.active(Fire)`.
     pub fn is_method(self) -> bool {
         matches!(self, Self::Send | Self::Stop | Self::Restart)
-            || self.info().kind == Kind::Driver && !matches!(self, Self::Tick | Self::Advance)
+            || self.info().kind == Kind::Driver && !matches!(self, Self::Tick | Self::Advance | Self::Draws)
     }
 
     pub fn of_kind(wanted: impl Fn(Kind) -> bool) -> impl Iterator<Item = Builtin> {

@@ -24,7 +24,7 @@ pub mod source;
 pub use analysis::{Analysis, Engine, Subject};
 pub use batch::Batch;
 pub use check::{BASES, Namespace};
-pub use lints::{Facts, never_ends};
+pub use lints::{Facts, is_allowed, never_ends};
 pub use lower::Request;
 
 /// All codes, in order.

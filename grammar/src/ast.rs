@@ -193,8 +193,10 @@ pub struct Tree {
     pub top: Option<Node>,
 }
 
+/// A `test` block, or a `verify` block.
 #[derive(Debug)]
 pub struct Test {
+    pub is_verify: bool,
     pub title: Name,
     pub tree: Name,
     pub args: Option<Args>,
@@ -207,6 +209,26 @@ pub enum TestMember {
     Mock(Mock),
     Agent(Agent),
     Statement(Statement),
+    Vary(Vary),
+    Claim(Claim),
+}
+
+/// `vary health in [0, 100]`, or `vary Hit.damage in [5, 50]`
+#[derive(Debug)]
+pub struct Vary {
+    pub name: Name,
+    pub param: Option<Name>,
+    pub values: Vec<Expr>,
+    pub span: Span,
+}
+
+/// `always expected`, or `whenever cause expect expected within time`
+#[derive(Debug)]
+pub struct Claim {
+    /// The cause and the time.
+    pub whenever: Option<Box<[Expr; 2]>>,
+    pub expected: Expr,
+    pub span: Span,
 }
 
 /// `agent name = Tree(args)`

@@ -18,6 +18,8 @@ pub enum Element {
     Line,
     /// A hook, a variable, a mock or an agent in a test, a statement, or an arm of one.
     Member,
+    /// An `always` or a `whenever`.
+    Claim,
     /// Braces that may stand on one line: a struct's, or a block that holds one plain statement.
     ShortBlock,
     /// An `if` or a `match` that gives a value.
@@ -82,6 +84,14 @@ impl Outline<'_> {
                     TestMember::Agent(agent) => {
                         self.found.push((Element::Member, agent.span));
                         self.args(&agent.args);
+                    }
+                    TestMember::Vary(vary) => {
+                        self.found.push((Element::Member, vary.span));
+                        self.typed(None, &vary.values);
+                    }
+                    TestMember::Claim(claim) => {
+                        self.found.push((Element::Claim, claim.span));
+                        self.typed(None, claim.whenever.iter().flat_map(|pair| &**pair).chain([&claim.expected]));
                     }
                     TestMember::Mock(mock) => {
                         self.found.push((Element::Member, mock.span));

@@ -39,7 +39,8 @@ pub enum Tok {
     #[token("blackboard")] Blackboard, #[token("enum")] Enum, #[token("import")] Import,
     #[token("message")] Message, #[token("mock")] Mock, #[token("service")] Service, #[token("shared")] Shared,
     #[token("struct")] Struct, #[token("task")] Task, #[token("test")] Test, #[token("tree")] Tree,
-    #[token("uses")] Uses, #[token("agent")] Agent, #[token("setup")] Setup,
+    #[token("uses")] Uses, #[token("agent")] Agent, #[token("verify")] Verify, #[token("vary")] Vary,
+    #[token("always")] Always, #[token("whenever")] Whenever, #[token("within")] Within, #[token("setup")] Setup,
 
     #[token("(")] OpenParen, #[token(")")] CloseParen, #[token("{")] OpenBrace, #[token("}")] CloseBrace,
     #[token("[")] OpenBracket, #[token("]")] CloseBracket, #[token("=>")] FatArrow, #[token("|")] Pipe,

@@ -86,7 +86,10 @@ impl Test {
         let mut runner = Runner::new(analysis, self.engine.into(), self.record.is_some());
         for (index, test) in analysis.program.tests.iter().enumerate() {
             let title = &test.decl.name;
-            if test.decl.span.file != FileId(0) || self.filter.as_ref().is_some_and(|filter| !title.contains(filter)) {
+            if test.decl.span.file != FileId(0)
+                || test.verify.is_some()
+                || self.filter.as_ref().is_some_and(|filter| !title.contains(filter))
+            {
                 continue;
             }
             let began = Instant::now();

@@ -7,9 +7,9 @@ use ramus_grammar::Tok;
 use super::cursor::Cursor;
 
 impl Cursor<'_> {
-    /// Or in a setup.
+    /// Or in a setup, or a `verify` block.
     pub fn in_test(&self) -> bool {
-        self.in_declaration(Tok::Test) || self.in_declaration(Tok::Setup)
+        [Tok::Test, Tok::Setup, Tok::Verify].into_iter().any(|word| self.in_declaration(word))
     }
 
     /// The tree that the test or the setup is for.

@@ -95,7 +95,10 @@ pub fn precedes_value(kind: Tok) -> bool {
 
 fn declares(kind: Tok) -> bool {
     use Tok::*;
-    matches!(kind, Import | Const | Enum | Struct | Message | Blackboard | Task | Service | Fn | Tree | Test | Setup)
+    matches!(
+        kind,
+        Import | Const | Enum | Struct | Message | Blackboard | Task | Service | Fn | Tree | Test | Setup | Verify
+    )
 }
 
 impl<'a> Cursor<'a> {
@@ -335,7 +338,7 @@ impl<'a> Cursor<'a> {
             Tok::Task => Within::Hooks(CallableKind::Task),
             Tok::Service => Within::Hooks(CallableKind::Service),
             Tok::Tree => Within::Nodes(None),
-            Tok::Test => Within::Test,
+            Tok::Test | Tok::Verify => Within::Test,
             _ => Within::Statements,
         }
     }

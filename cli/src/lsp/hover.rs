@@ -122,7 +122,7 @@ fn of_word(cursor: &Cursor) -> Option<Vec<String>> {
     let tables: &[_] = match (cursor.within(), cursor.before()) {
         (Some(Within::Hooks(CallableKind::Task)), [Tok::On]) => &[words::TASK_HOOKS],
         (_, [Tok::On]) => &[words::SERVICE_HOOKS],
-        _ => &[words::DECLARATIONS, words::TYPES, words::NODE, words::OTHERS],
+        _ => &[words::DECLARATIONS, words::TYPES, words::NODE, words::CLAIMS, words::OTHERS],
     };
     Some(vec![markdown::block(word), words::meaning(tables, word)?.into()])
 }

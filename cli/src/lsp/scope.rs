@@ -49,6 +49,9 @@ impl Cursor<'_> {
                 Placement::InCode => !constant,
                 Placement::InHooks => !constant && !in_function,
                 Placement::InTestsAndMocks => in_test || in_mock,
+                Placement::InTests if self.in_declaration(Tok::Verify) => {
+                    !in_mock && matches!(builtin, Builtin::Active | Builtin::Result)
+                }
                 Placement::InTests => in_test && !in_mock,
                 Placement::Composite(_) | Placement::Task | Placement::Attached => false,
             },

@@ -84,9 +84,13 @@ pub fn of_document(script: &Script) -> Vec<DocumentSymbol> {
                     TestMember::Agent(agent) => {
                         Some(detailed(&agent.tree.text, leaf(&agent.name, SymbolKind::Variable, agent.span)))
                     }
-                    TestMember::Variable(_) | TestMember::Mock(_) | TestMember::Statement(_) => None,
+                    TestMember::Variable(_)
+                    | TestMember::Mock(_)
+                    | TestMember::Statement(_)
+                    | TestMember::Vary(_)
+                    | TestMember::Claim(_) => None,
                 });
-                (&test.title, SymbolKind::Function, "test", agents.collect())
+                (&test.title, SymbolKind::Function, if test.is_verify { "verify" } else { "test" }, agents.collect())
             }
         };
         Some(detailed(detail, entry(script, name, kind, item.span, children)))

@@ -19,7 +19,20 @@ pub const DECLARATIONS: Words = &[
     ("import", "Makes the declarations of another script visible. The path starts at this file's folder."),
     ("test", "Drives agents in game time. `ramus test` runs it."),
     ("setup", "Statements that tests share. They call it by its name."),
-    ("mock", "Stands in for an `extern` in `ramus run` and `ramus test`."),
+    ("verify", "Claims about a tree, which `ramus verify` checks against all that the game can do."),
+    ("mock", "Stands in for an `extern` in `ramus run`, `ramus test` and `ramus verify`."),
+];
+
+pub const CLAIMS: Words = &[
+    (
+        "vary",
+        "`vary health in [0, 100]` gives the values that the game tries for a key, an extern function or a message's parameter.",
+    ),
+    ("always", "A condition that must hold after every tick."),
+    (
+        "whenever",
+        "`whenever a expect b within t`: once `a` turns true, `b` must hold within that time, unless `a` turns false first.",
+    ),
 ];
 
 pub const TYPES: Words = &[
@@ -92,7 +105,8 @@ pub const OTHERS: Words = &[
         "Chooses by the variant of an enum. It must cover every case. As a node it is a state machine: when another arm fits, that aborts the running one and takes over.",
     ),
     ("agent", "`agent name = Tree(args)` adds an agent to the test's squad. `name.key` and `name.active(…)` reach it."),
-    ("expect", "Fails the test unless the condition is true."),
+    ("expect", "Fails the test unless the condition is true. In a `whenever`, it leads what must follow."),
+    ("within", "How long a `whenever` may wait."),
 ];
 
 pub fn meaning(tables: &[Words], word: &str) -> Option<&'static str> {

@@ -3,8 +3,7 @@
 use ramus::{AgentId, Value};
 use ramus_compiler::hir::{self, Place, Target};
 use ramus_compiler::plan::tree::InstanceId;
-use ramus_compiler::source::shorten;
-use ramus_runtime::schema::{PartId, PartKind, Schema};
+use ramus_runtime::schema::{PartId, Schema};
 use ramus_runtime::trace::{Arguments, Occurrence, Record};
 
 use super::Build;
@@ -81,16 +80,9 @@ impl<'b, 'a> Agent<'b, 'a> {
     }
 
     /// The nodes that a name or a label means.
-    fn parts(&self, target: &Target) -> Vec<PartId> {
-        let (schema, program) = (self.schema(), self.build.plan.tree.program);
-        let nodes = (0..).map(PartId).zip(&schema.parts).filter(|(_, part)| match target {
-            Target::Named(name) if *name == schema.tree => part.parent.is_none(),
-            Target::Named(name) => part.name == shorten(name) && matches!(part.kind, PartKind::Task | PartKind::Call),
-            Target::Runs(task, _) => part.name == shorten(&program[*task].decl.name) && part.kind == PartKind::Task,
-            Target::Label(label) => part.label == Some(shorten(label)),
-            Target::Message(_) => false,
-        });
-        nodes.map(|(id, _)| id).collect()
+    pub fn parts(&self, target: &Target) -> Vec<PartId> {
+        let tree = &self.build.plan.tree;
+        tree.targets(target, self.build.files).into_iter().map(|node| tree[node].part).collect()
     }
 
     /// `values` are the arguments of the call that asks.

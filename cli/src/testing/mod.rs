@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use ramus_compiler::hir::{Expr, ExprKind};
 use ramus_compiler::plan::Plan;
+use ramus_compiler::source::Files;
 use ramus_compiler::{Analysis, Engine, Request, Subject};
 use ramus_runtime::engine::image::Image;
 
@@ -38,6 +39,7 @@ pub struct Verdict {
 struct Build<'a> {
     subject: Subject,
     plan: Plan<'a>,
+    files: &'a Files,
     /// For the chosen engine.
     shipped: Arc<Image>,
     interpreted: Arc<Image>,
@@ -102,6 +104,6 @@ impl<'a> Runner<'a> {
             Engine::Interpreter => shipped.clone(),
             _ => self.analysis.image(subject, Engine::Interpreter),
         };
-        Ok(Build { subject, plan: self.analysis.plan(subject), shipped, interpreted })
+        Ok(Build { subject, plan: self.analysis.plan(subject), files: &self.analysis.files, shipped, interpreted })
     }
 }

@@ -188,6 +188,11 @@ impl<'b, 'a> Squad<'b, 'a> {
         call: &Expr,
     ) -> Result<Value> {
         let (agent, crowd) = (&self.agents[number], self.crowd(number));
+        if let Some(target @ Target::Index(index)) = target
+            && agent.parts(target).is_empty()
+        {
+            return Err(Failed::at(call.span, format!("no node has the index {index}; `ramus tree` shows them")));
+        }
         let (id, asked) = (agent.id, target.map(|target| agent.asked(target, args)));
         let active = || -> Vec<PartId> {
             let parts = crowd.active_parts(id).unwrap_or_default().into_iter();
@@ -216,6 +221,9 @@ impl<'b, 'a> Squad<'b, 'a> {
             (Builtin::Finish, [.., result], _) => {
                 let outcome = if *result == Value::Int(status::SUCCESS) { Outcome::Success } else { Outcome::Failure };
                 self.finish(number, &active(), outcome, call.span)?
+            }
+            (Builtin::Draws, [first], _) => {
+                _ = self.analysis.program.draw_number.and_then(|key| self.set(0, key, first))
             }
             (Builtin::Stop, ..) => self.both(|population| population.stop(id)),
             (Builtin::Restart, &[Value::Bool(reset)], _) => self.both(|population| population.restart(id, reset)),

@@ -29,6 +29,9 @@ impl<'a> Checker<'a> {
         if builtin == Builtin::Logged {
             return drive(None, self.printed(name, args), Ty::BOOL);
         }
+        if builtin == Builtin::Draws {
+            return self.draws(name, args, span);
+        }
         let bound = self.bind_builtin(builtin, name, Some(args));
         let mut values = Vec::new();
         let mut target = || self.target(builtin, tree, bound.all().next()??, &mut values);
@@ -97,6 +100,12 @@ impl<'a> Checker<'a> {
         let error = match &arg.value.kind {
             ast::ExprKind::Literal(Literal::String(label)) => {
                 let labels = self.labels(tree);
+                let index = label.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+                if let Some(index) = index.filter(|_| !labels.contains(&label.as_str()))
+                    && index.split('/').all(|number| number.parse::<u32>().is_ok())
+                {
+                    return Some(Target::Index(index.to_owned()));
+                }
                 let damaged = self.files.0.iter().any(|file| file.syntax.incomplete || !file.syntax.errors.is_empty());
                 if labels.contains(&label.as_str()) || tree.is_none() || damaged {
                     return Some(Target::Label(label.clone()));

@@ -28,6 +28,7 @@ mod size;
 mod statements;
 mod tests;
 mod types;
+mod verify;
 
 use ramus_grammar::{FileId, Span, ast};
 use rustc_hash::FxHashMap;
@@ -72,6 +73,7 @@ pub(crate) fn check(files: &Files, diagnostics: &mut Vec<Diagnostic>) -> Program
     let order = limits::check(&mut program, &mut found);
     shape::check(&program, &order, &mut found);
     claims::check(&program, &order, &mut found);
+    verify::check(&program, &mut found);
     let damaged = |span: Span| {
         let items = &files[span.file].syntax.items;
         items.get(items.partition_point(|item| item.span.end <= span.start)).is_some_and(|item| item.damaged)
@@ -112,6 +114,8 @@ struct Scope<'a> {
     /// The tree that a test or a setup is for.
     subject: Option<TreeId>,
     squad: agents::Squad,
+    /// Directly in a test, its [`draws`](Test::draws) so far.
+    draws: Option<Vec<Option<f32>>>,
     /// In a test's mock, a constant or a variant hides a key.
     keys_last: bool,
     /// The parameters of the tree that are nodes.

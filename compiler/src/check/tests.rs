@@ -75,13 +75,17 @@ impl<'a> Checker<'a> {
         self.use_keys_of(tree);
         self.scope.subject = tree;
         let decl = decl(&source.title, item.span);
-        let (args, agents, variables, mocks, block) = Default::default();
-        let mut test = Test { decl, tree, args, agents, variables, mocks, block };
+        let (args, agents, variables, mocks, block, draws, verify) = Default::default();
+        let mut test = Test { decl, tree, args, agents, variables, mocks, block, draws, verify };
 
         if self.program.test_number.is_none() {
-            let decl = Decl { name: "the test's number".into(), ..test.decl.clone() };
-            self.program.test_number = Some(KeyId(self.program.keys.len() as u32));
-            self.program.keys.push(Key::variable(decl, Ty::INT, Value::Int(0)));
+            let mut hidden = |name: &str| {
+                let decl = Decl { name: name.into(), ..test.decl.clone() };
+                self.program.keys.push(Key::variable(decl, Ty::INT, Value::Int(0)));
+                Some(KeyId(self.program.keys.len() as u32 - 1))
+            };
+            (self.program.test_number, self.program.draw_number) =
+                (hidden("the test's number"), hidden("the next draw"));
         }
 
         for member in &source.members {
@@ -115,13 +119,16 @@ impl<'a> Checker<'a> {
         self.mocks_of_test(&mut test, source);
         (self.scope.site, self.scope.squad.has_begun) = (Site::Test, true);
         self.use_keys_of(tree);
+        self.scope.draws = Some(Vec::new());
         for member in &source.members {
             match member {
                 TestMember::Statement(statement) => test.block.push(self.statement(statement)),
                 TestMember::Agent(agent) => test.block.push(self.spawn(agent)),
-                TestMember::Variable(_) | TestMember::Mock(_) => {}
+                TestMember::Variable(_) | TestMember::Mock(_) | TestMember::Vary(_) | TestMember::Claim(_) => {}
             }
         }
+        test.draws = self.scope.draws.take().unwrap_or_default();
+        test.verify = source.is_verify.then(|| self.verify(&mut test, source));
         self.program.tests.push(test);
     }
 

@@ -6,13 +6,22 @@ pub mod names;
 pub mod shape;
 pub mod testing;
 pub mod types;
+pub mod verifying;
 
 pub use ramus_grammar::diagnostic::{Code, Diagnostic, Edit, Fix, Severity, closest, one_of};
 
 /// The codes of all errors, in order.
 pub(crate) fn errors() -> impl Iterator<Item = &'static Code> {
-    let mut codes =
-        [ramus_grammar::errors::CODES, names::CODES, types::CODES, data::CODES, shape::CODES, control::CODES].concat();
+    let mut codes = [
+        ramus_grammar::errors::CODES,
+        names::CODES,
+        types::CODES,
+        data::CODES,
+        shape::CODES,
+        control::CODES,
+        verifying::ERRORS,
+    ]
+    .concat();
     codes.sort_by_key(|code| code.id);
     codes.into_iter()
 }

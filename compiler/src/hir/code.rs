@@ -169,6 +169,8 @@ pub enum Target {
     /// The runs of a task in which these parameters have the values that the call's first arguments give.
     Runs(CallableId, Vec<LocalId>),
     Label(String),
+    /// The node with this execution index.
+    Index(String),
     Message(MessageId),
 }
 

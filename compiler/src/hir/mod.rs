@@ -73,6 +73,8 @@ pub struct Program {
     pub derived: Vec<KeyId>,
     /// Which test is running, where several share their code. It lives as a key.
     pub test_number: Option<KeyId>,
+    /// Which of a test's [`draws`](Test::draws) is next. It lives as a key.
+    pub draw_number: Option<KeyId>,
     /// Every name that resolved, declarations included.
     pub references: Vec<Reference>,
 }

@@ -1,4 +1,4 @@
-//! Tests, their agents, and setups.
+//! Tests, their agents, setups, and `verify` blocks.
 
 use ramus_grammar::Span;
 use rustc_hash::FxHashSet;
@@ -15,6 +15,36 @@ pub struct Test {
     pub variables: Vec<(KeyId, Expr)>,
     pub mocks: Vec<(CallableId, Body)>,
     pub block: Block,
+    /// The fractions of each of its `draws`, with `None` before and after each.
+    pub draws: Vec<Option<f32>>,
+    /// If it is a `verify` block. Its statements then only expect the conditions of its claims.
+    pub verify: Option<Verify>,
+}
+
+#[derive(Default)]
+pub struct Verify {
+    pub varied: Vec<(Varied, Vec<Value>)>,
+    pub claims: Vec<Claim>,
+    /// The tree's arguments with their parentheses, and each `var` and `mock`, for a test to repeat.
+    pub arguments: Option<Span>,
+    pub members: Vec<Span>,
+}
+
+/// What has a value that the game chooses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Varied {
+    /// A key, or a parameter.
+    Place(Place),
+    /// The result of a function.
+    Result(CallableId),
+}
+
+/// An `always` is a `whenever` without a cause or any time.
+pub struct Claim {
+    pub cause: Option<Expr>,
+    pub expected: Expr,
+    pub within: i64,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy)]
@@ -33,6 +63,15 @@ impl Test {
         self.mocks.iter().find(|(mocked, _)| *mocked == id).map(|(_, body)| body)
     }
 
+    /// The values that a `verify` block gives.
+    pub fn values(&self, of: Varied) -> Option<&[Value]> {
+        self.verify.as_ref()?.varied.iter().find(|(varied, _)| *varied == of).map(|(_, values)| &values[..])
+    }
+
+    pub fn claims(&self) -> &[Claim] {
+        self.verify.as_ref().map_or(&[], |verify| &verify.claims)
+    }
+
     /// The tree of each agent, its own first.
     pub fn trees(&self) -> impl Iterator<Item = Option<TreeId>> {
         std::iter::once(self.tree).chain(self.agents.iter().map(|agent| agent.tree))
@@ -46,6 +85,8 @@ impl Test {
         };
         let is_small = |&(key, _): &(KeyId, Expr)| !program[key].ty.is_aggregate();
         self.agents.is_empty()
+            && self.draws.is_empty()
+            && self.verify.is_none()
             && self.args.iter().all(|arg| arg.constant().is_some())
             && self.variables.iter().all(is_small)
             && self.mocks.iter().all(is_plain)

@@ -30,7 +30,7 @@ use ramus_grammar::FileId;
 
 pub use self::facts::{Facts, never_ends};
 use self::roots::Roots;
-use crate::diagnostics::{Code, Diagnostic};
+use crate::diagnostics::{Code, Diagnostic, verifying};
 use crate::hir::Program;
 use crate::plan::tree::Tree;
 use crate::source::Files;
@@ -54,7 +54,15 @@ static WARNINGS: &[&Code] = &[
 ];
 
 pub fn codes() -> impl Iterator<Item = &'static Code> {
-    WARNINGS.iter().copied().chain(hints::codes())
+    let warnings = WARNINGS.iter().copied().chain([&verifying::THRASH, &verifying::MISSED]);
+    warnings.chain(hints::codes()).chain([&verifying::UNREACHED])
+}
+
+/// Whether an `allow` silences a warning or a hint that was found after checking.
+pub fn is_allowed(files: &Files, diagnostic: &Diagnostic) -> bool {
+    let mut found = vec![diagnostic.clone()];
+    allow::apply(files, &[diagnostic.code], &mut found);
+    found.iter().all(|left| left.code.id != diagnostic.code.id)
 }
 
 /// The warnings and hints of some of a program's files, each taken as a script of its own with all that it imports.

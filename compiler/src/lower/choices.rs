@@ -3,6 +3,7 @@
 //! What the children are worth is written to a row of floats in the scratch, so that one loop serves every composite.
 
 use ramus_runtime::abi::Signal;
+use ramus_runtime::host::probe::Ask;
 use ramus_runtime::ir::{BinOp, BlockId, Operand, Place, Space, Ty, UnOp, Width};
 
 use super::Emitter;
@@ -113,6 +114,7 @@ impl Emitter<'_, '_> {
                 self.if_(self.binary(BinOp::Lt, float(0.0), weight), || {
                     let weight = self.select(self.binary(BinOp::Lt, weight, float(f32::MAX)), weight, float(f32::MAX));
                     self.assign(left, self.binary(op, Operand::Reg(left), self.convert(Ty::F64, weight)));
+                    (op == BinOp::Add).then(|| self.announce_draw(Ask::Weight, [weight; 2]));
                     then(index);
                 });
             });

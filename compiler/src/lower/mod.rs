@@ -17,6 +17,7 @@ mod notes;
 mod observers;
 mod parallel;
 mod paths;
+mod probe;
 mod routines;
 mod search;
 mod services;
@@ -41,13 +42,14 @@ use crate::operations::Scalars;
 use crate::plan::Plan;
 use crate::plan::layout::{LaneLayout, Layout};
 use crate::plan::tree::{LaneId, NodeId, Tree};
+use crate::source::Files;
 
 impl<'p> Plan<'p> {
     pub fn lower(&self, traced: bool) -> Verified {
-        self.lower_with(traced, None)
+        self.lower_with(traced, None, None)
     }
 
-    fn lower_with(&self, traced: bool, test: Option<&TestBody<'p>>) -> Verified {
+    fn lower_with(&self, traced: bool, test: Option<&TestBody<'p>>, probed: Option<&Files>) -> Verified {
         let routines = RefCell::new(Routines::default());
         Entry::ALL.into_iter().for_each(|entry| _ = routines.borrow_mut().id(Routine::Entry(entry as u8)));
         let (mut functions, scratch) = (Vec::new(), RefCell::new(Scratch::new(self.usage.payload_size)));
@@ -62,6 +64,7 @@ impl<'p> Plan<'p> {
                 scratch: &scratch,
                 traced,
                 test,
+                probed,
             };
             emitter.define(routine);
             functions.push(emitter.builder.finish());
@@ -94,6 +97,8 @@ struct Emitter<'a, 'p> {
     traced: bool,
     /// The test whose statements are being lowered, in the place of the tree.
     test: Option<&'a TestBody<'p>>,
+    /// If the code is for a probe, the text that names its nodes.
+    probed: Option<&'a Files>,
 }
 
 impl std::ops::Deref for Emitter<'_, '_> {
@@ -137,7 +142,7 @@ impl Emitter<'_, '_> {
     }
 
     fn signal(&self, signal: Signal, first: Operand, second: Operand) {
-        if self.traced {
+        if self.traced && self.reports(signal) {
             self.store(Place::new(Space::Buffer, 0, Width::I32), first);
             self.store(Place::new(Space::Buffer, 4, Width::I32), second);
             self.host(hook::TRACE, signal as u32, Bytes { space: Space::Buffer, offset: 0, length: 8 });

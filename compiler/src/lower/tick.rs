@@ -23,6 +23,7 @@ impl Emitter<'_, '_> {
                 let busy = self.with(BinOp::Max, word, word::AT_ONCE);
                 return self.ret(&[self.binary(BinOp::Min, busy, self.on_the_crowds_clock(expiry))]);
             }
+            Entry::Remove if self.probed.is_some() => self.evaluate_claims(),
             Entry::Message => self.message(),
             Entry::Remove => self.remove(),
         }

@@ -4,6 +4,7 @@
 //! anew. An alarm that rings for nothing is harmless, so stopping a timer costs nothing.
 
 use ramus_runtime::abi::{NEVER, busy, header, input, life};
+use ramus_runtime::host::probe::Ask;
 use ramus_runtime::ir::{BinOp, Operand, Place};
 
 use super::Emitter;
@@ -38,6 +39,7 @@ impl<'p> Emitter<'_, 'p> {
         let deviation = self.with(BinOp::Max, self.scalar(deviation, scope), 0);
         let [low, high] = [BinOp::SaturatingSub, BinOp::SaturatingAdd]
             .map(|op| self.with(BinOp::Max, self.binary(op, time, deviation), 0));
+        self.announce_draw(Ask::Delay, [low, high]);
         self.after(self.draw_between(low, high))
     }
 
@@ -49,6 +51,7 @@ impl<'p> Emitter<'_, 'p> {
 
     /// SplitMix64.
     pub(super) fn draw(&self) {
+        self.given_draw();
         let generator = self.layout.generator.expect("the plan found that the tree draws");
         let state = self.with(BinOp::Add, self.load(generator), 0x9e37_79b9_7f4a_7c15_u64 as i64);
         self.store(generator, state);

@@ -1,6 +1,6 @@
 //! What stands in for the game.
 
-use crate::hir::{Body, CallableId, Program, Test, TreeId};
+use crate::hir::{Body, CallableId, Program, Test, TreeId, Varied};
 
 #[derive(Clone, Copy)]
 pub enum Mocks<'p> {
@@ -20,6 +20,7 @@ impl<'p> Mocks<'p> {
         let mock = match self {
             Mocks::None => None,
             Mocks::Files | Mocks::Tests(_) => program[id].mock.as_ref(),
+            Mocks::Test(test) if test.values(Varied::Result(id)).is_some() => None,
             Mocks::Test(test) | Mocks::Agents(test) => test.mock(id).or(program[id].mock.as_ref()),
         };
         program[id].body.as_ref().or(mock)

@@ -1,9 +1,10 @@
 //! All that is decided about a tree before it is lowered: its calls expanded, what it uses, and where its state lies.
 
 mod fingerprint;
-pub(crate) mod layout;
+pub mod layout;
 mod mocks;
 mod schema;
+mod targets;
 pub mod tree;
 mod usage;
 mod uses;
@@ -22,9 +23,9 @@ use crate::hir::{Body, CallableId, Program, TreeId};
 /// A tree, ready to be lowered.
 pub struct Plan<'p> {
     pub tree: Tree<'p>,
-    mocks: Mocks<'p>,
-    pub(crate) usage: Usage<'p>,
-    pub(crate) layout: Layout,
+    pub mocks: Mocks<'p>,
+    pub usage: Usage<'p>,
+    pub layout: Layout,
 }
 
 impl<'p> Plan<'p> {
@@ -36,7 +37,7 @@ impl<'p> Plan<'p> {
         Self { tree, mocks, usage, layout }
     }
 
-    pub(crate) fn body(&self, id: CallableId) -> Option<&'p Body> {
+    pub fn body(&self, id: CallableId) -> Option<&'p Body> {
         self.mocks.body(self.tree.program, id)
     }
 
@@ -50,7 +51,7 @@ impl<'p> Plan<'p> {
         &self.usage.callables
     }
 
-    pub(crate) fn index(&self, part: PartId) -> String {
+    pub fn index(&self, part: PartId) -> String {
         format!("[{}]", self.tree.parts[part.0 as usize].0)
     }
 }

@@ -50,7 +50,8 @@ impl<'p> Usage<'p> {
     pub fn new(tree: &Tree<'p>, mocks: Mocks<'p>) -> Self {
         let mut usage = Self::default();
         if let Mocks::Test(test) = mocks {
-            test.args.iter().for_each(|arg| usage.expr(tree, arg, None));
+            let conditions = test.claims().iter().flat_map(|claim| claim.cause.iter().chain([&claim.expected]));
+            test.args.iter().chain(conditions).for_each(|expr| usage.expr(tree, expr, None));
         }
         for (number, test) in mocks.sharing(tree.program) {
             test.mocks.iter().for_each(|(id, body)| usage.mocks_of_tests.entry(*id).or_default().push((number, body)));

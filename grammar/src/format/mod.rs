@@ -16,8 +16,8 @@ use crate::{Span, Tok};
 
 const WIDTH: usize = 100;
 
-/// The operators before which a long line is broken, loosest first.
-const BREAKS: [&[Tok]; 3] = [&[Tok::Or], &[Tok::And], &[Tok::Fallback, Tok::Plus, Tok::Minus]];
+/// The words and operators before which a long line is broken, loosest first.
+const BREAKS: [&[Tok]; 4] = [&[Tok::Expect], &[Tok::Or], &[Tok::And], &[Tok::Fallback, Tok::Plus, Tok::Minus]];
 
 /// The text in the one style, with the line endings that its first line has. `None` if it has syntax errors.
 pub fn format(text: &str, file: &File) -> Option<String> {

@@ -61,6 +61,8 @@ pub fn words(text: &str, file: &File) -> Vec<Word> {
             Word { kind, span, begins: None, closer: here, list, short_block: false, angle: false, ends_rows: false };
         match starts.get(&span.start) {
             Some((Element::ShortBlock, _)) => word.short_block = true,
+            // Here the word is no name, but leads a condition as `expect` does.
+            Some((Element::Claim, _)) => (word.kind, word.begins) = (Tok::Expect, Some(Element::Claim)),
             // An `else if` is part of the `if` before it.
             Some((Element::Choice, _)) if words[here - 1].kind == Tok::Else => {}
             Some(&(Element::Choice, end)) => open.push((here, Some(end))),

@@ -43,7 +43,7 @@ fn begins(source: Source, index: usize) -> bool {
         Tok::Const => source.indent(index) == 0,
         Tok::Extern | Tok::Mock => matches!(second, Tok::Task | Tok::Service | Tok::Fn) && third != Tok::Colon,
         Tok::Setup => second.is_name() && !source.starts_line(index + 1) && matches!(third, Tok::OpenParen | Tok::For),
-        Tok::Import | Tok::Test => second == Tok::String,
+        Tok::Import | Tok::Test | Tok::Verify => second == Tok::String,
         Tok::Fn | Tok::Task | Tok::Service | Tok::Tree | Tok::Blackboard | Tok::Enum | Tok::Struct | Tok::Message => {
             second.is_name() && !source.starts_line(index + 1)
         }

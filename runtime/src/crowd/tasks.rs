@@ -1,14 +1,12 @@
 //! Finishing running tasks between ticks.
 
 use super::Crowd;
-use crate::abi::{busy, header, status};
 use crate::error::{Error, ErrorKind};
 use crate::ids::AgentId;
 use crate::ids::TaskHandle;
-use crate::outcome::{Outcome, Status};
-use crate::place::Width;
+use crate::outcome::Outcome;
 use crate::schema::{Lane, LaneNode, PartId};
-use crate::state::Read;
+use crate::state::{Read, life};
 use crate::trace::Report;
 
 impl<T> Crowd<T> {
@@ -47,10 +45,7 @@ impl<T> Crowd<T> {
 
     #[inline]
     fn conclude(&mut self, agent: AgentId, (offset, part): (u32, PartId), outcome: Outcome) {
-        let state = self.slots.memory(agent.slot());
-        let aborting = state.load(offset, Width::U8) as i32 & status::ABORTING != 0;
-        state.store(offset, Width::U8, if aborting { 0 } else { Status::from(outcome) as u64 });
-        state.set_flags(header::BUSY, busy::STEP);
+        let aborting = life::conclude(self.slots.memory(agent.slot()), offset, outcome);
         self.slots.wake(agent.slot());
         self.report(agent, |_| Report::Finished { part, outcome: (!aborting).then_some(outcome) });
     }

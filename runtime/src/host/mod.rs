@@ -8,6 +8,8 @@ mod given;
 mod handles;
 mod list;
 mod outbox;
+#[doc(hidden)]
+pub mod probe;
 mod queue;
 mod table;
 mod task;

@@ -112,27 +112,40 @@ impl Table {
     #[inline]
     pub fn enter<T: Bindings<H>, H: ?Sized>(
         &mut self,
-        mut host: &mut H,
+        host: &mut H,
         binding: &[u32],
         view: BatchView,
         run: impl FnOnce(&Context),
     ) {
         let schema = view.crowd.schema;
-        assert!(
-            binding.len() == schema.externs.len()
-                && view.agents.squad_size == schema.shared.len()
-                && view.agents.stride == abi::stride(schema.state.len() as u32) as usize
-        );
+        assert!(binding.len() == schema.externs.len());
         let log = Slot::<H>::new(|host, frame| frame.log(|cx, line| T::log(host, cx, line)));
         let trace = Slot::<H>::new(|_, frame| frame.trace());
         let errand = Slot::<H>::new(|_, frame| frame.errand());
+        let hooks = schema.hooks.iter().map(|&(external, hook)| T::slot(binding[external as usize], hook));
+        self.lend(host, [log, trace, errand].into_iter().chain(hooks), view, run);
+    }
+
+    #[inline]
+    pub(super) fn lend<H: ?Sized>(
+        &mut self,
+        mut host: &mut H,
+        slots: impl Iterator<Item = Slot<H>>,
+        view: BatchView,
+        run: impl FnOnce(&Context),
+    ) {
+        let schema = view.crowd.schema;
         self.live.clear();
         self.serves.clear();
-        let hooks = schema.hooks.iter().map(|&(external, hook)| T::slot(binding[external as usize], hook));
-        for Slot(hook, serve, _) in [log, trace, errand].into_iter().chain(hooks) {
+        for Slot(hook, serve, _) in slots {
             self.live.push(hook);
             self.serves.push(serve);
         }
+        assert!(
+            self.live.len() == abi::hook::FIRST_EXTERN as usize + schema.hooks.len()
+                && view.agents.squad_size == schema.shared.len()
+                && view.agents.stride == abi::stride(schema.state.len() as u32) as usize
+        );
         self.muted.resize(self.live.len(), muted);
         let host = std::ptr::from_mut::<&mut H>(&mut host).cast();
         run(&Context::new(self, host, view));

@@ -1,7 +1,9 @@
-//! An agent's clock; asking an agent to stop or to restart, and the new beginning of a restart (rules 11.6, 11.7).
+//! An agent's clock; finishing its task; asking it to stop or to restart, and the new beginning of a restart (rules 11.6, 11.7).
 
 use super::{Memory, Read};
-use crate::abi::{busy, flag, header, life};
+use crate::abi::{busy, flag, header, life, status};
+use crate::outcome::{Outcome, Status};
+use crate::place::Width;
 use crate::schema::Schema;
 
 /// Who asks for a restart. Only the game can turn a stop into one.
@@ -37,6 +39,15 @@ pub(crate) fn renew(state: Memory, schema: &Schema) {
         .chain(keys.map(|key| (key.offset, key.ty.size())))
         .chain(places.map(|place| (place.offset, place.width.size())));
     bytes.for_each(|(offset, size)| state.write(offset, &schema.state[offset as usize..][..size as usize]));
+}
+
+/// Ends the task whose status lies at an offset, and says whether that has only completed its abort (5.3).
+#[inline]
+pub(crate) fn conclude(state: Memory, offset: u32, outcome: Outcome) -> bool {
+    let aborting = state.load(offset, Width::U8) as i32 & status::ABORTING != 0;
+    state.store(offset, Width::U8, if aborting { 0 } else { Status::from(outcome) as u64 });
+    state.set_flags(header::BUSY, busy::STEP);
+    aborting
 }
 
 /// What an agent's own clock reads.

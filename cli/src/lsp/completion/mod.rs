@@ -86,10 +86,11 @@ impl Menu<'_> {
                     |&id: &CallableId| program[id].body.is_none() && describe::keyword(program[id].kind) == keyword;
                 self.symbols(CallableId::all(program).filter(fits).map(Symbol::Callable));
             }
+            (Some(Within::Test), _) if cursor.in_declaration(Tok::Verify) => self.claims(),
             (None, [_, last]) => match last {
                 _ if cursor.starts_line() || last == Tok::CloseBrace => self.words(words::DECLARATIONS, Item::Keyword),
                 _ if cursor.declaration == cursor.at.checked_sub(1) => {}
-                Tok::String if cursor.in_declaration(Tok::Test) => self.keywords(&["for"]),
+                Tok::String if cursor.in_test() => self.keywords(&["for"]),
                 Tok::CloseParen if cursor.in_declaration(Tok::Setup) => self.keywords(&["for"]),
                 _ if cursor.in_declaration(Tok::Tree) => self.keywords(&["uses"]),
                 _ => {}
@@ -110,6 +111,27 @@ impl Menu<'_> {
             (Some(Within::Hooks(_)), [_, Tok::On]) => self.words(words::SERVICE_HOOKS, Item::Event),
             (Some(Within::Hooks(_)), _) => self.keywords(&["on", "var"]),
             _ => self.statements(),
+        }
+    }
+
+    /// Directly in a `verify` block.
+    fn claims(&mut self) {
+        let (cursor, program) = (self.cursor, self.program);
+        match cursor.before() {
+            [_, Tok::Always | Tok::Whenever | Tok::Within | Tok::Expect] => self.values(cursor.expected()),
+            _ if cursor.starts_line() || cursor.before() == [Tok::OpenBrace] => {
+                self.words(words::CLAIMS, Item::Keyword);
+                self.keywords(&["var", "mock"]);
+            }
+            [_, Tok::Vary] => {
+                let gives_value = |&id: &CallableId| program[id].body.is_none() && program[id].result != Ty::Nothing;
+                let keys = program.keys_of(cursor.subject().and_then(|tree| program[tree].board));
+                self.symbols(keys.into_iter().map(Symbol::Key));
+                self.symbols(CallableId::all(program).filter(gives_value).map(Symbol::Callable));
+                self.symbols(MessageId::all(program).filter(|&id| program[id].payload.is_some()).map(Symbol::Message));
+            }
+            [Tok::Vary | Tok::Dot, _] => self.keywords(&["in"]),
+            _ => self.keywords(&["expect", "within"]),
         }
     }
 

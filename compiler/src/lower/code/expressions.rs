@@ -1,6 +1,7 @@
 //! Expressions.
 
 use ramus_runtime::abi::{Errand, header, hook, input, status};
+use ramus_runtime::host::probe::Ask;
 use ramus_runtime::ir::{BinOp, BlockId, Operand, Reg, Ty};
 use ramus_runtime::schema::Hook;
 use ramus_runtime::value::Base;
@@ -68,6 +69,13 @@ impl<'p> Emitter<'_, 'p> {
             ExprKind::Call(id) if self.tree.program[id].setup.is_some() => self.drive(expr, None, scope),
             ExprKind::Call(id) => self.function_call(id, expr, scope),
             ExprKind::Random => vec![self.random(&self.values(&expr.args, scope))],
+            ExprKind::Log if self.probed.is_some() => {
+                self.values(&expr.args, scope);
+                Vec::new()
+            }
+            ExprKind::Drive(_, ref target) if self.probed.is_some() => {
+                vec![self.inspect(target.as_deref(), &expr.args, scope)]
+            }
             ExprKind::Log if self.test.is_none() => self.log(&expr.args, scope),
             ExprKind::Log | ExprKind::Drive(..) | ExprKind::Spawn(_) => self.drive(expr, None, scope),
             ExprKind::ForAgent(agent) => self.drive(&expr.args[0], Some(agent), scope),
@@ -183,12 +191,17 @@ impl<'p> Emitter<'_, 'p> {
             let bits = self.convert(Ty::F32, self.with(BinOp::Shr, self.call(Routine::Draw, &[])[0], 40));
             self.binary(BinOp::Mul, bits, operations::float(1.0 / 16_777_216.0))
         };
-        let [low, high] = bounds else { return unit() };
+        let [low, high] = bounds else {
+            self.announce_draw(Ask::Float, [0.0, 1.0].map(operations::float));
+            return unit();
+        };
         let (low, high, ty) = (low[0], high[0], self.type_of(low[0]));
         if ty.is_float() {
+            self.announce_draw(Ask::Float, [low, high]);
             return operations::between(self, low, high, unit());
         }
         let [low, high] = [BinOp::Min, BinOp::Max].map(|op| self.convert(Ty::I64, self.binary(op, low, high)));
+        self.announce_draw(if ty == Ty::I64 { Ask::Duration } else { Ask::Int }, [low, high]);
         self.convert(ty, self.draw_between(low, high))
     }
 

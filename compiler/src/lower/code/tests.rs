@@ -75,7 +75,7 @@ impl<'p> Plan<'p> {
     /// A module whose [`Entry::Tick`] runs the statements of a test of this tree.
     pub fn lower_test(&self, test: &'p Test) -> (Verified, Vec<Request<'p>>) {
         let body = TestBody { test, requests: RefCell::default() };
-        (self.lower_with(false, Some(&body)), body.requests.into_inner())
+        (self.lower_with(false, Some(&body), None), body.requests.into_inner())
     }
 }
 

@@ -7,7 +7,7 @@ use ramus_runtime::ir::{Place, Space, Width};
 use ramus_runtime::schema::{Key, Role, TOKENS, Watch};
 use ramus_runtime::state::{Memory, Sink};
 
-use super::Allocator;
+use super::{Allocator, PLAIN};
 use crate::hir::{self, DecoratorKind, ExprKind, LocalId, LocalKind, Program};
 
 /// Whether a parameter of an agent's own tree needs an argument. An `out` one is then a key, and starts as one does.
@@ -73,7 +73,8 @@ impl Allocator<'_, '_> {
                 && let Some(key) = tree.key(place, tree[decorator.node].instance)
                 && !self.layout.tokens.contains_key(&key)
             {
-                let held = self.number(None, format!("{TOKENS}{}", self.layout.keys[key as usize].name), Width::U16);
+                let held =
+                    self.number(None, format!("{TOKENS}{}", self.layout.keys[key as usize].name), Width::U16, PLAIN);
                 self.layout.tokens.insert(key, held);
             }
         }

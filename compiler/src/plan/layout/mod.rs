@@ -27,6 +27,8 @@ pub struct Layout {
     pub shared: Vec<u8>,
     /// Everything but the keys, the generator and what can be worked out again. Snapshots store these names.
     pub fields: Vec<Field>,
+    /// For each field.
+    pub classes: Vec<Class>,
     pub keys: Vec<Key>,
     pub lanes: Vec<LaneLayout>,
     pub services: Vec<ServiceLayout>,
@@ -60,6 +62,32 @@ pub struct Layout {
     /// How many tokens the agent holds of each key that it can claim.
     pub tokens: BTreeMap<KeyIndex, Place>,
 }
+
+/// What a field says about an agent's future, for whoever tells states apart. One with a node says nothing while that
+/// is not active.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Class {
+    /// Its bits, at any time.
+    Plain(Option<NodeId>),
+    /// In which tick it is due.
+    Deadline(Option<NodeId>),
+    /// The same of a service whose `dt` follows from it, so every nanosecond counts. 0 is before its first tick.
+    Paced,
+    /// See [`ServiceLayout::since`].
+    Since(ServiceId),
+    /// Whether it is 0, the present [beat](Layout::beat) or the other.
+    Beat,
+    /// One bit of the observers' sets.
+    Observer,
+    /// A parameter or a variable of a script's task or service.
+    Local(LocalId),
+    /// An argument of an extern task, which only the game reads.
+    Argument,
+    /// Nothing that the script can tell.
+    Bookkeeping,
+}
+
+const PLAIN: Class = Class::Plain(None);
 
 #[derive(Clone, Copy)]
 pub struct LaneLayout {
@@ -213,7 +241,8 @@ impl Allocator<'_, '_> {
         Place::new(Space::State, self.take(width.size()), width)
     }
 
-    fn name(&mut self, part: Option<PartId>, name: impl Into<String>, offset: u32, kind: FieldKind) {
+    fn name(&mut self, part: Option<PartId>, name: impl Into<String>, offset: u32, kind: FieldKind, class: Class) {
+        self.layout.classes.push(class);
         self.layout.fields.push(Field {
             part,
             name: name.into(),
@@ -224,9 +253,9 @@ impl Allocator<'_, '_> {
         });
     }
 
-    fn number(&mut self, part: Option<PartId>, name: impl Into<String>, width: Width) -> Place {
+    fn number(&mut self, part: Option<PartId>, name: impl Into<String>, width: Width, class: Class) -> Place {
         let place = self.place(width);
-        self.name(part, name, place.offset, FieldKind::Number(width));
+        self.name(part, name, place.offset, FieldKind::Number(width), class);
         place
     }
 
@@ -238,14 +267,14 @@ impl Allocator<'_, '_> {
         taken
     }
 
-    fn value(&mut self, part: PartId, local: LocalId) -> u32 {
+    fn value(&mut self, part: PartId, local: LocalId, class: Class) -> u32 {
         let hir::Local { decl, ty, kind, .. } = &self.tree.program[local];
         let (size, field) = match kind {
             LocalKind::Out => (OUT_KEY.size(), FieldKind::Key(ty.stored())),
             _ => (ty.stored().size(), FieldKind::Value(ty.stored())),
         };
         let offset = self.take(size);
-        self.name(Some(part), format!("local {}", decl.name), offset, field);
+        self.name(Some(part), format!("local {}", decl.name), offset, field, class);
         offset
     }
 
@@ -275,7 +304,13 @@ impl Allocator<'_, '_> {
                 ("held", self.layout.held[0]),
             ];
             for (name, first) in sets {
-                self.name(Some(decorator.part), name, first.offset + bit / 8, FieldKind::Bit(1 << (bit % 8)));
+                self.name(
+                    Some(decorator.part),
+                    name,
+                    first.offset + bit / 8,
+                    FieldKind::Bit(1 << (bit % 8)),
+                    Class::Observer,
+                );
             }
         }
     }
@@ -283,7 +318,6 @@ impl Allocator<'_, '_> {
     fn service(&mut self, id: ServiceId) {
         let service = &self.tree[id];
         let (part, body) = (service.part, self.mocks.body(self.tree.program, service.source.callable));
-        let deadline = self.number(Some(part), "deadline", Width::I64);
         let mut uses_dt = body.is_none();
         if let Some(block) = body.and_then(|body| body.hook(HookKind::Tick)) {
             crate::hir::walk::expressions(block, &mut |expr| uses_dt |= expr.any(&|expr| expr.kind == ExprKind::Dt));
@@ -291,13 +325,16 @@ impl Allocator<'_, '_> {
         let is_steady = service.top && service.source.deviation.is(0);
         let period =
             service.source.interval.number().filter(|period| uses_dt && is_steady && (1..=NEVER).contains(period));
-        let since = (uses_dt && period.is_none()).then(|| self.number(Some(part), "since", Width::I64));
+        let class = if period.is_some() && body.is_some() { Class::Paced } else { Class::Deadline(None) };
+        let deadline = self.number(Some(part), "deadline", Width::I64, class);
+        let class = if body.is_some() { Class::Since(id) } else { Class::Bookkeeping };
+        let since = (uses_dt && period.is_none()).then(|| self.number(Some(part), "since", Width::I64, class));
         let variables = body.map_or(&[][..], |body| &body.variables);
         let lazy = variables.iter().any(|(_, value)| value.constant().is_none());
-        let ready = lazy.then(|| self.lasting(|this| this.number(Some(part), "ready", Width::U8)));
+        let ready = lazy.then(|| self.lasting(|this| this.number(Some(part), "ready", Width::U8, PLAIN)));
         let frame = self.next;
         for (local, value) in variables {
-            let offset = self.lasting(|this| this.value(part, *local));
+            let offset = self.lasting(|this| this.value(part, *local, Class::Local(*local)));
             let mut sink = Sink::new(Memory::new(&mut self.layout.state), &self.tree.program.codec);
             value.constant().into_iter().for_each(|known| sink.value(offset, value.ty.stored(), known));
         }

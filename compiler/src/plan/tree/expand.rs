@@ -18,6 +18,7 @@ impl<'p> Tree<'p> {
         let tests = mocks.test().into_iter().chain(mocks.sharing(program).map(|(_, test)| test));
         let variables = tests.flat_map(|test| &test.variables).map(|&(key, _)| key);
         let number = program.test_number.filter(|_| matches!(mocks, Mocks::Tests(_)));
+        let number = number.or(program.draw_number.filter(|_| test.is_some_and(|test| !test.draws.is_empty())));
         let keys = program.keys_of(program[root].board).into_iter().chain(variables).chain(number).map(Place::Key);
         let params = program[root].params.iter().filter(|_| test.is_none()).copied().map(Place::Local);
         let keys: Vec<Place> = keys.chain(params).collect();

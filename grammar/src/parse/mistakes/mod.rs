@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, closest};
 use crate::errors::{self, GRAMMAR, HABIT};
 use crate::{Span, Tok};
 
-const DECLARATIONS: [&str; 14] = [
+const DECLARATIONS: [&str; 15] = [
     "import",
     "const",
     "enum",
@@ -26,6 +26,7 @@ const DECLARATIONS: [&str; 14] = [
     "tree",
     "test",
     "setup",
+    "verify",
 ];
 
 const COMPOSITES: [&str; 9] = [
@@ -44,6 +45,7 @@ pub(super) fn diagnose(source: Source, index: usize, expected: &[String]) -> Dia
     let at = Stumble { source, index, expected };
     let guesses = [
         Stumble::character,
+        Stumble::verifying,
         Stumble::testing,
         Stumble::list_type,
         Stumble::data,
