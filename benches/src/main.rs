@@ -14,6 +14,7 @@ mod results;
 mod scale;
 mod squads;
 mod threads;
+mod verify;
 mod world;
 
 use std::time::Duration;
@@ -36,7 +37,7 @@ fn main() -> std::io::Result<()> {
         return Ok(());
     }
     let mut rows = Vec::new();
-    let all = ["frames", "squad", "threads", "compile", "scale", "examples", "editor"].map(String::from);
+    let all = ["frames", "squad", "threads", "compile", "scale", "examples", "verify", "editor"].map(String::from);
     for section in if sections.is_empty() { &all[..] } else { &sections } {
         rows.extend(match section.as_str() {
             "frames" => frames::run(&[1_000, 10_000, 100_000]),
@@ -45,6 +46,7 @@ fn main() -> std::io::Result<()> {
             "compile" => compile::run(),
             "scale" => scale::run(),
             "examples" => examples::run(),
+            "verify" => verify::run()?,
             "editor" => editor::run()?,
             "quick" => frames::run(&[10_000]),
             one if one.contains(':') => frames::spin(one),

@@ -16,6 +16,7 @@ mod report;
 mod script;
 mod stand_in;
 mod testing;
+mod verifying;
 mod view;
 mod watch;
 

@@ -152,23 +152,26 @@ fn in_test(
     body: &str,
     find: fn(&Test) -> Option<Option<&Expr>>,
 ) -> std::result::Result<Value, Option<String>> {
-    let test = format!("\ntest \"\" for {tree} {{ {body} }}");
     let main = &analysis.files.0[0];
-    let extended = Analysis::without_lints(&Extended { analysis, test }, &main.path).map_err(|_| None)?;
+    let (extended, index) = with_test(analysis, &format!("test \"\" for {tree} {{ {body} }}")).ok_or(None)?;
     // The test lacks the arguments of its tree, which is no fault of the value.
     let start = main.text.len() + extended.files.0[0].text[main.text.len()..].find('{').unwrap_or(0);
     if let Some(error) = extended.diagnostics.iter().find(|error| error.span.end as usize > start) {
         return Err(Some(error.message.clone()));
     }
-    let test = extended
-        .program
-        .tests
-        .iter()
-        .find(|test| test.decl.span.file.0 == 0 && test.decl.span.start as usize > main.text.len());
-    match test.and_then(find).ok_or(None)? {
+    match index.and_then(|index| find(&extended.program.tests[index])).ok_or(None)? {
         Some(value) => value.constant().cloned().ok_or(Some("it is not a constant".into())),
         None => Ok(Value::None),
     }
+}
+
+/// The program with a test at the end of its first file, and the index of that test if it was understood.
+pub fn with_test(analysis: &Analysis, test: &str) -> Option<(Analysis, Option<usize>)> {
+    let main = &analysis.files.0[0];
+    let extended = Analysis::without_lints(&Extended { analysis, test: format!("\n{test}") }, &main.path).ok()?;
+    let is_new = |test: &Test| test.decl.span.file.0 == 0 && test.decl.span.start as usize > main.text.len();
+    let index = extended.program.tests.iter().position(is_new);
+    Some((extended, index))
 }
 
 /// A program as it was read, with a test at the end of its first file.

@@ -225,7 +225,7 @@ builtins! {
     Logged: Driver "logged" [may("…", Special("any", Form::Values), "")] -> "bool",
         "Whether the agent logged exactly these lines since its previous `logged`, or since the start.";
     Draws: Driver "draws" [may("…", Special("float", Form::Values), "")],
-        "Fixes the next random draws of the test's own agent. Each is a constant from 0 to below 1: what `random()` gives, or how far along a range, a `deviation` or a row of weights the draw falls.";
+        "Fixes the next random draws of the test's own agent. Each is a constant from 0 to 1: how far along the range of `random`, a `deviation` or a row of weights the draw falls.";
     Result: Driver "result" [] -> "result", "`success` or `failure` once a `@run_once` tree has ended or the agent has stopped; else `running`.";
 }
 

@@ -11,6 +11,8 @@ mod pictures;
 mod recordings;
 mod squads;
 mod targets;
+mod verify;
+mod verify_oracle;
 
 use std::fs;
 use std::path::PathBuf;

@@ -10,6 +10,7 @@ mod lsp;
 mod run;
 mod test;
 mod tree;
+mod verify;
 mod view;
 
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
@@ -27,7 +28,7 @@ pub struct Cli {
     pub color: ColorChoice,
 }
 
-const EXIT_STATUS: &str = "Exit status: 0 fine; 1 a script has errors, a test failed or a file is not formatted; \
+const EXIT_STATUS: &str = "Exit status: 0 fine; 1 a script has errors, a test or `verify` failed or a file is not formatted; \
     2 a wrong call, an unreadable path, or nothing matched.";
 
 #[derive(Subcommand)]
@@ -38,6 +39,8 @@ pub enum Command {
     Run(run::Run),
     /// Run the `test` blocks of scripts
     Test(test::Test),
+    /// Try all that the game can do to a tree, and turn each fault into a test
+    Verify(verify::Verify),
     /// Show a tree with its execution indices
     Tree(tree::Tree),
     /// Make a web page that replays a recording
@@ -62,6 +65,7 @@ impl Command {
             Command::Check(command) => command.run(console),
             Command::Run(command) => command.run(console),
             Command::Test(command) => command.run(console),
+            Command::Verify(command) => command.run(console),
             Command::Tree(command) => command.run(console),
             Command::View(command) => command.run(console),
             Command::Build(command) => command.run(console),

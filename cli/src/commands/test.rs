@@ -11,7 +11,7 @@ use crate::console::{Console, Failure, GREEN, RED, Result, paint, printable};
 use crate::disk;
 use crate::output::Inputs;
 use crate::script::{self, EngineName};
-use crate::testing::{Coverage, Recordings, Runner, Verdict};
+use crate::testing::{Coverage, Recordings, Runner, Verdict, junit};
 
 #[derive(Args)]
 pub struct Test {
@@ -44,11 +44,7 @@ impl Test {
             let mut suite = TestSuite::new(ramus_compiler::source::normalize(&path).display().to_string());
             match script::load(&path, console) {
                 Ok(analysis) => self.run_file(&analysis, &mut suite, &mut coverage, &mut recordings, console)?,
-                Err(Failure::Scripts) => {
-                    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-                    status.set_message("the script has errors; `ramus check` shows them");
-                    suite.add_test_case(TestCase::new("the script compiles", status));
-                }
+                Err(Failure::Scripts) => _ = suite.add_test_case(junit::uncompiled()),
                 Err(failure) => _ = console.carry_on::<()>(Err(failure))?,
             }
             report.add_test_suites((suite.tests > 0).then_some(suite));
@@ -62,12 +58,7 @@ impl Test {
         }
         let failed = report.failures + report.errors;
         console.line(format!("{} passed, {failed} failed", report.tests - failed));
-        if let Some(output) = junit {
-            let xml = report
-                .to_string()
-                .map_err(|error| Failure::Call(format!("cannot write {}: {error}", output.path().display())))?;
-            output.write(xml.as_bytes())?;
-        }
+        junit.map_or(Ok(()), |output| junit::write(&report, output))?;
         if failed == 0 { Ok(()) } else { Err(Failure::Scripts) }
     }
 

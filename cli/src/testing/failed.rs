@@ -18,7 +18,7 @@ pub struct Failed {
     /// The keys that the expectation reads.
     pub(super) keys: Vec<KeyId>,
     /// Of the agents.
-    pub(super) state: String,
+    pub state: String,
 }
 
 impl Failed {
@@ -39,6 +39,11 @@ impl Failed {
         failed.places.extend((during != error.span).then(|| (during, "during this".into())));
         failed.notes.extend(error.help.iter().map(|help| format!("help: {help}")));
         failed
+    }
+
+    /// Where it failed.
+    pub fn span(&self) -> Span {
+        self.places[0].0
     }
 
     pub fn render(&self, analysis: &Analysis, colour: bool) -> String {

@@ -7,6 +7,7 @@ mod coverage;
 mod decisions;
 mod explain;
 mod failed;
+pub mod junit;
 mod recordings;
 mod requests;
 mod squad;

@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
         for arg in &args.list {
             let fraction = self.plain_argument(&name.text, arg, Ty::FLOAT);
             match self.known(&fraction, "a draw") {
-                Some(Value::Float(known @ 0.0..1.0)) => fractions.push(Some(known)),
+                Some(Value::Float(known @ 0.0..=1.0)) => fractions.push(Some(known)),
                 Some(_) => self.report(verifying::no_fraction(arg.span)),
                 None => {}
             }

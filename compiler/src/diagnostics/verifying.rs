@@ -77,7 +77,7 @@ pub fn negative_time(span: Span) -> Diagnostic {
 }
 
 pub fn no_fraction(span: Span) -> Diagnostic {
-    MISMATCH.at(span, "a draw is at least 0, and below 1").help("it says how far along its range the draw falls")
+    MISMATCH.at(span, "a draw is from 0 to 1").help("it says how far along its range the draw falls")
 }
 
 pub fn not_of_one_state(span: Span) -> Diagnostic {

@@ -51,7 +51,9 @@ impl<'p> Emitter<'_, 'p> {
         let key = self.tree.program.draw_number.and_then(|key| self.tree.key(hir::Place::Key(key), InstanceId(0)));
         let (Mocks::Test(test), Some(key)) = (self.plan.mocks, key) else { return };
         let next = Place::new(Space::State, self.layout.keys[key as usize].offset, Width::I32);
-        let arms = (0..).zip(&test.draws).filter_map(|(index, &fraction)| Some((index, (fraction? * STEPS) as i64)));
+        let arms = (0..)
+            .zip(&test.draws)
+            .filter_map(|(index, &fraction)| Some((index, (fraction? * STEPS).min(STEPS - 1.0) as i64)));
         self.switch(self.load(next), arms, |steps| {
             self.update(next, BinOp::Add, 1);
             self.ret(&[long(steps << 40)]);
