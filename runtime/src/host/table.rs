@@ -20,7 +20,7 @@ use crate::place::Width;
 use crate::schema::{Hook, Lane, LaneNode};
 use crate::state::{Blocks, Memory, Read, Sink, Source, tokens};
 use crate::trace::Report;
-use crate::value::Type;
+use crate::value::{Base, Type};
 
 /// Connects the externs of a script to a host of type `H`. Generated bindings implement it.
 pub trait Bindings<H: ?Sized> {
@@ -371,7 +371,12 @@ impl<'a> Frame<'a> {
         line.clear();
         let types = self.cx.crowd.schema.logs[self.detail as usize].iter().copied();
         for (index, (ty, value)) in self.source().each(types).enumerate() {
-            _ = write!(line, "{}{}", if index == 0 { "" } else { " " }, fmt::from_fn(|f| value.show(ty, f)));
+            line.push_str(if index == 0 { "" } else { " " });
+            match ty == Base::Name.plain() {
+                // Most are words.
+                true => value.codec.with_name(value.scalar(Width::I32), |text| line.push_str(text)),
+                false => _ = write!(line, "{}", fmt::from_fn(|f| value.show(ty, f))),
+            }
         }
         self.cx.report(|| Report::Log(line.clone()));
         hand_over(self.cx, &line);

@@ -76,8 +76,12 @@ impl Codec {
     }
 
     pub fn name(&self, id: u64) -> Arc<str> {
+        self.with_name(id, Arc::clone)
+    }
+
+    pub(crate) fn with_name<T>(&self, id: u64, read: impl FnOnce(&Arc<str>) -> T) -> T {
         let names = self.known();
-        names.texts.get(id as usize).unwrap_or(&names.texts[0]).clone()
+        read(names.texts.get(id as usize).unwrap_or(&names.texts[0]))
     }
 
     pub fn names(&self) -> Vec<Arc<str>> {
