@@ -6,7 +6,7 @@ use ramus_runtime::ir::{BinOp, Bytes, Operand, Place, Ty, Width};
 use super::Emitter;
 use super::paths::Way;
 use super::routines::{LaneRoutine, Routine};
-use crate::hir::HookKind;
+use crate::hir::{Expr, ExprKind, HookKind};
 use crate::ir::builder::{int, long};
 use crate::plan::layout::ServiceLayout;
 use crate::plan::tree::{LaneId, NodeId, ServiceId};
@@ -106,9 +106,20 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// 6.5: whether anything could tell its ticks from none.
+    fn has_timer(&self, id: ServiceId) -> bool {
+        let (source, instance) = (self.tree[id].source, self.tree[self.tree[id].node].instance);
+        let calls = |arg: &Expr| arg.any(&|expr| matches!(expr.kind, ExprKind::Call(_)));
+        self.tree.program[source.callable].body.as_ref().is_none_or(|body| body.hook(HookKind::Tick).is_some())
+            || source.tick_on_search
+            || source.interval.constant().is_none()
+            || !source.deviation.is(0)
+            || source.args.iter().any(|arg| calls(arg) || self.tree.uses(arg, instance).polled)
+    }
+
     pub(super) fn start_service(&self, id: ServiceId) {
         let source = self.tree[id].source;
-        if source.restart_timer && !source.tick_on_search {
+        if source.restart_timer && !source.tick_on_search && self.has_timer(id) {
             self.draw_delay(id);
         }
         self.turn_clock(id);
@@ -122,6 +133,11 @@ impl Emitter<'_, '_> {
 
     pub(super) fn tick_if_due(&self, id: ServiceId) {
         let &ServiceLayout { deadline, since, period, .. } = self.service(id);
+        if !self.has_timer(id) {
+            // A lone service's deadline is the alarm, which has rung to start it.
+            (self.layout.alarm == Some(deadline)).then(|| self.store(deadline, long(abi::NEVER)));
+            return;
+        }
         let tick = || {
             let last = period.map(|period| {
                 // Until its first delay is drawn, the deadline is 0.
