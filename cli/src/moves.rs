@@ -153,7 +153,8 @@ fn in_test(
     find: fn(&Test) -> Option<Option<&Expr>>,
 ) -> std::result::Result<Value, Option<String>> {
     let main = &analysis.files.0[0];
-    let (extended, index) = with_test(analysis, &format!("test \"\" for {tree} {{ {body} }}")).ok_or(None)?;
+    let test = format!("test \"\" for {tree} {{ {body} }}");
+    let (extended, index) = extend(analysis, &test, Analysis::with_bare_entities).ok_or(None)?;
     // The test lacks the arguments of its tree, which is no fault of the value.
     let start = main.text.len() + extended.files.0[0].text[main.text.len()..].find('{').unwrap_or(0);
     if let Some(error) = extended.diagnostics.iter().find(|error| error.span.end as usize > start) {
@@ -167,8 +168,16 @@ fn in_test(
 
 /// The program with a test at the end of its first file, and the index of that test if it was understood.
 pub fn with_test(analysis: &Analysis, test: &str) -> Option<(Analysis, Option<usize>)> {
+    extend(analysis, test, Analysis::without_lints)
+}
+
+fn extend<'a>(
+    analysis: &'a Analysis,
+    test: &str,
+    check: fn(&Extended<'a>, &Path) -> io::Result<Analysis>,
+) -> Option<(Analysis, Option<usize>)> {
     let main = &analysis.files.0[0];
-    let extended = Analysis::without_lints(&Extended { analysis, test: format!("\n{test}") }, &main.path).ok()?;
+    let extended = check(&Extended { analysis, test: format!("\n{test}") }, &main.path).ok()?;
     let is_new = |test: &Test| test.decl.span.file.0 == 0 && test.decl.span.start as usize > main.text.len();
     let index = extended.program.tests.iter().position(is_new);
     Some((extended, index))

@@ -63,9 +63,18 @@ impl Analysis {
     }
 
     pub fn without_lints<S: Sources + ?Sized>(sources: &S, path: &Path) -> io::Result<Self> {
+        Self::checked(sources, path, false)
+    }
+
+    /// For the values of a command line, which are put into a test: there a whole number serves as an entity.
+    pub fn with_bare_entities<S: Sources + ?Sized>(sources: &S, path: &Path) -> io::Result<Self> {
+        Self::checked(sources, path, true)
+    }
+
+    fn checked<S: Sources + ?Sized>(sources: &S, path: &Path, bare_entities: bool) -> io::Result<Self> {
         let mut diagnostics = Vec::new();
         let files = Files::load(sources, path, &mut diagnostics)?;
-        let program = crate::check::check(&files, &mut diagnostics);
+        let program = crate::check::check(&files, bare_entities, &mut diagnostics);
         Ok(Self { files, program, diagnostics: in_order(diagnostics) })
     }
 

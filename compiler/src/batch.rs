@@ -29,7 +29,7 @@ impl Batch {
             let mut errors = Vec::new();
             let wanted = paths.iter().zip(&sound).map(|(path, sound)| sound.then_some(&**path));
             let (files, scripts) = Files::load_many(&LinksApart(sources), wanted, &mut errors);
-            let program = crate::check::check(&files, &mut errors);
+            let program = crate::check::check(&files, false, &mut errors);
             let faults = Faults::new(&files, &program, &errors);
             sound =
                 scripts.iter().map(|script| script.is_some_and(|script| !faults.touch(&files.reach(script)))).collect();

@@ -78,6 +78,7 @@ const VEC3: Accepts = Value(Base::Vec3);
 const NUMBER: Accepts = Special("number", Form::Values);
 const BLEND: Accepts = Special("float or vec3", Form::Values);
 const EACH: Accepts = Special("x in list", Form::Values);
+const RECEIVER: Accepts = Special("entity | squad", Form::Values);
 const MESSAGE: Accepts = Special("message", Form::Message);
 const NODE: Accepts = Special("task, tree or label", Form::TaskOrTree);
 
@@ -159,8 +160,8 @@ builtins! {
         "Runs its node again, until it gives the result `until`, has run `count` times, or `while` is false.";
     Each: Attachment "each" [needs("each", EACH), mode("until", &["failure", "success", "never"]), may("resume", BOOL, "false")],
         "Runs its node once for each element of a list, until it gives the result `until`. With `resume: true`, it begins after the last element for which it succeeded.";
-    Score: Attachment "score" [needs("score", FLOAT)], "What a child of a `utility_selector` is worth. At 0 or below it is not tried.";
-    Weight: Attachment "weight" [needs("weight", FLOAT)], "The share of a child of a `random_selector` or a `random_sequence`; 1 without this. At 0 or below it is not tried.";
+    Score: Attachment "score" [needs("score", FLOAT)], "What a child of a `utility_selector` is worth. At 0 or below, or if it needs an optional that is `none`, it is not tried.";
+    Weight: Attachment "weight" [needs("weight", FLOAT)], "The share of a child of a `random_selector` or a `random_sequence`; 1 without this. At 0 or below, or if it needs an optional that is `none`, it is not tried.";
     Finally: Attachment "finally" [], "Makes the last child of a `sequence` its cleanup, which runs however the steps before it end, also after an abort.";
     ForceSuccess: Attachment "force_success" [], "The branch succeeds whatever happens, also when it is blocked or aborts itself.";
     ForceFailure: Attachment "force_failure" [], "The branch fails whatever happens.";
@@ -208,12 +209,12 @@ builtins! {
         "Draws from the agent's own seeded generator: a float in [0, 1), or a number between the two. For ints and durations, `high` is included.";
     Now: Function "now" [] -> "duration", "The game time since the agent was spawned.";
     Log: Function "log" [may("…", Special("any", Form::Values), "")], "Hands the game one line: the arguments, separated by spaces. In the statements of a test it also prints it.";
-    Send: Function "send" [needs("message", MESSAGE), may("to", Special("entity | squad", Form::Values), "")],
+    Send: Function "send" [needs("message", MESSAGE), may("to", RECEIVER, "")],
         "Sends a message, which arrives in the next tick. A hook or a `do` block sends it `to:` the agent of an entity, such as `self`, or to the others of its `squad`; one for an entity that is no agent goes to the game. A test sends it as the game would.";
     Stop: Function "stop" [], "Begins to stop the agent in its next step. For hooks, `do` blocks and tests.";
     Restart: Function "restart" [may("reset", BOOL, "false")],
         "Stops the agent and starts it again. `reset: true` also gives its keys, variables, cooldowns and `resume` places their first values, but for `extern` and `shared` keys. For hooks, `do` blocks and tests.";
-    Entity: Function "entity" [needs("n", INT)] -> "entity", "The entity with this number. Only tests and mocks may make one up.";
+    Entity: Function "entity" [needs("n", INT)] -> "entity", "The entity with this number. Only tests and mocks may make one up, or use a `const` that does.";
 
     Tick: Driver "tick" [may("count", INT, "1"), may("dt", TIME, "100ms")], "Runs ticks, of all the test's agents.";
     Advance: Driver "advance" [needs("time", TIME), may("dt", TIME, "100ms")], "Runs ticks until at least that time has passed.";
@@ -222,6 +223,8 @@ builtins! {
     Active: Driver "active" [needs("node", NODE)] -> "bool", "Whether it is running now. Here and in `started`, `aborted` and `finish`, `Fire(at: enemy)` means only the runs that started with that argument.";
     Started: Driver "started" [needs("node", NODE)] -> "int", "How often it has started.";
     Aborted: Driver "aborted" [needs("node", Special("task or label", Form::Task))] -> "int", "How often it has been aborted.";
+    Sent: Driver "sent" [needs("message", MESSAGE), may("to", RECEIVER, "")] -> "int",
+        "How often the agent has sent it. `Hit(damage: 3)` counts only those with that argument, and `to:` only those for that receiver.";
     Logged: Driver "logged" [may("…", Special("any", Form::Values), "")] -> "bool",
         "Whether the agent logged exactly these lines since its previous `logged`, or since the start.";
     Draws: Driver "draws" [may("…", Special("float", Form::Values), "")],

@@ -105,6 +105,15 @@ fn tests() {
     assert_eq!(offered(&test("expect active(\"n$0\")")), ["nap time"]);
 }
 
+#[test]
+fn made_up_entities_and_sent_messages() {
+    let script = |rest: &str| format!("const FOE = entity(9)\n{rest}");
+    check(&script(&in_tree("MoveTo($0)")), "target", "FOE entity");
+    check(&script("const OTHER = $0"), "FOE entity", "now");
+    check(&script("test \"t\" for Rest { target = $0 }"), "FOE entity", "Hit");
+    check(&script("test \"t\" for Rest { expect sent($0) }"), "Hit", "MoveTo");
+}
+
 /// The checker is the judge of what is legal.
 #[test]
 fn exactly_the_legal_abort_modes() {

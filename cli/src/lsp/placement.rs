@@ -36,6 +36,6 @@ pub fn of(builtin: Builtin) -> Placement {
         Random | Now | Log => Placement::InCode,
         Send | Stop | Restart => Placement::InHooks,
         Entity => Placement::InTestsAndMocks,
-        Tick | Advance | Finish | Active | Started | Aborted | Logged | Draws | Result => Placement::InTests,
+        Tick | Advance | Finish | Active | Started | Aborted | Sent | Logged | Draws | Result => Placement::InTests,
     }
 }

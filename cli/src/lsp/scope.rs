@@ -29,6 +29,10 @@ impl Cursor<'_> {
         self.callables().into_iter().find(|&symbol| self.script.name(symbol) == name)
     }
 
+    fn may_make_up_entities(&self) -> bool {
+        self.in_test() || self.mock().is_some() || self.in_declaration(Tok::Const)
+    }
+
     pub fn functions(&self) -> Vec<Symbol> {
         let (in_test, in_mock) = (self.in_test(), self.mock().is_some());
         let constant = !self.in_derived_key()
@@ -48,7 +52,7 @@ impl Cursor<'_> {
                 Placement::Anywhere => true,
                 Placement::InCode => !constant,
                 Placement::InHooks => !constant && !in_function,
-                Placement::InTestsAndMocks => in_test || in_mock,
+                Placement::InTestsAndMocks => self.may_make_up_entities(),
                 Placement::InTests if self.in_declaration(Tok::Verify) => {
                     !in_mock && matches!(builtin, Builtin::Active | Builtin::Result)
                 }
@@ -153,7 +157,8 @@ impl Cursor<'_> {
             _ => &[],
         };
         let keys = self.script.keys(self.board()).into_iter().map(Symbol::Key);
-        let constants = ConstId::all(program).map(Symbol::Const);
+        let may_make_up = self.may_make_up_entities();
+        let constants = ConstId::all(program).filter(|&id| may_make_up || !program[id].is_made_up).map(Symbol::Const);
         self.unhidden(locals.chain(params.iter().copied().map(Symbol::Local)).chain(keys).chain(constants))
     }
 

@@ -116,7 +116,7 @@ impl<'a> Signature<'a> {
                 Accepts::Special(_, Form::TaskOrTree) => Wants::Node { trees: true },
                 Accepts::Special(_, Form::Outcome) => Wants::Value(Ty::Result),
                 Accepts::Special(_, Form::Values) if param.name == EACH => Wants::Each,
-                Accepts::Special(_, Form::Values) if builtin == Builtin::Send => Wants::Mode(&["self", "squad"]),
+                Accepts::Special(_, Form::Values) if param.name == "to" => Wants::Mode(&["self", "squad"]),
                 Accepts::Special(_, Form::Values) if builtin == Builtin::Claim => Wants::Tokens,
                 Accepts::Special(_, Form::Values) => Wants::Value(Ty::Error),
             },

@@ -1,10 +1,12 @@
 //! One agent of a test, and what its trace has told so far.
 
-use ramus::{AgentId, Value};
+use std::collections::BTreeMap;
+
+use ramus::{AgentId, Entity, Value};
 use ramus_compiler::hir::{self, Place, Target};
 use ramus_compiler::plan::tree::InstanceId;
 use ramus_runtime::schema::{PartId, Schema};
-use ramus_runtime::trace::{Arguments, Occurrence, Record};
+use ramus_runtime::trace::{Arguments, Letter, Occurrence, Party, Record};
 
 use super::Build;
 use super::counts::{Counts, count};
@@ -22,6 +24,8 @@ pub struct Agent<'b, 'a> {
     pub decisions: Decisions,
     /// For each part, its runs, if the test asks about its arguments.
     runs: Vec<Option<Vec<Run>>>,
+    /// What it has sent of the messages that the test asks about, and how often in a row.
+    sent: BTreeMap<u32, Vec<(Letter, Party, u32)>>,
 }
 
 /// Runs that followed each other with the same arguments.
@@ -47,9 +51,16 @@ impl<'b, 'a> Agent<'b, 'a> {
     pub fn new(build: &'b Build<'a>, id: AgentId, added: i64, targets: &[&Target]) -> Self {
         let parts = &build.plan.tree.parts;
         let (counts, runs) = (vec![Counts::default(); parts.len()], parts.iter().map(|_| None).collect());
-        let mut agent = Self { build, id, added, counts, lines: Vec::new(), decisions: Decisions::default(), runs };
-        for target in targets.iter().filter(|target| matches!(target, Target::Runs(..))) {
-            agent.parts(target).into_iter().for_each(|part| agent.runs[part.0 as usize] = Some(Vec::new()));
+        let (lines, decisions, sent) = Default::default();
+        let mut agent = Self { build, id, added, counts, lines, decisions, runs, sent };
+        for target in targets {
+            match target {
+                Target::Runs(..) => {
+                    agent.parts(target).into_iter().for_each(|part| agent.runs[part.0 as usize] = Some(Vec::new()))
+                }
+                Target::Sent { message, .. } => _ = agent.sent.insert(message.0, Vec::new()),
+                Target::Named(_) | Target::Label(_) | Target::Index(_) | Target::Message(_) => {}
+            }
         }
         agent
     }
@@ -74,6 +85,12 @@ impl<'b, 'a> Agent<'b, 'a> {
             Occurrence::Abort(part, _) if let Some(runs) = &mut self.runs[part.0 as usize] => {
                 runs.last_mut().into_iter().for_each(|run| run.counts.aborted += 1);
             }
+            Occurrence::Sent(letter, to) if let Some(sent) = self.sent.get_mut(&letter.message) => {
+                match sent.last_mut() {
+                    Some((last, receiver, count)) if last.args == letter.args && receiver == to => *count += 1,
+                    _ => sent.push((letter.clone(), *to, 1)),
+                }
+            }
             _ => {}
         }
         self.decisions.note(record);
@@ -91,7 +108,7 @@ impl<'b, 'a> Agent<'b, 'a> {
         'a: 'v,
     {
         let program = self.build.plan.tree.program;
-        let params = if let Target::Runs(_, params) = target { &params[..] } else { &[] };
+        let params = if let Target::Runs(_, params) | Target::Sent { params, .. } = target { &params[..] } else { &[] };
         Asked {
             parts: self.parts(target),
             args: params.iter().map(|&id| &*program[id].decl.name).zip(values).collect(),
@@ -106,6 +123,16 @@ impl<'b, 'a> Agent<'b, 'a> {
             None => count(&self.counts[part.0 as usize]),
         };
         Value::Int(asked.parts.iter().map(of_part).fold(0, u32::wrapping_add) as i32)
+    }
+
+    /// How many of a message it has sent with some arguments, perhaps to one receiver. `own` is its entity.
+    pub fn count_sent(&self, message: hir::MessageId, asked: &Asked, to: Option<Party>, own: Entity) -> Value {
+        let fits = |(letter, receiver, _): &&(Letter, Party, u32)| {
+            let has = |&arg| matches!(&letter.args, Some(Value::Struct(args)) if args.fields().any(|had| had == arg));
+            let receiver = if *receiver == Party::Itself { Party::Entity(own) } else { *receiver };
+            to.is_none_or(|to| to == receiver) && asked.args.iter().all(has)
+        };
+        Value::Int(self.sent[&message.0].iter().filter(fits).map(|sent| sent.2).fold(0, u32::wrapping_add) as i32)
     }
 
     /// Whether an active node is one of those asked about.

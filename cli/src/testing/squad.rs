@@ -14,6 +14,7 @@ use ramus_grammar::Span;
 use ramus_runtime::abi::status;
 use ramus_runtime::crowd::set_at;
 use ramus_runtime::schema::PartId;
+use ramus_runtime::trace::Party;
 
 use super::agent::Agent;
 use super::{Build, Failed};
@@ -201,6 +202,13 @@ impl<'b, 'a> Squad<'b, 'a> {
         match (builtin, args, &asked) {
             (Builtin::Started, _, Some(asked)) => return Ok(agent.count(asked, |counts| counts.started)),
             (Builtin::Aborted, _, Some(asked)) => return Ok(agent.count(asked, |counts| counts.aborted)),
+            (Builtin::Sent, _, Some(asked)) if let Some(Target::Sent { message, params, to_squad }) = target => {
+                let to = match args.get(params.len()) {
+                    Some(&Value::Entity(entity)) => Some(Party::Entity(entity)),
+                    _ => to_squad.then_some(Party::Squad),
+                };
+                return Ok(agent.count_sent(*message, asked, to, Entity(number as u64)));
+            }
             (Builtin::Active, ..) => return Ok(Value::Bool(!active().is_empty())),
             (Builtin::Result, ..) => {
                 let result = crowd.result(id).ok().flatten();

@@ -112,8 +112,8 @@ impl<'a> Checker<'a> {
             Builtin::Claim => {
                 DecoratorKind::Claim(bound.get("key").map_or(Expr::error(head.span), |arg| self.tokens(arg)))
             }
-            Builtin::Score => DecoratorKind::Score(self.arg(&bound, "score")),
-            Builtin::Weight => DecoratorKind::Weight(self.arg(&bound, "weight")),
+            Builtin::Score => DecoratorKind::Score(self.worth(&bound, "score")),
+            Builtin::Weight => DecoratorKind::Weight(self.worth(&bound, "weight")),
             Builtin::Finally => DecoratorKind::Finally,
             Builtin::ForceSuccess => DecoratorKind::ForceSuccess,
             Builtin::ForceFailure => DecoratorKind::ForceFailure,
@@ -141,6 +141,13 @@ impl<'a> Checker<'a> {
             abort: abort.unwrap_or(unsaid),
             abort_span: abort_span.unwrap_or(head.span),
         });
+    }
+
+    fn worth(&mut self, bound: &Bound<'a>, param: &str) -> Expr {
+        self.scope.takes_none = true;
+        let worth = self.arg(bound, param);
+        self.scope.takes_none = false;
+        worth
     }
 
     /// The status that a mode names, if it names one.

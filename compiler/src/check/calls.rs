@@ -108,10 +108,7 @@ impl<'a> Checker<'a> {
         let (op, ty) = match builtin {
             Builtin::Now => return Expr::leaf(ExprKind::Now, Ty::DURATION, span),
             Builtin::Random => return self.random(&bound, args, hint, span),
-            Builtin::Entity if !matches!(self.scope.site, Site::Test | Site::Mock) => {
-                let error = names::only_in(name.span, "entity(n)", "tests and mocks");
-                return self.fail(error.help("entities come from the game: through a key, an `extern`, or `self`"));
-            }
+            Builtin::Entity if !self.make_up_entity() => return self.fail(names::made_up_entity(name.span)),
             Builtin::Int | Builtin::Float => return self.conversion(builtin, &args.list[0], span),
             Builtin::Lerp => return self.lerp(&bound, span),
             Builtin::Min => (Op::Min, None),

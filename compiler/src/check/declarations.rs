@@ -38,6 +38,7 @@ impl<'a> Checker<'a> {
                         decl: decl(&binding.name, item.span),
                         ty: Ty::Error,
                         value: Value::None,
+                        is_made_up: false,
                     });
                     self.define(Namespace::Value, &binding.name, Symbol::Const(ConstId(items.consts.len() as u32)));
                     items.consts.push((item, binding));
@@ -187,10 +188,11 @@ impl<'a> Checker<'a> {
                 continue;
             };
             self.enter(item, Site::Constant);
+            self.scope.may_make_up = true;
             let value = self.binding(binding);
             if let Some(known) = self.constant(&value, "a constant").filter(|_| sound && !item.damaged) {
                 let constant = &mut self.program.consts[index];
-                (constant.ty, constant.value) = (value.ty, known);
+                (constant.ty, constant.value, constant.is_made_up) = (value.ty, known, self.scope.has_made_up);
             }
         }
     }
@@ -211,6 +213,7 @@ impl<'a> Checker<'a> {
     pub(super) fn signatures(&mut self, items: &Items<'a>) {
         for (id, &(item, callable)) in (0..).map(CallableId).zip(&items.callables) {
             self.enter(item, Site::Constant);
+            self.scope.may_make_up = callable.setup.is_some();
             self.program[id].params = self.params(&callable.params, callable.kind == CallableKind::Function);
             self.program[id].result = callable.result.as_ref().map_or(Ty::Nothing, |ty| self.resolve_type(ty));
             // Stands in until the body is checked, so that only an extern is without one.

@@ -4,6 +4,7 @@ use ramus_grammar::Span;
 use ramus_grammar::ast::{self, Literal};
 use ramus_runtime::abi::status;
 
+use super::arguments::Bound;
 use super::nodes::is_node;
 use super::{Checker, Namespace};
 use crate::builtins::{Builtin, Kind};
@@ -34,6 +35,9 @@ impl<'a> Checker<'a> {
         }
         let bound = self.bind_builtin(builtin, name, Some(args));
         let mut values = Vec::new();
+        if builtin == Builtin::Sent {
+            return drive(self.sent(&bound, &mut values), values, Ty::INT);
+        }
         let mut target = || self.target(builtin, tree, bound.all().next()??, &mut values);
         match builtin {
             Builtin::Active => drive(target(), values, Ty::BOOL),
@@ -73,9 +77,32 @@ impl<'a> Checker<'a> {
                 return self.refuse(testing::arguments_of_no_task(name, args.span, other?, &self.program));
             }
         };
-        let (params, whole) = (self.program[id].params.clone(), self.quote(self.program[id].decl.whole));
+        let (params, whole) = (self.program[id].params.clone(), self.program[id].decl.whole);
+        let named = self.some_arguments(name, (params, whole), Some(args), values)?;
+        Some(if named.is_empty() { Target::Named(name.text.clone()) } else { Target::Runs(id, named) })
+    }
+
+    /// The arguments of `sent`. Adds the values that they name.
+    fn sent(&mut self, bound: &Bound<'a>, values: &mut Vec<Expr>) -> Option<Target> {
+        let (message, name, args) = self.message_argument(bound)?;
+        let declared = (self.program.params_of(message).to_vec(), self.program[message].decl.whole);
+        let params = self.some_arguments(name, declared, args, values)?;
+        let to_squad = bound.get("to").is_some_and(|to| self.is_squad(&to.value));
+        values.extend(bound.get("to").filter(|_| !to_squad).map(|to| self.plain_argument("sent", to, Ty::ENTITY)));
+        Some(Target::Sent { message, params, to_squad })
+    }
+
+    /// Gives those of a declaration's parameters that have an argument, and adds their values.
+    fn some_arguments(
+        &mut self,
+        name: &'a ast::Name,
+        (params, whole): (Vec<LocalId>, Span),
+        args: Option<&'a ast::Args>,
+        values: &mut Vec<Expr>,
+    ) -> Option<Vec<LocalId>> {
+        let whole = self.quote(whole);
         let wanted: Vec<_> = params.iter().map(|&param| (self.local_names[param.0 as usize], false)).collect();
-        let (matched, _) = self.match_arguments((&name.text, name.span), &wanted, Some(args), |_| whole.clone());
+        let (matched, _) = self.match_arguments((&name.text, name.span), &wanted, args, |_| whole.clone());
         let mut named = Vec::new();
         for (param, arg) in params.into_iter().zip(matched).filter_map(|(param, arg)| Some((param, arg?))) {
             if self.program[param].kind == LocalKind::Out {
@@ -84,7 +111,7 @@ impl<'a> Checker<'a> {
             values.push(self.argument(&name.text, param, arg));
             named.push(param);
         }
-        Some(if named.is_empty() { Target::Named(name.text.clone()) } else { Target::Runs(id, named) })
+        Some(named)
     }
 
     fn target(

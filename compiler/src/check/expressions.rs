@@ -3,7 +3,7 @@
 use ramus_grammar::ast::{self, Literal};
 use ramus_grammar::{Span, errors};
 use ramus_runtime::abi::status;
-use ramus_runtime::value::{Base, Value};
+use ramus_runtime::value::{Base, Entity, Value};
 
 use super::narrowing::Path;
 use super::{Checker, Namespace, Site};
@@ -79,7 +79,10 @@ impl<'a> Checker<'a> {
     }
 
     fn literal(&mut self, literal: &Literal, negative: bool, hint: Option<Ty>, span: Span) -> Expr {
+        let wants_entity =
+            self.bare_entities && self.scope.site == Site::Test && hint.map(Ty::inner) == Some(Ty::ENTITY);
         let (value, ty) = match *literal {
+            Literal::Int(digits) if wants_entity && !negative => (Value::Entity(Entity(digits)), Ty::ENTITY),
             Literal::Int(digits) => {
                 let value = if negative { -i128::from(digits) } else { digits.into() };
                 match i32::try_from(value) {
@@ -142,6 +145,12 @@ impl<'a> Checker<'a> {
         Some(Symbol::Variant(id, *self.variants.get(&*name.text)?.get(&id)?))
     }
 
+    /// Notes the use of an entity that does not come from the game, and says whether that is allowed here.
+    pub(super) fn make_up_entity(&mut self) -> bool {
+        self.scope.has_made_up = true;
+        self.scope.may_make_up || matches!(self.scope.site, Site::Test | Site::Mock)
+    }
+
     pub(super) fn read(&mut self, symbol: Symbol, span: Span) -> Expr {
         self.refer(span, symbol, Access::Read);
         let place = match symbol {
@@ -155,6 +164,13 @@ impl<'a> Checker<'a> {
             Symbol::Variant(id, index) => {
                 let name = self.program.codec.types.enums[id.0 as usize].variants[index as usize].clone();
                 return Expr::of(Value::Variant(name), Ty::plain(Base::Enum(id.0)), span);
+            }
+            Symbol::Const(id) if self.program[id].is_made_up && !self.make_up_entity() => {
+                return self.fail(names::made_up_constant(
+                    span,
+                    &self.program[id].decl.name,
+                    self.program[id].decl.span,
+                ));
             }
             Symbol::Const(id) if self.program[id].ty != Ty::Error => {
                 return Expr::of(self.program[id].value.clone(), self.program[id].ty, span);
@@ -227,7 +243,7 @@ impl<'a> Checker<'a> {
             ExprKind::Const(ref known) if *known != Value::None && self.files.text(span).ends_with(']') => {
                 Expr { ty, ..value }
             }
-            _ if self.scope.in_task_arguments => Expr { kind: ExprKind::Require, args: vec![value], ty, span },
+            _ if self.scope.takes_none => Expr { kind: ExprKind::Require, args: vec![value], ty, span },
             _ => {
                 let (text, ty) = (self.quote(span), self.spell(value.ty));
                 let is_element = value.kind == ExprKind::Data(DataOp::Index);

@@ -12,7 +12,10 @@ use crate::hir::*;
 
 impl<'a> Checker<'a> {
     /// The message that a built-in is given, with its name and its own arguments.
-    fn message_argument(&mut self, bound: &Bound<'a>) -> Option<(MessageId, &'a ast::Name, Option<&'a ast::Args>)> {
+    pub(super) fn message_argument(
+        &mut self,
+        bound: &Bound<'a>,
+    ) -> Option<(MessageId, &'a ast::Name, Option<&'a ast::Args>)> {
         let arg = bound.get("message")?;
         let (name, args) = match &arg.value.kind {
             ast::ExprKind::Name(name) if arg.out.is_none() => (name, None),
@@ -78,7 +81,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A declaration of that name wins.
-    fn is_squad(&self, to: &'a ast::Expr) -> bool {
+    pub(super) fn is_squad(&self, to: &'a ast::Expr) -> bool {
         matches!(&to.kind, ast::ExprKind::Name(name) if name.text == "squad" && self.lookup_value(&name.text).is_none())
     }
 

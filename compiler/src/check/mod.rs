@@ -43,9 +43,11 @@ use crate::source::Files;
 /// Past this many errors, no effort goes into guessing what a name was meant to be.
 const MAX_GUESSES: usize = 200;
 
-pub(crate) fn check(files: &Files, diagnostics: &mut Vec<Diagnostic>) -> Program {
+/// With `bare_entities`, a whole number in a test serves as an entity.
+pub(crate) fn check(files: &Files, bare_entities: bool, diagnostics: &mut Vec<Diagnostic>) -> Program {
     let mut checker = Checker {
         files,
+        bare_entities,
         program: Program::default(),
         diagnostics,
         table: FxHashMap::default(),
@@ -84,6 +86,7 @@ pub(crate) fn check(files: &Files, diagnostics: &mut Vec<Diagnostic>) -> Program
 
 struct Checker<'a> {
     files: &'a Files,
+    bare_entities: bool,
     program: Program,
     diagnostics: &'a mut Vec<Diagnostic>,
     /// The declarations of all files. A name has several only where that has been reported.
@@ -130,7 +133,11 @@ struct Scope<'a> {
     narrowed: Vec<narrowing::Path>,
     /// The uses that have relied on that.
     relied: Vec<(narrowing::Path, Span)>,
-    in_task_arguments: bool,
+    /// In a task's arguments, a score or a weight, where an optional may stand for its value.
+    takes_none: bool,
+    /// In a `const` or a setup's defaults, which may hold an `entity(n)` although they are constants.
+    may_make_up: bool,
+    has_made_up: bool,
     /// The diagnostic for each unknown name, so that later uses join it.
     unknown: FxHashMap<&'a str, usize>,
 }

@@ -136,7 +136,7 @@ impl<'a> Checker<'a> {
             });
             return None;
         }
-        self.scope.in_task_arguments = !matches!(symbol, Symbol::Tree(_)) && !braces;
+        self.scope.takes_none = !matches!(symbol, Symbol::Tree(_)) && !braces;
         let kind = match symbol {
             Symbol::Tree(id) => Some(self.tree_call(id, name, args)),
             Symbol::Callable(id) => {
@@ -145,7 +145,7 @@ impl<'a> Checker<'a> {
             Symbol::Builtin(builtin) => self.builtin_node(builtin, name, args, decorators),
             _ => None,
         };
-        self.scope.in_task_arguments = false;
+        self.scope.takes_none = false;
         kind
     }
 

@@ -69,10 +69,10 @@ impl<'a> Checker<'a> {
         self.scope.narrowed.extend(set_when(&first, and));
         // After an error on the left, what it was meant to guard is not held against the right.
         let guarded = first.any(&|expr| expr.ty == Ty::Error);
-        let lenient = std::mem::replace(&mut self.scope.in_task_arguments, guarded);
-        self.scope.in_task_arguments |= lenient;
+        let lenient = std::mem::replace(&mut self.scope.takes_none, guarded);
+        self.scope.takes_none |= lenient;
         let second = self.condition(right);
-        self.scope.in_task_arguments = lenient;
+        self.scope.takes_none = lenient;
         self.scope.narrowed.truncate(known);
         match first.number().filter(|_| self.scope.site != Site::Test) {
             Some(truth) => Expr { span, ..if (truth != 0) == and { second } else { first } },

@@ -167,6 +167,16 @@ pub fn only_in(span: Span, word: &str, place: &str) -> Diagnostic {
     OUT_OF_REACH.at(span, format!("`{word}` exists only in {place}"))
 }
 
+const REAL_ENTITIES: &str = "entities come from the game: through a key, an `extern`, or `self`";
+
+pub fn made_up_entity(span: Span) -> Diagnostic {
+    only_in(span, "entity(n)", "tests and mocks").help(REAL_ENTITIES)
+}
+
+pub fn made_up_constant(span: Span, name: &str, declared: Span) -> Diagnostic {
+    only_in(span, name, "tests and mocks").related(declared, "it is made with `entity(n)`").help(REAL_ENTITIES)
+}
+
 pub static IMPORT: Code = Code {
     id: "E0105",
     title: "an import that cannot be read",

@@ -62,8 +62,8 @@ pub static OPTIONAL: Code = Code {
     id: "E0203",
     title: "an optional that may be `none`",
     explanation: "A `T?` serves as a `T` only where a test against `none` guards it, in the same expression or block, \
-        or with a fallback after `??`. The exception is a task's arguments: there `none` makes the task fail \
-        without starting.",
+        or with a fallback after `??`. The exceptions are a task's arguments, where `none` makes the task fail \
+        without starting, and a `@score` or a `@weight`, which it makes 0.",
     wrong: "blackboard Guard { extern target: entity? }\n\ntree Main uses Guard {\n    @when(target)\n    idle()\n}",
     right: "blackboard Guard { extern target: entity? }\n\ntree Main uses Guard {\n    @when(target != none)\n    idle()\n}",
 };

@@ -172,6 +172,12 @@ pub enum Target {
     /// The node with this execution index.
     Index(String),
     Message(MessageId),
+    /// Those that an agent has sent, with values as for `Runs`. One more argument is the entity that they were for.
+    Sent {
+        message: MessageId,
+        params: Vec<LocalId>,
+        to_squad: bool,
+    },
 }
 
 impl Expr {

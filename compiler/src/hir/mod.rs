@@ -143,6 +143,8 @@ pub struct Const {
     pub decl: Decl,
     pub ty: Ty,
     pub value: Value,
+    /// Whether it is made with `entity(n)`, so that only tests and mocks may use it.
+    pub is_made_up: bool,
 }
 
 pub struct Board {

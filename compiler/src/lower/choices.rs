@@ -9,14 +9,14 @@ use ramus_runtime::ir::{BinOp, BlockId, Operand, Place, Space, Ty, UnOp, Width};
 use super::Emitter;
 use super::data::reference_to;
 use super::routines::{LaneRoutine, Routine};
-use crate::hir::{Shape, Turns};
+use crate::hir::{Expr, Shape, Turns};
 use crate::ir::builder::int;
 use crate::operations::float;
 use crate::plan::tree::{DecoratorId, NodeId, PartId};
 
 const WORTH: Width = Width::F32;
 
-impl Emitter<'_, '_> {
+impl<'p> Emitter<'_, 'p> {
     fn children(&self, node: NodeId) -> impl Iterator<Item = (u32, NodeId)> {
         (0..).zip(self.tree[node].children.iter().copied())
     }
@@ -45,6 +45,15 @@ impl Emitter<'_, '_> {
         });
     }
 
+    /// A score or a weight, or 0 if it needs an optional that is `none`.
+    fn or_zero(&self, worth: &'p Expr, node: NodeId) -> Operand {
+        let (value, mut scope, done) = (self.variable(float(0.0)), self.scope_of(node), self.block());
+        scope.on_none = Some(done);
+        self.assign(value, self.scalar(worth, &scope));
+        self.fall_into(done);
+        Operand::Reg(value)
+    }
+
     /// 9.1: answers with the row. A child that has been tried is worth 0, unless the parameter asks for all.
     pub(super) fn weigh(&self, node: NodeId) {
         let (all, row) = (self.param(Ty::I32), self.reserve(WORTH.size() * self.tree[node].children.len() as u32));
@@ -54,10 +63,7 @@ impl Emitter<'_, '_> {
             let is_tried = self.load_at(self.plus(self.tried(node), index), Width::U8);
             self.store(place, float(0.0));
             self.unless(self.select(all, int(0), is_tried), || {
-                let worth = self.tree[child]
-                    .source
-                    .worth()
-                    .map_or(float(1.0), |worth| self.scalar(worth, &self.scope_of(node)));
+                let worth = self.tree[child].source.worth().map_or(float(1.0), |worth| self.or_zero(worth, node));
                 let worth = self.select(self.binary(BinOp::Eq, worth, worth), worth, float(0.0));
                 self.store(place, worth);
                 if self.traced {

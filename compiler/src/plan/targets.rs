@@ -21,7 +21,7 @@ impl Tree<'_> {
             Target::Runs(task, _) => matches!(self[node].source.kind, NodeKind::Task(id, _) if id == *task),
             Target::Label(label) => self[node].source.label.as_ref() == Some(label),
             Target::Index(index) => self.parts[self[node].part.0 as usize].0 == *index,
-            Target::Message(_) => false,
+            Target::Message(_) | Target::Sent { .. } => false,
         };
         self.subtree(NodeId(0)).filter(|&node| self[node].source.origin != Origin::Steps).filter(is_meant).collect()
     }
