@@ -241,6 +241,18 @@ fn a_tree_that_gains_a_shared_key_finds_its_squads_value() {
     assert_eq!(kind(level.all.reload(&mut level.game, &clashing)), Some(ErrorKind::Mismatch));
 }
 
+#[test]
+fn a_crowd_that_is_added_later_finds_what_was_set_for_a_squad() {
+    let (program, mut all) = (compile_str(SCRIPT).unwrap(), Population::new());
+    all.add(Scouting::crowd(&program).unwrap()).unwrap();
+    let squad = all.add_squad();
+    all.set_shared(squad, Scout::ALARM, true).unwrap();
+    all.add(Gunning::crowd(&program).unwrap()).unwrap();
+    let gunner = all.spawn_with(Entity(0), Gunning {}).unwrap();
+    all.join(gunner, squad).unwrap();
+    assert_eq!((all.get(gunner, Gunner::ALARM), all.get(gunner, Gunner::TURNS)), (Ok(true), Ok(5)));
+}
+
 /// A sample of the format, which must open for good.
 #[test]
 fn a_saved_population_goes_on() {

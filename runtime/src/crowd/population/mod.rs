@@ -72,6 +72,7 @@ impl<S> Population<S> {
         self.crowds.push(new);
         let known = self.crowds.len() - 1;
         routes::connect(&mut self.crowds, known);
+        self.hand_on_settings(known);
         Ok(())
     }
 

@@ -41,6 +41,18 @@ impl<S> Population<S> {
         Ok(())
     }
 
+    /// Gives a new crowd the values that the game has set for squads, in case its tree is the first to join.
+    pub(super) fn hand_on_settings(&mut self, new: usize) {
+        for (from, squad) in (0..new).flat_map(|from| (1..self.squads.len() as u32).map(move |squad| (from, squad))) {
+            let (image, block) = (self.crowds[from].image.clone(), self.crowds[from].squads.block(squad).to_vec());
+            sharing::copy(&mut self.crowds, [from, new], squad, |key| {
+                let key = &image.schema().keys[key as usize];
+                let bytes = key.offset as usize..(key.offset + key.ty.size()) as usize;
+                block[bytes.clone()] != image.schema().shared[bytes]
+            });
+        }
+    }
+
     pub(super) fn list_free_squads(&mut self) {
         let free = (0..).zip(&self.squads).filter(|&(_, &generation)| generation % 2 == 0 && generation != 0);
         self.free_squads = free.map(|(number, _)| number).collect();
