@@ -13,6 +13,7 @@ export function countUpTo(list: readonly number[], limit: number): number {
 }
 
 export class History {
+  readonly events: Event[] = [];
   /** For each event, the nanoseconds since the first. They never go back, though the clock may at a restore. */
   readonly elapsed: number[] = [];
   /** The last event of each tick. */
@@ -23,20 +24,20 @@ export class History {
   readonly slow = new Set<number>();
   private readonly lists = new Map<string, number[]>();
 
-  constructor(
-    readonly events: Event[],
-    readonly trees: Tree[],
-  ) {
-    events.forEach((event, index) => {
-      this.elapsed.push((this.elapsed.at(-1) ?? 0) + Math.max(0, event.time - (events[index - 1] ?? event).time));
-      if (events[index + 1]?.tick !== event.tick) this.ticks.push(index);
-      if (event.active) this.moves.push(index);
-      append(this.lists, event.type, index);
-      const about = event.type === "write" ? event.writes?.[0]?.key : event.part;
-      if (about === undefined) return;
-      append(this.lists, `${event.type} ${about}`, index);
-      if (event.type === "aborted") this.slow.add(about);
-    });
+  constructor(readonly trees: readonly Tree[]) {}
+
+  add(event: Event) {
+    const [index, before] = [this.events.length, this.events.at(-1)];
+    this.events.push(event);
+    this.elapsed.push((this.elapsed.at(-1) ?? 0) + Math.max(0, event.time - (before ?? event).time));
+    if (before?.tick === event.tick) this.ticks.pop();
+    this.ticks.push(index);
+    if (event.active) this.moves.push(index);
+    append(this.lists, event.type, index);
+    const about = event.type === "write" ? event.writes?.[0]?.key : event.part;
+    if (about === undefined) return;
+    append(this.lists, `${event.type} ${about}`, index);
+    if (event.type === "aborted") this.slow.add(about);
   }
 
   /** The events of a type; with `about`, those of one part, or the writes of one key. */

@@ -8,6 +8,12 @@ export interface Recording {
   events: Event[];
 }
 
+/** A line of a recording. A tree's line has what `view::tree` adds to it, and the first line is passed over. */
+export type Line = Tree | Event | { format: string };
+
+export const isTree = (line: Line): line is Tree => "parts" in line;
+export const isEvent = (line: Line): line is Event => "agent" in line;
+
 export interface Tree {
   name: string;
   svg: string;

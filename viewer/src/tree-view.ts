@@ -27,7 +27,7 @@ export class TreeView {
     };
   }
 
-  show(moment: Moment, selected: number | undefined) {
+  show(moment: Moment, selected: number | undefined, breakpoints: number[]) {
     if (moment.tree !== this.tree) this.load(moment.tree);
     const active = [...moment.active()];
     this.mark("active", active);
@@ -35,6 +35,7 @@ export class TreeView {
     this.mark("aborting", moment.aborting());
     this.mark("cause", causes(moment));
     this.mark("selected", selected === undefined ? [] : [selected]);
+    this.mark("breakpoint", breakpoints);
     const followed = selected ?? moment.deepest()[0];
     if (followed !== this.followed) {
       this.followed = followed;
@@ -58,6 +59,7 @@ export class TreeView {
         shape.tabIndex = 0;
         shape.role = "button";
       }
+      if (shape.matches(".card")) shape.append(document.createElementNS(picture.namespaceURI, "circle"));
     }
     this.frame.replaceChildren(picture);
     this.zoom(Math.max(READABLE, Math.min(1.25, this.fitting())));

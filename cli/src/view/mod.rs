@@ -30,8 +30,8 @@ pub fn page(name: &str, recording: &Recording) -> String {
     PAGE.replacen("{{recording}}", &data.replace('<', r"\u003c"), 1)
 }
 
-/// The stored tree, with its picture and with each part's title and text.
-fn tree(tree: &recording::Tree) -> Json {
+/// A tree's line as the page takes it: with its picture, and with each part's title and text.
+pub fn tree(tree: &recording::Tree) -> Json {
     let parts: Vec<Part> = tree.parts.iter().map(part).collect();
     let mut object = json!(tree);
     object["svg"] = picture::svg(&tree.name, &parts).into();
