@@ -14,6 +14,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* For the parts of a direct hook in a generated header. */
+#if defined(__GNUC__)
+#define RAMUS_INLINE static inline __attribute__((always_inline))
+#elif defined(_MSC_VER)
+#define RAMUS_INLINE static __forceinline
+#else
+#define RAMUS_INLINE static inline
+#endif
+
 /**
  * A flag for compiling: run in the interpreter, for platforms that refuse executable memory.
  */
@@ -165,6 +174,11 @@ typedef enum ramus_answer {
 } ramus_answer;
 
 /**
+ * The batches of one crowd in one tick. Any number of threads may use it at once, until the scheduler returns.
+ */
+typedef struct ramus_batches ramus_batches;
+
+/**
  * The library's own side of a call.
  */
 typedef struct ramus_context ramus_context;
@@ -188,6 +202,11 @@ typedef struct ramus_population ramus_population;
  * A script without errors, with all that it imports.
  */
 typedef struct ramus_program ramus_program;
+
+/**
+ * Keeps the last events of traced agents, to be saved as a recording when something has gone wrong.
+ */
+typedef struct ramus_ring ramus_ring;
 
 /**
  * In nanoseconds.
@@ -375,6 +394,133 @@ typedef struct ramus_squad {
 } ramus_squad;
 
 /**
+ * Names a key of one crowd, also after a reload. All zeros is no key.
+ */
+typedef struct ramus_key {
+    uint32_t crowd;
+    uint32_t number;
+} ramus_key;
+
+/**
+ * Has ramus_batch_tick called for each index below `count`, on any threads, and returns when all those calls have.
+ * Batches that it leaves out then tick on its own thread, with its `user`.
+ */
+typedef void (*ramus_scheduler)(void *user, const struct ramus_batches *batches, size_t count);
+
+/**
+ * Room for one packed value. A `bool` is 1 byte; an `int`, a `float` and the number of an enum's variant are 4; a
+ * `duration` and an `entity` 8; and a `vec3` 12. An optional has a byte before its value, which is 0 for `none`.
+ */
+typedef struct ramus_packed {
+    uint8_t bytes[16];
+} ramus_packed;
+
+/**
+ * One call to a direct hook. It says where things are, so that a hook pays only for what it reads. None of them is
+ * aligned: use memcpy. It lasts until the hook returns. Only the library makes one, so later releases may add members
+ * at its end.
+ */
+typedef struct ramus_frame {
+    /**
+     * What the function that runs the hook was given.
+     */
+    void *user;
+    /**
+     * That of the extern's binding.
+     */
+    const void *data;
+    /**
+     * The call's own bytes.
+     */
+    uint8_t *bytes;
+    /**
+     * For each parameter, where in `bytes` its packed argument is. That of an `out` parameter is the number of its
+     * key, a uint16_t.
+     */
+    const uint32_t *arg_at;
+    /**
+     * `*block` is the agent's memory, to be read only.
+     */
+    const uint8_t *const *block;
+    size_t block_size;
+    /**
+     * For each key, where in `*block` its packed value is. If the key's number or its value is out of bounds, as
+     * for a `shared` key, use ramus_frame_read.
+     */
+    const uint32_t *key_at;
+    size_t key_count;
+    /**
+     * The agent is `{*slot, generations[*slot]}`.
+     */
+    const uint32_t *slot;
+    const uint32_t *generations;
+    /**
+     * The agent's clock is this, less the ramus_duration at `birth_at`.
+     */
+    ramus_duration clock;
+    /**
+     * The length of this tick.
+     */
+    ramus_duration dt;
+    /**
+     * In `*block`: the agent's ramus_entity.
+     */
+    uint32_t entity_at;
+    /**
+     * In `*block`.
+     */
+    uint32_t birth_at;
+    /**
+     * In `bytes`, for a task: the uint64_t that the hook may change, as `state` of a ramus_call.
+     */
+    uint32_t state_at;
+    /**
+     * In `bytes`, for a task: the uint32_t that is `run` of its ramus_task.
+     */
+    uint32_t run_at;
+    /**
+     * In `bytes`, for a task: a byte that has a bit of `aborting_mask` set if it is winding down.
+     */
+    uint32_t aborting_at;
+    uint32_t aborting_mask;
+    /**
+     * In `bytes`, for a service: the ramus_duration that it has run since its last tick.
+     */
+    uint32_t elapsed_at;
+    /**
+     * Where a function leaves its result. It starts as zeros.
+     */
+    struct ramus_packed *result;
+    /**
+     * The ramus_call functions, but for ramus_call_give, take any ramus_call that has this as its `context`.
+     */
+    const struct ramus_context *context;
+} ramus_frame;
+
+/**
+ * Serves one hook of one extern. It answers as a ramus_callback does.
+ */
+typedef enum ramus_answer (*ramus_direct)(const struct ramus_frame *frame);
+
+/**
+ * A function that takes over one hook of an extern from its callback.
+ */
+typedef struct ramus_direct_hook {
+    /**
+     * With its types: `task MoveTo(goal: entity)`. None may be a `name`, a struct or a list.
+     */
+    const char *declaration;
+    /**
+     * Any that such an extern has, but for RAMUS_HOOK_MESSAGE.
+     */
+    enum ramus_hook hook;
+    /**
+     * NULL gives the hook back to the callback.
+     */
+    ramus_direct function;
+} ramus_direct_hook;
+
+/**
  * A message that a script has sent to an entity that is no agent. It and all that it points to last until the visitor
  * returns. Later releases may add members.
  */
@@ -502,6 +648,11 @@ struct ramus_value ramus_struct_value(const struct ramus_value *values, size_t c
  * A list. The value borrows the elements; with none, `values` may be NULL.
  */
 struct ramus_value ramus_list_value(const struct ramus_value *values, size_t count);
+
+/**
+ * The library's version, such as `0.1.0`. The text lasts for ever.
+ */
+const char *ramus_version(void);
 
 /**
  * Compiles a script and what it imports. `read` finds them, or is NULL for the file system. `flags` may be 0.
@@ -800,6 +951,89 @@ enum ramus_status ramus_squad_set(struct ramus_population *population,
                                   struct ramus_value value);
 
 /**
+ * Looks up a key or a parameter of the tree, for the functions that end in `_key`. `name` may have a type, as in
+ * `target: entity?`, to have it checked. After a reload that takes the key away or changes that type, they refuse it.
+ */
+enum ramus_status ramus_crowd_find_key(struct ramus_crowd *crowd, const char *name, struct ramus_key *key);
+
+/**
+ * As ramus_crowd_get. The parts of a value last until either is next called for that crowd.
+ */
+enum ramus_status ramus_crowd_get_key(struct ramus_crowd *crowd,
+                                      struct ramus_agent agent,
+                                      struct ramus_key key,
+                                      struct ramus_value *value);
+
+/**
+ * As ramus_crowd_set.
+ */
+enum ramus_status ramus_crowd_set_key(struct ramus_crowd *crowd,
+                                      struct ramus_agent agent,
+                                      struct ramus_key key,
+                                      struct ramus_value value);
+
+/**
+ * As ramus_squad_get, with a key that was found in any crowd of the population. The parts of a value last until either
+ * is next called for it.
+ */
+enum ramus_status ramus_squad_get_key(struct ramus_population *population,
+                                      struct ramus_squad squad,
+                                      struct ramus_key key,
+                                      struct ramus_value *value);
+
+/**
+ * As ramus_squad_set, with such a key.
+ */
+enum ramus_status ramus_squad_set_key(struct ramus_population *population,
+                                      struct ramus_squad squad,
+                                      struct ramus_key key,
+                                      struct ramus_value value);
+
+/**
+ * As ramus_crowd_tick, with the same events, in up to `most` batches. A tree that writes a shared key has one batch,
+ * unless a population gives it more squads. `scheduler` is called once, unless the crowd has never had an agent.
+ */
+enum ramus_status ramus_crowd_tick_in_batches(struct ramus_crowd *crowd,
+                                              void *user,
+                                              ramus_duration dt,
+                                              size_t most,
+                                              ramus_scheduler scheduler);
+
+/**
+ * The same for a population: `scheduler` is called for each crowd in turn.
+ */
+enum ramus_status ramus_population_tick_in_batches(struct ramus_population *population,
+                                                   void *user,
+                                                   ramus_duration dt,
+                                                   size_t most,
+                                                   ramus_scheduler scheduler);
+
+/**
+ * Ticks the agents of one batch on this thread, and hands `user` to their callbacks. If an answer or a value of theirs
+ * is refused, it is the whole tick that returns the error.
+ */
+enum ramus_status ramus_batch_tick(const struct ramus_batches *batches, size_t index, void *user);
+
+/**
+ * Reads the key of the `out` parameter at `index`. A call that is refused also fails the tick.
+ */
+enum ramus_status ramus_frame_read(const struct ramus_frame *frame, size_t index, struct ramus_packed *value);
+
+/**
+ * Writes keys at once: for each bit `1 << index` of `which`, `values[index]` to that of the `out` parameter at `index`.
+ * A value that is refused is left out, and also fails the tick.
+ */
+enum ramus_status ramus_frame_write(const struct ramus_frame *frame, uint32_t which, const struct ramus_packed *values);
+
+/**
+ * Gives a crowd direct hooks, which read their arguments where they lie and so cost far less than callbacks. Each
+ * takes the place of any earlier one for its hook, and lasts through reloads. An error changes nothing.
+ */
+enum ramus_status ramus_crowd_bind_direct(struct ramus_crowd *crowd,
+                                          const struct ramus_direct_hook *hooks,
+                                          size_t hook_count);
+
+/**
  * Visits what the crowd's scripts sent in the last tick to entities that are no agents, in order. It is gone after the
  * next tick. `user` is handed to `visit`.
  */
@@ -921,6 +1155,35 @@ enum ramus_status ramus_crowd_take_recording(struct ramus_crowd *crowd, struct r
  * The caller owns `*bytes`, and frees them with ramus_bytes_free.
  */
 enum ramus_status ramus_population_take_recording(struct ramus_population *population, struct ramus_bytes *bytes);
+
+/**
+ * Makes a ring that holds at most `capacity` events, of all agents together.
+ *
+ * The caller owns `*ring`, and frees it with ramus_ring_free.
+ */
+enum ramus_status ramus_ring_new(size_t capacity, struct ramus_ring **ring);
+
+/**
+ * Frees a ring, or does nothing for NULL.
+ */
+void ramus_ring_free(struct ramus_ring *ring);
+
+/**
+ * Takes the events that ramus_crowd_take_events would visit into a ring, which drops its oldest to make room.
+ */
+enum ramus_status ramus_crowd_take_to_ring(struct ramus_crowd *crowd, struct ramus_ring *ring);
+
+/**
+ * As ramus_crowd_take_to_ring, for all crowds of a population.
+ */
+enum ramus_status ramus_population_take_to_ring(struct ramus_population *population, struct ramus_ring *ring);
+
+/**
+ * Gives what a ring holds as a whole recording, for `ramus view`. The ring stays as it is.
+ *
+ * The caller owns `*bytes`, and frees them with ramus_bytes_free.
+ */
+enum ramus_status ramus_ring_save(const struct ramus_ring *ring, struct ramus_bytes *bytes);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -5,11 +5,11 @@ use std::mem::MaybeUninit;
 
 use ramus::{AgentId, Entity, Outcome};
 
-use crate::binding::Side;
 use crate::borrowed::Borrowed;
 use crate::call::{outcome, ramus_answer, ramus_answer::*};
 use crate::handle::{Home, lock_whole, ramus_crowd, with_crowd, with_home};
-use crate::status::{Result, array, given, ramus_status, text};
+use crate::host::Side;
+use crate::status::{Result, array, given, ramus_status, tell_plainly, text};
 use crate::value::{ramus_agent, ramus_entity, ramus_struct_value, ramus_task, ramus_value};
 
 /// An argument for a parameter of the tree.
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn ramus_crowd_result(
 }
 
 /// All zeros stand for none.
-fn owner(agent: ramus_agent) -> Option<AgentId> {
+pub fn owner(agent: ramus_agent) -> Option<AgentId> {
     (agent != ramus_agent::default()).then(|| agent.into())
 }
 
@@ -195,6 +195,12 @@ pub unsafe extern "C" fn ramus_crowd_finish(
     task: ramus_task,
     result: MaybeUninit<ramus_answer>,
 ) -> ramus_status {
+    let mut stale = None;
     // SAFETY: the header's promise.
-    with_crowd(unsafe { crowd.as_ref() }, |inner| Ok(inner.crowd.finish(task.into(), unsafe { outcome(result) }?)?))
+    let status = with_crowd(unsafe { crowd.as_ref() }, |inner| {
+        // SAFETY: the header's promise.
+        stale = inner.crowd.finish(task.into(), unsafe { outcome(result) }?).err();
+        Ok(())
+    });
+    stale.as_ref().map_or(status, tell_plainly)
 }

@@ -1,13 +1,14 @@
 //! What a callback is given, and what it can do with that.
 
-use std::cell::Cell;
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use ramus::{Call, Context, Outcome};
+use ramus::{Call, Context, Hook, Outcome};
 
 use self::ramus_answer::*;
 use crate::borrowed::Borrowed;
+use crate::frame::Direct;
+use crate::host::Refused;
 use crate::status::ramus_status::*;
 use crate::status::{Failure, Result, constant, given, guard, ramus_status, text};
 use crate::value::{ramus_agent, ramus_duration, ramus_entity, ramus_struct_value, ramus_task, ramus_value};
@@ -47,13 +48,50 @@ pub enum ramus_hook {
     RAMUS_HOOK_CALL = 6,
 }
 
+impl ramus_hook {
+    pub fn of(hook: Hook) -> Self {
+        match hook {
+            Hook::Start => Self::RAMUS_HOOK_START,
+            Hook::Tick => Self::RAMUS_HOOK_TICK,
+            Hook::Abort => Self::RAMUS_HOOK_ABORT,
+            Hook::Message => Self::RAMUS_HOOK_MESSAGE,
+            Hook::Enter => Self::RAMUS_HOOK_ENTER,
+            Hook::Exit => Self::RAMUS_HOOK_EXIT,
+            _ => Self::RAMUS_HOOK_CALL,
+        }
+    }
+}
+
 /// The library's own side of a call.
-pub struct ramus_context<'a> {
-    pub cx: &'a Context<'a>,
-    /// `None` for a logged line.
-    pub call: Option<&'a Call<'a>>,
-    /// The first answer or value of this tick that made no sense.
-    pub refused: &'a Cell<Option<Failure>>,
+pub struct ramus_context {
+    cx: *const Context<'static>,
+    origin: Origin,
+    refused: *const Refused,
+}
+
+pub enum Origin {
+    Log,
+    Call(*const Call<'static>),
+    Direct(*const Direct),
+}
+
+impl ramus_context {
+    /// All three must last for as long as the game can reach it.
+    pub fn new(cx: &Context, origin: Origin, refused: &Refused) -> Self {
+        Self { cx: std::ptr::from_ref(cx).cast(), origin, refused }
+    }
+
+    #[inline]
+    pub fn cx(&self) -> &Context<'_> {
+        // SAFETY: as `new` asks.
+        unsafe { &*self.cx }
+    }
+
+    #[inline]
+    pub fn refused(&self) -> &Refused {
+        // SAFETY: as `new` asks.
+        unsafe { &*self.refused }
+    }
 }
 
 /// One call to the game. It and all that it points to last until the callback returns. Only the library makes one,
@@ -81,7 +119,7 @@ pub struct ramus_call<'a> {
     pub arg_count: usize,
     /// That of the callback's binding.
     pub data: *const c_void,
-    pub context: &'a ramus_context<'a>,
+    pub context: &'a ramus_context,
     /// One for each parameter of the message that is offered; otherwise none.
     pub message_args: *const ramus_value,
     pub message_arg_count: usize,
@@ -94,7 +132,7 @@ pub unsafe fn outcome(result: MaybeUninit<ramus_answer>) -> Result<Outcome> {
 }
 
 fn with_context(call: Option<&ramus_call>, work: impl FnOnce(&Context) -> Result) -> ramus_status {
-    guard(|| work(given(call, "call")?.context.cx))
+    guard(|| work(given(call, "call")?.context.cx()))
 }
 
 /// A value that is refused also fails the tick, since a generated header has nobody to tell.
@@ -102,9 +140,13 @@ fn with_extern(call: Option<&ramus_call>, work: impl FnOnce(&Call) -> Result) ->
     guard(|| {
         let context = given(call, "call")?.context;
         let log = || Failure(RAMUS_ERROR_WRONG_TYPE, "a logged line has no result and no parameters".into());
-        context.call.ok_or_else(log).and_then(work).inspect_err(|Failure(status, message)| {
-            context.refused.set(context.refused.take().or(Some(Failure(*status, message.clone()))));
-        })
+        // SAFETY: they last as long as the context.
+        let done = match context.origin {
+            Origin::Log => Err(log()),
+            Origin::Call(call) => work(unsafe { &*call }),
+            Origin::Direct(direct) => work(&unsafe { &*direct }.as_call()),
+        };
+        done.inspect_err(|failure| context.refused().note(failure.clone()))
     })
 }
 
@@ -181,17 +223,17 @@ pub unsafe extern "C" fn ramus_call_finish(
 /// Begins to stop an agent when the tick ends.
 #[unsafe(no_mangle)]
 pub extern "C" fn ramus_call_stop(call: Option<&ramus_call>, agent: ramus_agent) -> ramus_status {
-    guard(|| given(call, "call").map(|call| call.context.cx.stop(agent.into())))
+    guard(|| given(call, "call").map(|call| call.context.cx().stop(agent.into())))
 }
 
 /// Begins to restart an agent when the tick ends, as ramus_crowd_restart does.
 #[unsafe(no_mangle)]
 pub extern "C" fn ramus_call_restart(call: Option<&ramus_call>, agent: ramus_agent, reset: bool) -> ramus_status {
-    guard(|| given(call, "call").map(|call| call.context.cx.restart(agent.into(), reset)))
+    guard(|| given(call, "call").map(|call| call.context.cx().restart(agent.into(), reset)))
 }
 
 /// Removes an agent when the tick ends. It may be the call's own.
 #[unsafe(no_mangle)]
 pub extern "C" fn ramus_call_remove(call: Option<&ramus_call>, agent: ramus_agent) -> ramus_status {
-    guard(|| given(call, "call").map(|call| call.context.cx.remove(agent.into())))
+    guard(|| given(call, "call").map(|call| call.context.cx().remove(agent.into())))
 }

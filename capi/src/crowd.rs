@@ -5,9 +5,9 @@ use std::mem::MaybeUninit;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use crate::binding::{Binding, Host, Side, link, ramus_binding};
+use crate::binding::{Binding, Offer, ramus_binding};
 use crate::handle::{Home, Lone, ramus_carried, ramus_crowd, with_home, with_lone};
-use crate::lender::Lent;
+use crate::host::Side;
 use crate::program::ramus_program;
 use crate::recording::Recording;
 use crate::status::ramus_status::*;
@@ -35,9 +35,9 @@ pub unsafe extern "C" fn ramus_crowd_new(
             (text(tree, "tree")?, bindings.collect::<Result<Vec<_>>>()?)
         };
         let crowd = program.0.crowd(tree)?.with_seed(seed);
-        let host = Host::new(link(&bindings, crowd.schema())?);
-        let lone =
-            Lone { crowd, side: Side { host, bindings, lent: Lent::default() }, recording: Recording::default() };
+        let offer = Offer { bindings, direct: Vec::new() };
+        offer.link(crowd.schema())?;
+        let lone = Lone { crowd, side: Side::new(offer), recording: Recording::default() };
         result.write(Box::into_raw(Box::new(ramus_crowd(Mutex::new(Home::Alone(Box::new(lone)))))));
         Ok(())
     })
@@ -89,12 +89,9 @@ pub unsafe extern "C" fn ramus_crowd_reload(
     // SAFETY: the header's promise.
     with_lone(unsafe { crowd.as_ref() }, "reload", |lone| {
         let program = &given(program, "program")?.0;
-        let targets = link(&lone.side.bindings, program.crowd(&lone.crowd.schema().tree)?.schema())?;
-        let report = lone.play(user, |crowd, host| {
-            let report = crowd.reload(host, program)?;
-            host.targets = targets;
-            Ok(report)
-        })?;
+        lone.side.host.offer.link(program.crowd(&lone.crowd.schema().tree)?.schema())?;
+        lone.side.unlink();
+        let report = lone.play(user, |crowd, game| Ok(crowd.reload(game, program)?))?;
         lone.side.lent.tell(&report, carried);
         Ok(())
     })

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, TryLockError};
 
 use ramus::{Carried, Crowd, Population};
 
-use crate::binding::{Host, Hosts, Side};
+use crate::host::{Game, Side};
 use crate::lender::{Lent, Texts};
 use crate::recording::Recording;
 use crate::status::ramus_status::*;
@@ -53,10 +53,8 @@ pub struct Inner<'a> {
 
 impl Lone {
     /// Runs something that calls the game.
-    pub fn play<T>(&mut self, user: *mut c_void, work: impl FnOnce(&mut Crowd, &mut Host) -> Result<T>) -> Result<T> {
-        self.side.host.user = user;
-        let done = work(&mut self.crowd, &mut self.side.host);
-        self.side.host.refused.take().map_or(done, Err)
+    pub fn play<T>(&mut self, user: *mut c_void, work: impl FnOnce(&mut Crowd, &mut Game) -> Result<T>) -> Result<T> {
+        Game::play(std::slice::from_mut(&mut self.side), user, |game| work(&mut self.crowd, game))
     }
 }
 
@@ -65,18 +63,14 @@ impl Whole {
     pub fn play<T>(
         &mut self,
         user: *mut c_void,
-        work: impl FnOnce(&mut Population, &mut Hosts) -> Result<T>,
+        work: impl FnOnce(&mut Population, &mut Game) -> Result<T>,
     ) -> Result<T> {
-        self.sides.iter_mut().for_each(|side| side.host.user = user);
-        let done = work(&mut self.population, &mut Hosts(&mut self.sides));
-        // Each is taken, so that none is left for the next call.
-        let refused = self.sides.iter().fold(None, |first, side| first.or(side.host.refused.take()));
-        refused.map_or(done, Err)
+        Game::play(&mut self.sides, user, |game| work(&mut self.population, game))
     }
 }
 
 /// The reference is shared, because a callback may name what is in use.
-fn lock<T>(mutex: &Mutex<T>, what: &str, work: impl FnOnce(&mut T) -> Result) -> Result {
+pub fn lock<T>(mutex: &Mutex<T>, what: &str, work: impl FnOnce(&mut T) -> Result) -> Result {
     match mutex.try_lock() {
         Ok(mut inner) => work(&mut inner),
         // A crowd is whole after a panic; only one agent is not.

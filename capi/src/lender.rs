@@ -75,13 +75,16 @@ impl Lender {
         (key, expected): (&str, Option<&str>),
         (ty, source): (Type, Source<impl Read>),
     ) -> Result<ramus_value> {
-        let found = source.codec.spell(ty);
-        if let Some(expected) = expected.filter(|&expected| expected != found) {
-            let message = format!("`{key}` has the type `{found}`, not `{expected}`");
-            return Err(Failure(ramus_status::RAMUS_ERROR_WRONG_TYPE, message));
+        expected.map_or(Ok(()), |expected| expect_type(key, &source.codec.spell(ty), expected))?;
+        Ok(self.one(texts, (ty, source)))
+    }
+
+    pub fn one(&mut self, texts: &mut Texts, (ty, source): (Type, Source<impl Read>)) -> ramus_value {
+        if !ty.is_aggregate() {
+            return texts.value(source.value(ty));
         }
         // SAFETY: one value is lent.
-        Ok(unsafe { *self.lend(texts, || std::iter::once((ty, source))).values })
+        unsafe { *self.lend(texts, || std::iter::once((ty, source))).values }
     }
 
     fn parts<'a, R: Read>(
@@ -106,4 +109,11 @@ impl Lender {
         let ramus_parts { values, count } = self.parts(texts, inner.parts(ty.base).1.count(), sources);
         if structure.is_some() { ramus_struct_value(values, count) } else { ramus_list_value(values, count) }
     }
+}
+
+pub fn expect_type(key: &str, found: &str, expected: &str) -> Result {
+    if found == expected {
+        return Ok(());
+    }
+    Err(Failure(ramus_status::RAMUS_ERROR_WRONG_TYPE, format!("`{key}` has the type `{found}`, not `{expected}`")))
 }

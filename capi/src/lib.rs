@@ -17,6 +17,8 @@ mod call;
 
 mod binding;
 
+mod host;
+
 mod recording;
 
 mod handle;
@@ -29,8 +31,18 @@ mod population;
 
 mod squads;
 
+mod keys;
+
+mod batches;
+
+mod frame;
+
+mod direct;
+
 mod mail;
 
 mod saves;
 
 mod traces;
+
+mod ring;

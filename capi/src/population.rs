@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use ramus::{Population, Program};
 
-use crate::binding::link;
 use crate::crowd::length;
 use crate::handle::{Home, lock_home, ramus_carried, ramus_crowd, ramus_population, with_population};
 use crate::program::ramus_program;
@@ -126,14 +125,11 @@ pub unsafe extern "C" fn ramus_population_reload(
             programs.map(|program| Ok(given(program.as_ref(), "programs[…]")?.0.clone())).collect::<Result<Vec<_>>>()?
         };
         let program = Program::first_of(programs);
-        let crowds = whole.population.crowds().iter().zip(&whole.sides);
-        let targets = crowds.map(|(crowd, side)| link(&side.bindings, program.crowd(&crowd.schema().tree)?.schema()));
-        let targets = targets.collect::<Result<Vec<_>>>()?;
-        let reports = whole.play(user, |population, hosts| {
-            let reports = population.reload(hosts, &program)?;
-            hosts.0.iter_mut().zip(targets).for_each(|(side, targets)| side.host.targets = targets);
-            Ok(reports)
-        })?;
+        for (crowd, side) in whole.population.crowds().iter().zip(&mut whole.sides) {
+            side.host.offer.link(program.crowd(&crowd.schema().tree)?.schema())?;
+            side.unlink();
+        }
+        let reports = whole.play(user, |population, game| Ok(population.reload(game, &program)?))?;
         whole.tell(&reports, carried);
         Ok(())
     })

@@ -8,6 +8,12 @@ use ramus::Program;
 use crate::status::ramus_status::*;
 use crate::status::{Failure, Result, array, given, guard, ramus_status, text};
 
+/// The library's version, such as `0.1.0`. The text lasts for ever.
+#[unsafe(no_mangle)]
+pub extern "C" fn ramus_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
 /// A script without errors, with all that it imports.
 pub struct ramus_program(pub Program);
 

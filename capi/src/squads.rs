@@ -103,7 +103,8 @@ pub unsafe extern "C" fn ramus_squad_get(
     with_population(unsafe { population.as_ref() }, |whole| {
         // SAFETY: the header's promise.
         let ((key, expected), result) = (unsafe { typed_key(key) }?, given(value, "value")?);
-        let source = whole.population.shared_source(squad.into(), key)?;
+        let source =
+            whole.population.shared_source(squad.into(), whole.population.holder_by_name(squad.into(), key)?)?;
         result.write(whole.lent.found.key(&mut whole.texts, (key, expected), source)?);
         Ok(())
     })
@@ -121,6 +122,7 @@ pub unsafe extern "C" fn ramus_squad_set(
     with_population(unsafe { population.as_ref() }, |whole| {
         // SAFETY: the header's promise.
         let (key, value) = unsafe { (text(key, "key")?, Borrowed::new(value)) };
-        whole.population.set_shared_given(squad.into(), key, &value)
+        let holder = whole.population.holder_by_name(squad.into(), key)?;
+        whole.population.set_shared_given(squad.into(), holder, &value)
     })
 }

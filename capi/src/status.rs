@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char, c_int};
+use std::io::Write;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -49,13 +50,20 @@ pub enum ramus_status {
     RAMUS_ERROR_STALE_SQUAD = 16,
 }
 
+#[derive(Clone)]
 pub struct Failure(pub ramus_status, pub String);
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
 impl From<ramus::Error> for Failure {
     fn from(error: ramus::Error) -> Self {
-        let status = match error.kind() {
+        Self(ramus_status::of(&error), error.to_string())
+    }
+}
+
+impl ramus_status {
+    fn of(error: &ramus::Error) -> Self {
+        match error.kind() {
             ErrorKind::StaleAgent => RAMUS_ERROR_STALE_AGENT,
             ErrorKind::StaleTask => RAMUS_ERROR_STALE_TASK,
             ErrorKind::UnknownName => RAMUS_ERROR_UNKNOWN_NAME,
@@ -66,29 +74,47 @@ impl From<ramus::Error> for Failure {
             ErrorKind::TooMany => RAMUS_ERROR_TOO_MANY,
             ErrorKind::StaleSquad => RAMUS_ERROR_STALE_SQUAD,
             _ => RAMUS_ERROR_INTERNAL,
-        };
-        Self(status, error.to_string())
+        }
     }
 }
 
-thread_local!(static MESSAGE: RefCell<CString> = RefCell::default());
+thread_local!(static MESSAGE: RefCell<Vec<u8>> = RefCell::new(vec![0]));
 
 /// Why the last call on this thread that failed did so. The library owns the text until the next such call.
 #[unsafe(no_mangle)]
 pub extern "C" fn ramus_error_message() -> *const c_char {
-    MESSAGE.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    MESSAGE.try_with(|message| message.borrow().as_ptr().cast()).unwrap_or(c"".as_ptr())
 }
 
 /// Every function that can fail does its work in here, so that no panic leaves the library.
+#[inline]
 pub fn guard(work: impl FnOnce() -> Result) -> ramus_status {
-    let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+    caught(work).map_or_else(tell, |()| RAMUS_OK)
+}
+
+#[inline]
+pub fn caught(work: impl FnOnce() -> Result) -> Result {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let said = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Failure(RAMUS_ERROR_INTERNAL, format!("a fault in Ramus: {}", said.unwrap_or("a panic"))))
-    });
-    let Err(Failure(status, message)) = result else { return RAMUS_OK };
+    })
+}
+
+#[cold]
+fn tell(Failure(status, message): Failure) -> ramus_status {
     // A game's static destructors run after this thread's storage is gone.
-    _ = MESSAGE.try_with(|kept| kept.replace(c_string(&message)));
+    _ = MESSAGE.try_with(|kept| write_c_string(&mut kept.borrow_mut(), &message));
     status
+}
+
+/// For an error that is part of every frame, and quotes nothing of the game's. This allocates nothing.
+pub fn tell_plainly(error: &ramus::Error) -> ramus_status {
+    _ = MESSAGE.try_with(|kept| {
+        let mut kept = kept.borrow_mut();
+        kept.clear();
+        write!(kept, "{error}\0")
+    });
+    ramus_status::of(error)
 }
 
 /// C's text ends at a NUL, so one inside it is replaced.
@@ -106,6 +132,7 @@ pub fn c_string(text: &str) -> CString {
     CString::from_vec_with_nul(bytes).unwrap_or_default()
 }
 
+#[inline]
 pub fn given<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| Failure(RAMUS_ERROR_NULL, format!("`{name}` is NULL")))
 }
@@ -127,6 +154,7 @@ pub unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -> Resul
 }
 
 /// C lets an enum hold any number and Rust does not, so one from C is a `MaybeUninit` until it is found in `all`.
+#[inline]
 pub unsafe fn constant<T: Copy>(raw: MaybeUninit<T>, all: &[T], name: &str) -> Result<T> {
     const { assert!(size_of::<T>() == size_of::<c_int>()) };
     // SAFETY: each is an `int` that has been given a value.

@@ -360,11 +360,11 @@ impl Schema {
         self.keys.iter().rposition(|key| key.name == name).map(|index| index as u32)
     }
 
-    pub(crate) fn shared_key(&self, name: &str) -> Option<u32> {
+    pub fn shared_key(&self, name: &str) -> Option<u32> {
         self.keys.iter().position(|key| key.shared && key.name == name).map(|index| index as u32)
     }
 
-    pub(crate) fn find_key(&self, name: &str) -> Result<u32, Error> {
+    pub fn find_key(&self, name: &str) -> Result<u32, Error> {
         self.key(name).ok_or_else(|| Error::new(ErrorKind::UnknownName, format!("`{}` has no key `{name}`", self.tree)))
     }
 

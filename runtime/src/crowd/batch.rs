@@ -13,7 +13,6 @@ use super::Crowd;
 use super::inbox::PendingMessage;
 use super::runner::Runner;
 use super::squads::Roster;
-use crate::abi::input;
 use crate::engine::image::Image;
 use crate::engine::interp::Machine;
 use crate::host::{Agents, BatchView, Bindings, CrowdView, Outbox, Table};
@@ -175,10 +174,8 @@ impl<'a, T> Batch<'a, T> {
             host,
             work.binding,
             BatchView { crowd: work.crowd, agents: work.agents, outbox: &lent },
-            |cx| {
-                cx.input().set(input::DT, work.dt as u64);
-                run(Runner::new(cx, &work, machines));
-            },
+            work.dt,
+            |cx| run(Runner::new(cx, &work, machines)),
         );
         *outbox = lent.into_inner();
         worker

@@ -47,13 +47,22 @@ impl<T> Crowd<T> {
     /// Where a key lies. A `shared` one needs no agent.
     #[doc(hidden)]
     pub fn source(&self, agent: Option<AgentId>, key: &str) -> Result<(Type, Source<'_, &[u8]>), Error> {
-        let index = self.schema().find_key(key)?;
+        self.source_at(agent, self.schema().find_key(key)?)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn source_at(&self, agent: Option<AgentId>, index: u32) -> Result<(Type, Source<'_, &[u8]>), Error> {
         Ok((self.type_of(index), agent.map_or_else(|| self.read_shared(OWN, index), |agent| self.read(agent, index))?))
     }
 
     #[doc(hidden)]
     pub fn set_given<G: Given>(&mut self, agent: Option<AgentId>, key: &str, value: &G) -> Result<(), G::Error> {
-        let index = self.schema().find_key(key)?;
+        self.set_given_at(agent, self.schema().find_key(key)?, value)
+    }
+
+    #[doc(hidden)]
+    pub fn set_given_at<G: Given>(&mut self, agent: Option<AgentId>, index: u32, value: &G) -> Result<(), G::Error> {
         let ty = self.accept(index, value)?;
         let store = |sink: &mut Sink, offset| value.store(sink, offset, ty);
         Ok(match agent {

@@ -85,6 +85,18 @@ pub(crate) struct BatchView<'a> {
     pub outbox: &'a RefCell<Outbox>,
 }
 
+/// Where a hook in another language finds what a [`Context`] would tell it.
+#[doc(hidden)]
+pub struct Whereabouts<'a> {
+    pub schema: &'a Schema,
+    pub codec: &'a Codec,
+    pub generations: &'a [u32],
+    pub clock: i64,
+    /// Of whichever agent a hook is called for.
+    pub slot: &'a Cell<u32>,
+    pub block: &'a Cell<*const Cell<u8>>,
+}
+
 /// The agent that a hook is called for.
 ///
 /// What a hook asks of other agents (and of its own) through [`set`](Self::set), [`send`](Self::send),
@@ -197,6 +209,13 @@ impl<'a> Context<'a> {
         // SAFETY: `new` found that such a block holds a header. Saying so spares every hook a check.
         unsafe { std::hint::assert_unchecked(state.len() >= header::SIZE as usize) };
         Memory(state)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn whereabouts(&self) -> Whereabouts<'_> {
+        let CrowdView { schema, codec, generations, clock, .. } = self.crowd;
+        Whereabouts { schema, codec, generations, clock, slot: &self.slot, block: &self.spaces[0] }
     }
 
     /// The block of the agent's squad.

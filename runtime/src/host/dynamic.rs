@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
+use super::table::Writer;
 use super::{Bindings, Command, Context, Frame, Given, Named, Slot, Task};
 use crate::abi::{OUT_KEY, input, status};
 use crate::error::{Error, ErrorKind};
@@ -50,39 +51,12 @@ pub struct Call<'a> {
 }
 
 impl<H: DynamicHost + ?Sized> Bindings<H> for Dynamic {
-    fn slot(_: u32, _: Hook) -> Slot<H> {
-        Slot::new(|host: &mut H, mut frame| {
-            let schema = frame.cx.crowd.schema;
-            let (index, hook) = schema.hooks[frame.detail as usize];
-            let declared = &schema.externs[index as usize];
-            let call = |frame| Call { frame, declared, hook, result: Cell::new(None), has_given: Cell::new(false) };
-            match declared.kind {
-                ExternKind::Task if hook == Hook::Message => {
-                    let (task, message) = (frame.task(), frame.cx.input().read(input::MESSAGE));
-                    let answer = host.message(&call(frame), &task, &schema.messages[message as usize]);
-                    return answer.map_or(status::UNCHANGED, |status| status as i32);
-                }
-                ExternKind::Task => {
-                    let task = frame.task();
-                    return host.task(&call(frame), &task) as i32;
-                }
-                ExternKind::Service => {
-                    let dt = frame.service();
-                    host.service(&call(frame), dt);
-                }
-                ExternKind::Function => {
-                    let call = call(frame);
-                    host.function(&call);
-                    match (declared.result, call.result.take()) {
-                        (Some(ty), Some(value)) => frame.sink().value(0, ty, &value),
-                        _ if call.has_given.get() => {}
-                        (Some(ty), None) => frame.data.part(0, ty.size()).0.iter().for_each(|byte| byte.set(0)),
-                        (None, _) => {}
-                    }
-                }
-            }
-            0
-        })
+    fn slot(_: u32, hook: Hook) -> Slot<H> {
+        match hook {
+            Hook::Tick => Slot::polled(|host: &mut H, frame| frame.dispatch(host, Hook::Tick)),
+            Hook::Start => Slot::new(|host: &mut H, frame| frame.dispatch(host, Hook::Start)),
+            _ => Slot::new(|host: &mut H, frame| frame.dispatch(host, frame.hook())),
+        }
     }
 
     fn log(host: &mut H, cx: &Context, line: &str) {
@@ -90,18 +64,91 @@ impl<H: DynamicHost + ?Sized> Bindings<H> for Dynamic {
     }
 }
 
+/// For hosts that learn of the schema as the game runs.
+#[doc(hidden)]
+impl<'a> Frame<'a> {
+    /// A frame again, from its [`parts`](Self::parts).
+    #[inline]
+    pub fn from_parts(cx: &'a Context<'a>, data: Memory<'a>, detail: u32) -> Self {
+        Self { cx, data, detail, at: 0, writer: Writer::NOBODY }
+    }
+
+    /// Its bytes, and its hook's place in the schema.
+    #[inline]
+    pub fn parts(&self) -> (Memory<'a>, u32) {
+        (self.data, self.detail)
+    }
+
+    /// Goes on to the argument at an offset.
+    #[inline]
+    pub fn at(self, at: u32) -> Self {
+        Self { at, ..self }
+    }
+
+    #[inline]
+    pub fn hook(&self) -> Hook {
+        self.cx.crowd.schema.hooks[self.detail as usize].1
+    }
+
+    #[inline]
+    fn declared(&self) -> &'a Extern {
+        let schema = self.cx.crowd.schema;
+        &schema.externs[schema.hooks[self.detail as usize].0 as usize]
+    }
+
+    /// The call, once the start of the frame has been read.
+    #[inline]
+    pub fn call(self, hook: Hook) -> Call<'a> {
+        Call { frame: self, declared: self.declared(), hook, result: Cell::new(None), has_given: Cell::new(false) }
+    }
+
+    /// Calls the host's method for this frame's hook.
+    #[inline(always)]
+    pub fn dispatch<H: DynamicHost + ?Sized>(mut self, host: &mut H, hook: Hook) -> i32 {
+        match hook {
+            Hook::Message => {
+                let (task, message) = (self.task(), self.cx.input().read(input::MESSAGE));
+                let answer = host.message(&self.call(hook), &task, &self.cx.crowd.schema.messages[message as usize]);
+                return answer.map_or(status::UNCHANGED, |status| status as i32);
+            }
+            Hook::Call => {
+                let call = self.call(hook);
+                host.function(&call);
+                match (call.declared.result, call.result.take()) {
+                    (Some(ty), Some(value)) => self.sink().value(0, ty, &value),
+                    _ if call.has_given.get() => {}
+                    (Some(ty), None) => self.data.part(0, ty.size()).0.iter().for_each(|byte| byte.set(0)),
+                    (None, _) => {}
+                }
+            }
+            _ if self.declared().kind == ExternKind::Task => {
+                let task = self.task();
+                return host.task(&self.call(hook), &task) as i32;
+            }
+            _ => {
+                let dt = self.service();
+                host.service(&self.call(hook), dt);
+            }
+        }
+        0
+    }
+}
+
 impl<'a> Call<'a> {
     /// The extern's name.
+    #[inline]
     pub fn name(&self) -> &'a str {
         &self.declared.name
     }
 
     /// Which of its hooks this is.
+    #[inline]
     pub fn hook(&self) -> Hook {
         self.hook
     }
 
     /// Each parameter with the offset of its argument.
+    #[inline]
     fn params(&self) -> impl Iterator<Item = (&'a Param, u32)> {
         self.declared.params.iter().scan(self.frame.at, |at, param| {
             *at += param.size();
@@ -117,17 +164,20 @@ impl<'a> Call<'a> {
     /// As [`args`](Self::args), where they lie.
     #[doc(hidden)]
     pub fn sources(&self) -> impl Iterator<Item = (&'a str, Type, Source<'a, Memory<'a>>)> {
-        let frame = self.frame;
-        self.params().map(move |(param, at)| {
-            let source =
-                if param.out { frame.cx.key(frame.data.load(at, OUT_KEY) as u32) } else { frame.source().at(at) };
-            (&*param.name, param.ty, source)
-        })
+        self.params().map(|(param, at)| (&*param.name, param.ty, self.source(param, at)))
+    }
+
+    #[inline]
+    fn source(&self, param: &Param, at: u32) -> Source<'a, Memory<'a>> {
+        let frame = &self.frame;
+        if param.out { frame.cx.key(frame.data.load(at, OUT_KEY) as u32) } else { frame.source().at(at) }
     }
 
     /// The value of one parameter.
+    #[inline]
     pub fn arg(&self, name: &str) -> Option<Value> {
-        self.args().find_map(|(param, value)| (param == name).then_some(value))
+        let (param, at) = self.params().find(|(param, _)| param.name == name)?;
+        Some(self.source(param, at).value(param.ty))
     }
 
     /// The names and values of the arguments of the message that is being offered, in order. Other hooks have none.
@@ -191,6 +241,7 @@ impl<'a> Call<'a> {
 
     /// The extern's place in the schema.
     #[doc(hidden)]
+    #[inline]
     pub fn index(&self) -> usize {
         self.crowd.schema.hooks[self.frame.detail as usize].0 as usize
     }
@@ -199,6 +250,7 @@ impl<'a> Call<'a> {
 impl<'a> std::ops::Deref for Call<'a> {
     type Target = Context<'a>;
 
+    #[inline]
     fn deref(&self) -> &Context<'a> {
         self.frame.cx
     }

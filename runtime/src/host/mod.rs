@@ -14,8 +14,8 @@ mod queue;
 mod table;
 mod task;
 
-pub use context::Context;
 pub(crate) use context::{Agents, BatchView, CrowdView, Peer};
+pub use context::{Context, Whereabouts};
 pub use data::{Data, Name, Plain};
 pub use dynamic::{Call, Dynamic, DynamicHost};
 pub use given::Given;

@@ -30,6 +30,11 @@ pub trait Bindings<H: ?Sized> {
 
     #[doc(hidden)]
     fn log(host: &mut H, cx: &Context, line: &str);
+
+    /// Hooks are about to be called with this context, which stays where it is until the last has returned.
+    #[doc(hidden)]
+    #[inline]
+    fn begin(_: &mut H, _: &Context) {}
 }
 
 /// One entry of the table, for hosts of type `H`.
@@ -68,7 +73,7 @@ unsafe extern "C" fn trampoline<H: ?Sized, F: Fn(&mut H, Frame) -> i32 + Copy>(
     let (cx, data) = unsafe { (&*cx.cast::<Context>(), Memory(std::slice::from_raw_parts(data, length as usize))) };
     // SAFETY: this function is in the context's table.
     let (host, hook) = unsafe { conjure::<H, F>(cx) };
-    let call = AssertUnwindSafe(|| hook(host, Frame { cx, data, detail, at: 0, writer: Writer(0) }));
+    let call = AssertUnwindSafe(|| hook(host, Frame { cx, data, detail, at: 0, writer: Writer::NOBODY }));
     catch_unwind(call).unwrap_or_else(|panic| cx.fault(panic))
 }
 
@@ -84,7 +89,7 @@ unsafe fn conjure<'h, H: ?Sized, F>(cx: &Context) -> (&'h mut H, F) {
 unsafe fn serve<H: ?Sized, F: Fn(&mut H, Frame) -> i32>(cx: &Context, queue: &mut Queue, number: u8) -> Option<i32> {
     // SAFETY: this function is in the context's table.
     let ((host, hook), detail) = (unsafe { conjure::<H, F>(cx) }, u32::from(number) - abi::hook::FIRST_EXTERN);
-    let call = |data: Memory| hook(host, Frame { cx, data, detail, at: 0, writer: Writer(0) });
+    let call = |data: Memory| hook(host, Frame { cx, data, detail, at: 0, writer: Writer::NOBODY });
     catch_unwind(AssertUnwindSafe(|| queue.serve(cx, number, call))).unwrap_or_else(|panic| {
         queue.split_off(cx.slot() + 1, 0);
         Some(cx.fault(panic))
@@ -115,6 +120,7 @@ impl Table {
         host: &mut H,
         binding: &[u32],
         view: BatchView,
+        dt: i64,
         run: impl FnOnce(&Context),
     ) {
         let schema = view.crowd.schema;
@@ -123,7 +129,12 @@ impl Table {
         let trace = Slot::<H>::new(|_, frame| frame.trace());
         let errand = Slot::<H>::new(|_, frame| frame.errand());
         let hooks = schema.hooks.iter().map(|&(external, hook)| T::slot(binding[external as usize], hook));
-        self.lend(host, [log, trace, errand].into_iter().chain(hooks), view, run);
+        self.lend(host, [log, trace, errand].into_iter().chain(hooks), view, |cx| {
+            cx.input().set(input::DT, dt as u64);
+            // SAFETY: the table has just been filled for `H`, and no hook has run.
+            T::begin(unsafe { conjure::<H, ()>(cx) }.0, cx);
+            run(cx);
+        });
     }
 
     #[inline]
@@ -266,6 +277,8 @@ pub(super) struct Writer(u32);
 
 impl Writer {
     const TASK: u32 = 1 << 31;
+    /// Until the start of a frame has been read.
+    pub(super) const NOBODY: Self = Self(0);
 
     #[cold]
     fn part(self, cx: &Context) -> i32 {

@@ -54,10 +54,11 @@ static inline ramus_answer {prefix}_call_log(void *user, ramus_call *call) {{
             format!("{{{}, host && host->{stem} ? {prefix}_call_{stem} : NULL, host}}", string(declaration))
         };
         let mut bindings = vec![binding("log", "log")];
-        for ((&id, stem), hooks) in externs.iter().zip(&stems).zip(all) {
-            self.thunk(id, stem, &hooks);
+        for ((&id, stem), hooks) in externs.iter().zip(&stems).zip(&all) {
+            self.thunk(id, stem, hooks);
             bindings.push(binding(&signature(program, id).signature(&program.codec.types), stem));
         }
+        self.direct_hooks(&externs, &all);
         bindings
     }
 

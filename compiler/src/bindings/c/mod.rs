@@ -2,6 +2,7 @@
 //!
 //! Every name at file scope starts with the prefix and then a word of ours, so a script's names cannot meet ours.
 
+mod direct;
 mod host;
 mod text;
 mod types;

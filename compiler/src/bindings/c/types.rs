@@ -9,7 +9,7 @@ use crate::hir::*;
 
 impl Generator<'_> {
     /// What stands for a type in the names of types and functions.
-    fn stem(&self, ty: Type) -> String {
+    pub(super) fn stem(&self, ty: Type) -> String {
         match ty.base {
             base if ty.optional => format!("optional_{}", self.stem(base.plain())),
             Base::Enum(id) => format!("enum_{}", self.enums[id as usize]),

@@ -108,48 +108,62 @@ impl<S> Population<S> {
     /// The value of a `shared` key in a squad.
     pub fn get_shared<V: Data, Board>(&self, squad: SquadId, key: Key<V, Board>) -> Result<V, Error> {
         let (index, key) =
-            self.holder(squad, |crowd| key.find(&crowd.link.keys))?.ok_or_else(|| unknown("that key"))?;
+            self.holder(squad, |_, crowd| key.find(&crowd.link.keys))?.ok_or_else(|| unknown("that key"))?;
         self.crowds[index].read_shared(squad.number, key).map(V::load)
     }
 
     /// Writes a `shared` key of a squad, also one that has no members yet.
     pub fn set_shared<V: Data, Board>(&mut self, squad: SquadId, key: Key<V, Board>, value: V) -> Result<(), Error> {
-        let holder = self.holder(squad, |crowd| key.find(&crowd.link.keys))?.ok_or_else(|| unknown("that key"))?;
+        let holder = self.holder(squad, |_, crowd| key.find(&crowd.link.keys))?.ok_or_else(|| unknown("that key"))?;
         self.write_shared(squad.number, holder, V::TYPE, |sink, offset| value.store(sink, offset))
     }
 
     /// As [`get_shared`](Self::get_shared), by name.
     pub fn get_shared_by_name(&self, squad: SquadId, key: &str) -> Result<Value, Error> {
-        self.shared_source(squad, key).map(|(ty, source)| source.value(ty))
+        self.shared_source(squad, self.holder_by_name(squad, key)?).map(|(ty, source)| source.value(ty))
     }
 
     /// As [`set_shared`](Self::set_shared), by name.
     pub fn set_shared_by_name(&mut self, squad: SquadId, key: &str, value: &Value) -> Result<(), Error> {
-        self.set_shared_given(squad, key, value)
+        self.set_shared_given(squad, self.holder_by_name(squad, key)?, value)
+    }
+
+    /// Where a key lies that a [holder](Self::holder) has.
+    #[doc(hidden)]
+    pub fn shared_source(
+        &self,
+        squad: SquadId,
+        (index, key): (usize, u32),
+    ) -> Result<(Type, Source<'_, &[u8]>), Error> {
+        Ok((self.crowds[index].type_of(key), self.crowds[index].read_shared(self.number(squad)?, key)?))
     }
 
     #[doc(hidden)]
-    pub fn shared_source(&self, squad: SquadId, key: &str) -> Result<(Type, Source<'_, &[u8]>), Error> {
-        let (index, key) = self.holder_by_name(squad, key)?;
-        Ok((self.crowds[index].type_of(key), self.crowds[index].read_shared(squad.number, key)?))
+    pub fn set_shared_given<G: Given>(
+        &mut self,
+        squad: SquadId,
+        (index, key): (usize, u32),
+        value: &G,
+    ) -> Result<(), G::Error> {
+        let (squad, ty) = (self.number(squad)?, self.crowds[index].accept(key, value)?);
+        Ok(self.write_shared(squad, (index, key), ty, |sink, offset| value.store(sink, offset, ty))?)
     }
 
     #[doc(hidden)]
-    pub fn set_shared_given<G: Given>(&mut self, squad: SquadId, key: &str, value: &G) -> Result<(), G::Error> {
-        let (index, key) = self.holder_by_name(squad, key)?;
-        let ty = self.crowds[index].accept(key, value)?;
-        Ok(self.write_shared(squad.number, (index, key), ty, |sink, offset| value.store(sink, offset, ty))?)
-    }
-
-    fn holder_by_name(&self, squad: SquadId, key: &str) -> Result<(usize, u32), Error> {
-        let holder = self.holder(squad, |crowd| crowd.schema().shared_key(key))?;
+    pub fn holder_by_name(&self, squad: SquadId, key: &str) -> Result<(usize, u32), Error> {
+        let holder = self.holder(squad, |_, crowd| crowd.schema().shared_key(key))?;
         holder.ok_or_else(|| unknown(&format!("a `shared` key `{key}`")))
     }
 
     /// The first crowd that has a key, of those that have joined the squad if any of them has; and the key's index there.
-    fn holder(&self, squad: SquadId, find: impl Fn(&Crowd<S>) -> Option<u32>) -> Result<Option<(usize, u32)>, Error> {
+    #[doc(hidden)]
+    pub fn holder(
+        &self,
+        squad: SquadId,
+        find: impl Fn(usize, &Crowd<S>) -> Option<u32>,
+    ) -> Result<Option<(usize, u32)>, Error> {
         let squad = self.number(squad)? as usize;
-        let holders = self.crowds.iter().enumerate().filter_map(|(index, crowd)| Some((index, find(crowd)?)));
+        let holders = self.crowds.iter().enumerate().filter_map(|(index, crowd)| Some((index, find(index, crowd)?)));
         Ok(holders.min_by_key(|&(index, _)| !self.crowds[index].squads.joined[squad]))
     }
 
