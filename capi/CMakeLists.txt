@@ -3,7 +3,7 @@
 #   ramus::ramus     static, with the compiler and the JIT
 #   ramus::runtime   static, without a parser or Cranelift, for object files
 #
-# On its own, it installs the header, the static and the shared library, and a pkg-config file.
+# On its own, it installs the headers, the static and the shared library, and a pkg-config file.
 cmake_minimum_required(VERSION 3.21)
 project(ramus LANGUAGES C)
 
@@ -76,6 +76,6 @@ if(PROJECT_IS_TOP_LEVEL)
     foreach(file ${static_file} ${shared_files})
         install(FILES "${RAMUS_CARGO_DIR}/${profile_folder}/${file}" DESTINATION lib)
     endforeach()
-    install(FILES include/ramus.h DESTINATION include)
+    install(FILES include/ramus.h include/ramus.hpp DESTINATION include)
     install(FILES "${CMAKE_CURRENT_BINARY_DIR}/ramus.pc" DESTINATION lib/pkgconfig)
 endif()

@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include <ramus.hpp>
+
 #include "sentry.h"
 
 namespace {
@@ -36,8 +38,6 @@ struct World {
     sentry_optional_entity intruder{};
     std::vector<Walk> walks;
 
-    static World &of(void *user) { return *static_cast<World *>(user); }
-
     void move(ramus_crowd *crowd) {
         for (Walk &walk : walks) {
             if (--walk.frames_left == 0) check(ramus_crowd_finish(crowd, walk.task, RAMUS_SUCCESS));
@@ -45,60 +45,81 @@ struct World {
         walks.erase(std::remove_if(walks.begin(), walks.end(), [](Walk walk) { return walk.frames_left <= 0; }),
                     walks.end());
     }
-};
 
-sentry_host callbacks() {
-    sentry_host host{};
-    host.walk = [](void *user, ramus_call *call, ramus_vec3 to) {
-        World::of(user).walks.push_back({call->task, 2 + static_cast<int>(to.x)});
+    // The script's externs.
+
+    ramus_answer walk(ramus_call &call, ramus_vec3 to) {
+        walks.push_back({call.task, 2 + static_cast<int>(to.x)});
         return RAMUS_WAITING;
-    };
-    host.walk_abort = [](void *user, ramus_call *call, ramus_vec3) {
-        for (Walk &walk : World::of(user).walks) {
-            if (walk.task.agent.slot == call->agent.slot) walk.frames_left = 0;
+    }
+
+    ramus_answer walk_abort(ramus_call &call, ramus_vec3) {
+        for (Walk &walk : walks) {
+            if (walk.task.agent.slot == call.agent.slot) walk.frames_left = 0;
         }
         return RAMUS_FAILURE;
-    };
-    host.aim = [](void *, ramus_call *call, ramus_entity) {
-        call->state = 6;
+    }
+
+    ramus_answer aim(ramus_call &call, ramus_entity) {
+        call.state = 6;
         return RAMUS_RUNNING;
-    };
-    host.aim_tick = [](void *, ramus_call *call, ramus_entity) {
-        return --call->state == 0 ? RAMUS_SUCCESS : RAMUS_RUNNING;
-    };
-    host.aim_abort = [](void *, ramus_call *call, ramus_entity) {
-        call->state = 2;
+    }
+
+    ramus_answer aim_tick(ramus_call &call, ramus_entity) { return --call.state == 0 ? RAMUS_SUCCESS : RAMUS_RUNNING; }
+
+    ramus_answer aim_abort(ramus_call &call, ramus_entity) {
+        call.state = 2;
         return RAMUS_RUNNING;
-    };
-    host.shoot = [](void *, ramus_call *, ramus_entity, int32_t *arrows) {
+    }
+
+    ramus_answer shoot(ramus_call &, ramus_entity, int32_t *arrows) {
         *arrows -= 1;
         return RAMUS_SUCCESS;
-    };
-    host.doze = [](void *, ramus_call *) { return RAMUS_WAITING; };
-    host.doze_message = [](void *, ramus_call *, sentry_message message) {
-        return message == SENTRY_MESSAGE_BELL ? RAMUS_SUCCESS : RAMUS_UNCHANGED;
-    };
-    host.look = [](void *user, ramus_call *, sentry_optional_entity *intruder) { *intruder = World::of(user).intruder; };
-    host.armoury = [](void *, ramus_call *) { return ramus_vec3{1, 0, 0}; };
-    return host;
-}
+    }
 
-ramus_program *load_program([[maybe_unused]] bool interpret) {
-    ramus_program *program = nullptr;
+    ramus_answer doze(ramus_call &) { return RAMUS_WAITING; }
+
+    ramus_answer doze_message(ramus_call &, sentry_message message) {
+        return message == SENTRY_MESSAGE_BELL ? RAMUS_SUCCESS : RAMUS_UNCHANGED;
+    }
+
+    void look(ramus_call &, sentry_optional_entity *seen) const { *seen = intruder; }
+
+    ramus_vec3 armoury(ramus_call &) const { return {1, 0, 0}; }
+};
+
+constexpr sentry_host HOST = [] {
+    sentry_host host{};
+    host.walk = ramus::method<World, &World::walk>;
+    host.walk_abort = ramus::method<World, &World::walk_abort>;
+    host.aim = ramus::method<World, &World::aim>;
+    host.aim_tick = ramus::method<World, &World::aim_tick>;
+    host.aim_abort = ramus::method<World, &World::aim_abort>;
+    host.shoot = ramus::method<World, &World::shoot>;
+    host.doze = ramus::method<World, &World::doze>;
+    host.doze_message = ramus::method<World, &World::doze_message>;
+    host.look = ramus::method<World, &World::look>;
+    host.armoury = ramus::method<World, &World::armoury>;
+    return host;
+}();
+
+SENTRY_DIRECT_HOOKS(bind_direct, HOST);
+
+ramus::Program load_program([[maybe_unused]] bool interpret) {
+    ramus::Program program;
 #ifdef SCRIPT
-    check(ramus_compile(SCRIPT, interpret ? RAMUS_INTERPRET : 0, nullptr, nullptr, &program));
+    check(ramus_compile(SCRIPT, interpret ? RAMUS_INTERPRET : 0, nullptr, nullptr, program.out()));
 #else
-    check(ramus_program_from_object(&sentry_object_sentry, &program));
+    check(ramus_program_from_object(&sentry_object_sentry, program.out()));
 #endif
     return program;
 }
 
 // Nobody walks in the saved frame. A game that saves at any time stores its task handles beside the snapshot.
 void save(ramus_crowd *crowd, const std::string &path) {
-    ramus_bytes bytes;
-    check(ramus_crowd_snapshot(crowd, &bytes));
-    std::ofstream(path, std::ios::binary).write(reinterpret_cast<char *>(bytes.data), bytes.length);
-    ramus_bytes_free(bytes);
+    ramus::Bytes bytes;
+    check(ramus_crowd_snapshot(crowd, bytes.out()));
+    std::ofstream(path, std::ios::binary).write(reinterpret_cast<const char *>(bytes.data()), bytes.size());
 }
 
 void load(ramus_crowd *crowd, const std::string &path) {
@@ -113,11 +134,9 @@ int main(int argc, char **argv) {
     const std::vector<std::string> args(argv + 1, argv + argc);
     const auto has = [&](const char *flag) { return std::count(args.begin(), args.end(), flag) > 0; };
 
-    const sentry_host host = callbacks();
-    ramus_program *program = load_program(has("--interpret"));
-    ramus_crowd *crowd = nullptr;
-    check(sentry_crowd_sentry(program, &host, 7, &crowd));
-    ramus_program_free(program);
+    ramus::Crowd<World> crowd;
+    check(sentry_crowd_sentry(load_program(has("--interpret")), &HOST, 7, crowd.out()));
+    check(bind_direct(crowd));
 
     ramus_agent first, second;
     check(sentry_spawn_sentry(crowd, 1, {3, 0, 0}, &first));
@@ -132,13 +151,12 @@ int main(int argc, char **argv) {
         if (frame == 16) check(sentry_set_alert(crowd, ramus_agent{}, SENTRY_ALERT_ALARMED));
         world.intruder = {frame >= 15 && frame < 42, 999};
         world.move(crowd);
-        check(ramus_crowd_tick(crowd, &world, FRAME));
-        check(ramus_crowd_take_events(crowd, [](void *, const ramus_event *event) { std::puts(event->text); }, nullptr));
+        check(crowd.tick(world, FRAME));
+        check(crowd.take_events([](const ramus_event &event) { std::puts(event.text); }));
     }
 
     int32_t arrows = 0;
     check(sentry_get_arrows(crowd, second, &arrows));
     std::printf("the second sentry has %d arrows\n", arrows);
-    check(ramus_crowd_remove(crowd, &world, second));
-    check(ramus_crowd_free(crowd));
+    check(crowd.remove(world, second));
 }
