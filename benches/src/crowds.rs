@@ -32,6 +32,7 @@ pub fn crowd<T: NeedsNoArguments>(script: &str, engine: Engine, count: usize) ->
 }
 
 pub const GUARD: &str = include_str!("../trees/guard.bt");
+pub const CHURN: &str = include_str!("../trees/churn.bt");
 pub const MIXED: &str = include_str!("../trees/mixed.bt");
 
 /// The host for the agents from `first` on.
@@ -205,7 +206,7 @@ pub struct Churn {
 
 impl Churn {
     pub fn new(engine: Engine, count: usize) -> Self {
-        let (crowd, bytes) = crowd(include_str!("../trees/churn.bt"), engine, count);
+        let (crowd, bytes) = crowd(CHURN, engine, count);
         Self { crowd, actors: Actors(bodies(count)), bytes }
     }
 }

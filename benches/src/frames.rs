@@ -30,6 +30,7 @@ fn ours(workload: &str, size: usize) -> Systems {
         ("fsm", fsm),
         ("jit", ramus(Engine::Jit, Extra::Nothing)),
         ("interp", ramus(Engine::Interpreter, Extra::Nothing)),
+        ("c", Box::new(crate::c::Game::new(workload, size))),
     ];
     if workload == "guard-poll" {
         all.extend([
@@ -124,7 +125,7 @@ pub fn check() {
     for workload in WORKLOADS {
         let rows = measure(workload, 1000, 1, 300);
         println!(
-            "{workload}: {} starts, checksum {:08x} on the state machine and both engines; no allocation in a tick",
+            "{workload}: {} starts, checksum {:08x} on the state machine, on both engines and in C; no allocation in a tick",
             rows[0].starts, rows[0].checksum
         );
     }

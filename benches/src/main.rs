@@ -1,6 +1,7 @@
 //! The benchmarks. `docs/performance.md` has their method and their current figures.
 
 mod alloc;
+mod c;
 mod compile;
 mod crowds;
 mod editor;

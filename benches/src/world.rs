@@ -1,7 +1,8 @@
-//! The game that every system serves. It is the same code for all, so only the systems differ.
+//! The game that every system serves. It is the same code for all, so only the systems differ; `world.c` is its twin.
 
 /// What the game keeps for one agent.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Body {
     random: u32,
     pub checksum: u32,
