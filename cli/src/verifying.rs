@@ -86,12 +86,14 @@ pub fn conclusion(model: &Model, report: &Report, dt: Duration) -> Vec<String> {
         lines.push("thrashing and missed branches were not looked for from every state, or with all answers".into());
     }
     let values = model.values().into_iter().map(|(name, values)| format!("; {name} in [{}]", values.join(", ")));
+    let messages = model.sampled_messages.iter().map(|name| format!("; the parameters of {name} one at a time"));
+    let draws = model.samples_draws.then(|| "; `random` only at its ends and around its constants".into());
     let mocks =
         Some(model.mocked().join(", ")).filter(|names| !names.is_empty()).map(|names| format!("; mocks of {names}"));
     lines.push(format!(
         "with ticks of {}{}",
         ramus::Value::Duration(dt.as_nanos() as i64),
-        values.chain(mocks).collect::<String>()
+        values.chain(messages).chain(draws).chain(mocks).collect::<String>()
     ));
     let options = textwrap::Options::new(WIDTH).subsequent_indent("  ");
     lines.iter().map(|line| textwrap::fill(&printable(line), &options)).collect()

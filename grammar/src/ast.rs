@@ -213,12 +213,12 @@ pub enum TestMember {
     Claim(Claim),
 }
 
-/// `vary health in [0, 100]`, or `vary Hit.damage in [5, 50]`
+/// `vary health in [0, 100]`, `vary Hit.damage in [5, 50]` or `vary MoveTo`
 #[derive(Debug)]
 pub struct Vary {
     pub name: Name,
     pub param: Option<Name>,
-    pub values: Vec<Expr>,
+    pub values: Option<Vec<Expr>>,
     pub span: Span,
 }
 

@@ -87,7 +87,7 @@ impl Outline<'_> {
                     }
                     TestMember::Vary(vary) => {
                         self.found.push((Element::Member, vary.span));
-                        self.typed(None, &vary.values);
+                        self.typed(None, vary.values.iter().flatten());
                     }
                     TestMember::Claim(claim) => {
                         self.found.push((Element::Claim, claim.span));

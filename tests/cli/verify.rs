@@ -107,6 +107,43 @@ fn it_does_not_say_holds_of_what_it_has_not_seen() {
 }
 
 #[test]
+fn it_names_the_draws_and_messages_of_which_it_tried_only_some() {
+    let draw = |high| format!("blackboard B {{ x: int }}\ntree Main uses B {{ do {{ x = random(1, {high}) }} }}\n");
+    let letter = |params| format!("message M({params})\ntree Main {{ wait_for(M) }}\n");
+    let five = "a: bool, b: bool, c: bool, d: bool, e: bool";
+    for (all, some, words) in [
+        (draw(16), draw(17), "`random` only at its ends"),
+        (letter(five.to_owned()), letter(format!("{five}, f: bool")), "the parameters of M one at a time"),
+    ] {
+        let says = |script: String| {
+            let out = verify(&Project::new(&[("main.bt", &script)]), "--states 999").out;
+            out.split_whitespace().collect::<Vec<_>>().join(" ").contains(words)
+        };
+        assert_eq!([all, some].map(says), [false, true], "{words}");
+    }
+}
+
+#[test]
+fn it_tries_the_values_that_a_claim_turns_on() {
+    for (tree, members) in [
+        (
+            "wait_for(M(a: out x, b: out y))",
+            "vary M.a in [0, 1, 2, 3, 4, 5]\nvary M.b in [0, 1, 2, 3, 4, 5]\nalways x * y != 12",
+        ),
+        ("@when(xs.len > 3) idle()", "always !active(idle)"),
+        ("@when(count(n in xs, n > 7) >= 3) idle()", "always !active(idle)"),
+        ("Fire(foe)", "always !active(Fire(at: BOSS))"),
+    ] {
+        let script = format!(
+            "const BOSS = entity(9)\nmessage M(a: int, b: int)\nextern task Fire(at: entity)\n\
+            blackboard B {{ x: int  y: int  extern xs: list<int, 8>  extern foe: entity? }}\n\
+            tree Main uses B {{ {tree} }}\nverify \"v\" for Main {{\n{members}\n}}\n"
+        );
+        assert_eq!(codes(&script, "--states 9999 --engine interp"), ["E0401"], "{script}");
+    }
+}
+
+#[test]
 fn it_writes_junit_sarif_and_a_recording() {
     let project = Project::new(&[("main.bt", FOUND[2].wrong), ("fine.bt", FOUND[2].right), ("bad.bt", "tree {")]);
     let run =

@@ -1,4 +1,4 @@
-//! A test's agents, and setups.
+//! A test's agents, setups, and `verify` blocks.
 
 use serde_json::json;
 
@@ -40,6 +40,21 @@ fn what_an_agent_has_is_offered() {
     check(&in_test("expect doc.active(Fire($0))"), "at: doc", "Fire");
     check(&in_test("expect doc.active(\"$0\")"), "heal", "fight");
     check(&in_test("mock task Fire { on start { $0 } }"), "health", "tick ready");
+}
+
+#[test]
+fn a_verify_block_is_completed_explained_and_outlined() {
+    let block = |text: &str| format!("verify \"v\" for Soldier {{\n    {text}\n}}\n");
+    check("verify \"v\" $0", "for", "uses");
+    check(&block("$0"), "vary always whenever mock", "tick agent health");
+    check(&block("vary $0"), "health Fire", "mood always");
+    check(&block("vary health $0"), "in", "health");
+    check(&block("always $0"), "health active", "started mood");
+    check(&block("whenever health < 1 $0"), "expect", "health");
+    check(&block("whenever health < 1 expect active(\"$0\")"), "fight", "heal");
+    assert!(editor(&block("alw$0ays health > 0")).ask("hover").to_string().contains("after every tick"));
+    assert!(editor(&block("vary hea$0lth in [1]")).ask("definition").to_string().contains("lib.bt"));
+    assert_eq!(editor(&block("")).ask("documentSymbol")[0]["detail"], "verify");
 }
 
 #[test]

@@ -134,7 +134,18 @@ fn mocks(model: &Model, log: &[Played], lines: &mut Vec<String>) {
             _ => {}
         }
     }
-    for (id, calls) in calls.into_iter().filter(|(_, calls)| calls.iter().any(|call| !call.is_empty())) {
+    calls.retain(|_, calls| calls.iter().any(|call| !call.is_empty()));
+    // Where a `vary` has set a file's mock aside, the test must too.
+    let is_set_aside = |id: &&CallableId| program[**id].mock.is_some() && model.plan.body(**id).is_none();
+    for &id in model.plan.callables().iter().filter(is_set_aside).filter(|id| !calls.contains_key(id)) {
+        let name = &program[id].decl.name;
+        lines.extend(match program[id].kind {
+            CallableKind::Task => Some(format!("mock task {name} {{ on start {{ return running }} }}")),
+            CallableKind::Service => Some(format!("mock service {name} {{}}")),
+            CallableKind::Function => program[id].result.base().is_none().then(|| format!("mock fn {name} {{}}")),
+        });
+    }
+    for (id, calls) in calls {
         let name = &program[id].decl.name;
         let count = format!("{}_calls", name.to_lowercase());
         let (mut body, mut so_far) = (format!("{count} += 1\n"), 0);

@@ -15,6 +15,8 @@ use crate::model::Model;
 pub const DRAWS: u32 = 1 << 24;
 /// One move is tried in this many ways at most.
 pub const MOST_WAYS: usize = 4096;
+/// Of a range with this many whole numbers at most, each is drawn.
+pub const SMALL_RANGE: u32 = 16;
 /// As a crowd has it (rule 10.6).
 const MAILBOX: usize = 256;
 
@@ -145,7 +147,7 @@ impl<'a> Game<'a> {
                 .extend(ticks.map(|tick| (((tick * dt).min(high) - low) * i128::from(DRAWS) / count) as u32));
         }
         let near = thresholds.iter().flat_map(|&x| [-1, 0, 1].map(|side| x as i128 + side));
-        let all = (low..high).take(if count <= 16 { 16 } else { 1 });
+        let all = (low..high).take(if count <= SMALL_RANGE.into() { usize::MAX } else { 1 });
         let numbers = all.chain(near).chain([high]).filter(|number| (low..=high).contains(number));
         // The middle of its share, in as few digits as keep it there.
         let scale = 10f64.powi(count.ilog10() as i32 + 2);

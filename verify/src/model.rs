@@ -15,6 +15,7 @@ use ramus_runtime::value::{Type, Value};
 
 use crate::clock::Clock;
 use crate::code;
+use crate::game::SMALL_RANGE;
 use crate::state::Form;
 use crate::values::Values;
 
@@ -51,6 +52,10 @@ pub struct Model<'p> {
     pub(crate) rivals: Vec<Rival>,
     /// What draws are compared with.
     pub(crate) thresholds: Vec<f64>,
+    /// Whether some `random` has more values than are tried.
+    pub samples_draws: bool,
+    /// The messages whose parameters vary one at a time, and not in every combination.
+    pub sampled_messages: Vec<&'p str>,
 }
 
 fn stored(program: &Program, ty: Type, values: Vec<Value>) -> Domain {
@@ -62,14 +67,20 @@ fn stored(program: &Program, ty: Type, values: Vec<Value>) -> Domain {
     values.into_iter().map(store).collect()
 }
 
+fn is_small_range(ends: &[Expr]) -> bool {
+    let int = |end: &Expr| if let Some(&Value::Int(number)) = end.constant() { Some(number) } else { None };
+    matches!(ends, [low, high] if int(low).zip(int(high)).is_some_and(|(low, high)| low.abs_diff(high) < SMALL_RANGE))
+}
+
 impl<'p> Model<'p> {
     /// The subject is a `verify` block, or a tree with the mocks of its files. `dt` is in nanoseconds, and above 0.
     pub fn new(analysis: &'p Arc<Analysis>, subject: Subject, engine: Engine, dt: i64) -> Result<Self, Error> {
         let (program, plan, image) =
             (&analysis.program, analysis.plan(subject), analysis.probed_image(subject, engine));
         image.code(true)?;
-        let (clock, values, mut arguments) = (Clock::of(&plan), Values::of(&plan), false);
+        let (clock, values, mut arguments, mut samples_draws) = (Clock::of(&plan), Values::of(&plan), false, false);
         code::expressions(&plan, &mut |expr| {
+            samples_draws |= expr.kind == ExprKind::Random && !is_small_range(&expr.args);
             arguments |= matches!(&expr.kind, ExprKind::Drive(_, Some(target)) if matches!(**target, Target::Runs(..)));
         });
         let answers = |&(id, _): &(CallableId, _)| match program[id].result {
@@ -78,6 +89,9 @@ impl<'p> Model<'p> {
         };
         let is_extern =
             |&node: &NodeId| matches!(plan.tree[node].source.kind, NodeKind::Task(id, _) if plan.body(id).is_none());
+        let letters = letters(&plan, &values);
+        let messages = letters.chunk_by(|a, b| a.0 == b.0).map(|same| &program[same[0].0]);
+        let sampled = messages.filter(|message| message.payload.is_some_and(|id| !values.has_all_combinations(id)));
         let mut model = Self {
             analysis,
             form: Form::new(&plan, &clock, dt, arguments),
@@ -88,7 +102,9 @@ impl<'p> Model<'p> {
             inputs: Vec::new(),
             parameters: Vec::new(),
             answers: plan.usage.externs.iter().map(answers).collect(),
-            letters: letters(&plan, &values),
+            sampled_messages: sampled.map(|message| &*message.decl.name).collect(),
+            letters,
+            samples_draws,
             extern_tasks: plan.tree.subtree(NodeId(0)).filter(is_extern).collect(),
             rivals: rivals(&plan),
             thresholds: values.of_draws(),

@@ -121,7 +121,7 @@ impl<'m> Search<'m> {
         let (mut run, mut moves) =
             (Run { end: states.start, reached: self.reached.clone(), ..Run::default() }, Vec::new());
         for index in states.clone() {
-            if run.new.size() > RUN_BYTES || index % 16 == 15 && self.time_spent() >= SHARE {
+            if run.new.size() > RUN_BYTES || self.time_spent() >= SHARE {
                 break;
             }
             let state = self.store.get(index);

@@ -1,6 +1,8 @@
 //! The values that the game tries: those of a `vary`, or else some of the type, on both sides of each constant that the
 //! script compares with. A constant counts for all that is assigned or passed to or from what it is compared with.
 
+use std::collections::BTreeSet;
+
 use ramus_compiler::hir::*;
 use ramus_compiler::plan::Plan;
 use ramus_runtime::value::{Base, Entity, StructValue, Type, Value, Vec3};
@@ -8,14 +10,17 @@ use rustc_hash::FxHashMap;
 
 use crate::code;
 
-/// A struct whose fields have more combinations than this varies one field at a time.
-const COMBINATIONS: usize = 32;
+/// A struct whose fields have more combinations than this varies one field at a time; the second is for a message
+/// that a `vary` names.
+const COMBINATIONS: [usize; 2] = [32, 4096];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Slot {
     Of(Varied),
     /// All that `random` gives.
     Draw,
+    /// The length of any list, and any count of its elements.
+    Length,
 }
 
 fn place(place: Place) -> Slot {
@@ -32,6 +37,8 @@ pub struct Values<'p> {
     /// Leads to the slot that stands for all that are linked.
     links: FxHashMap<Slot, Slot>,
     boundaries: Vec<(Slot, Boundary)>,
+    /// The parameters of tasks that a claim names.
+    claimed: Vec<LocalId>,
 }
 
 fn number(value: &Value) -> Option<f64> {
@@ -46,7 +53,8 @@ fn number(value: &Value) -> Option<f64> {
 impl<'p> Values<'p> {
     pub fn of(plan: &Plan<'p>) -> Self {
         let (program, test) = (plan.tree.program, plan.mocks.test());
-        let mut values = Self { program, test, links: FxHashMap::default(), boundaries: Vec::new() };
+        let (links, boundaries, claimed) = Default::default();
+        let mut values = Self { program, test, links, boundaries, claimed };
         code::expressions(plan, &mut |expr| values.expression(expr));
         code::statements(plan, &mut |owner, statement| values.statement(owner, statement));
         for (id, value) in code::bodies(plan).flat_map(|(_, body)| &body.variables) {
@@ -66,6 +74,11 @@ impl<'p> Values<'p> {
         match &node.kind {
             NodeKind::Call(id, args) => self.pass(&program[*id].params, args),
             NodeKind::Task(id, args) if program[*id].body.is_some() => self.pass(&program[*id].params, args),
+            NodeKind::Task(id, args) => {
+                for (&param, arg) in program[*id].params.iter().zip(args) {
+                    self.claimed.contains(&param).then(|| self.link(place(Place::Local(param)), arg));
+                }
+            }
             NodeKind::WaitFor(pattern) => patterns.push(pattern),
             _ => {}
         }
@@ -99,6 +112,10 @@ impl<'p> Values<'p> {
         let program = self.program;
         match (&expr.kind, &expr.args[..]) {
             (ExprKind::Call(id), args) if program[*id].body.is_some() => self.pass(&program[*id].params, args),
+            (ExprKind::Drive(_, Some(target)), args) if let Target::Runs(_, params) = &**target => {
+                self.claimed.extend(params);
+                self.pass(params, args)
+            }
             (ExprKind::Query(_, element), [list, ..]) => self.link(place(Place::Local(*element)), list),
             (ExprKind::Data(DataOp::Struct), args) => {
                 program.structure(expr.ty).into_iter().for_each(|id| self.pass(&program[id].fields, args))
@@ -158,7 +175,7 @@ impl<'p> Values<'p> {
             ExprKind::Data(DataOp::Field(index)) if let Some(id) = self.program.structure(expr.args[0].ty) => {
                 place(Place::Local(self.program[id].fields[index as usize]))
             }
-            ExprKind::Data(DataOp::Len) | ExprKind::Query(Query::Count, _) => return Vec::new(),
+            ExprKind::Data(DataOp::Len) | ExprKind::Query(Query::Count, _) => Slot::Length,
             _ => return expr.args.iter().flat_map(|arg| self.slots(arg)).collect(),
         };
         Vec::from_iter(self.base(expr.ty).map(|base| (slot, base)))
@@ -190,9 +207,16 @@ impl<'p> Values<'p> {
         numbers
     }
 
+    /// Those on each side of what a length or a count is compared with.
+    fn lengths(&self) -> BTreeSet<usize> {
+        let boundaries =
+            self.boundaries(Slot::Length).filter_map(|Boundary(value, side)| Some((number(value)?, *side)));
+        boundaries.flat_map(|(x, side)| [x as usize, (x + f64::from(side)) as usize]).collect()
+    }
+
     /// One value at least. `first` is among them, unless a `vary` leaves it out.
     pub fn domain(&self, of: Varied, ty: Type, first: Option<&Value>) -> Vec<Value> {
-        if let Some(given) = self.test.and_then(|test| test.values(of)) {
+        if let Some(given) = self.test.and_then(|test| test.values(of)).filter(|given| !given.is_empty()) {
             return given.to_vec();
         }
         let mut all = Vec::from_iter(ty.optional.then_some(Value::None));
@@ -238,12 +262,10 @@ impl<'p> Values<'p> {
                 let mut elements = self.of_base(of, list.element.base, None);
                 elements.extend(list.element.optional.then_some(Value::None));
                 let pair = elements.get(..2).filter(|_| list.capacity > 1);
-                [&[][..]]
-                    .into_iter()
-                    .chain(elements.chunks(1))
-                    .chain(pair)
-                    .map(|some| Value::List(some.into()))
-                    .collect()
+                let short = [&[][..]].into_iter().chain(elements.chunks(1)).chain(pair).map(<[_]>::to_vec);
+                let lengths = self.lengths().into_iter().filter(|length| (2..=list.capacity as usize).contains(length));
+                let long = lengths.flat_map(|length| elements.iter().map(move |element| vec![element.clone(); length]));
+                short.chain(long).map(|some| Value::List(some[..].into())).collect()
             }
         }
     }
@@ -263,7 +285,7 @@ impl<'p> Values<'p> {
     }
 
     /// The domain of each field of a struct, or of each parameter of a message.
-    pub fn fields(&self, id: StructId) -> Vec<Vec<Value>> {
+    fn fields(&self, id: StructId) -> Vec<Vec<Value>> {
         let domain = |&field: &LocalId| {
             let Local { ty, default, .. } = &self.program[field];
             self.domain(Varied::Place(Place::Local(field)), ty.stored(), default.as_ref().and_then(Expr::constant))
@@ -271,9 +293,17 @@ impl<'p> Values<'p> {
         self.program[id].fields.iter().map(domain).collect()
     }
 
+    /// Whether [`structs`](Self::structs) gives every combination of the fields' values.
+    pub fn has_all_combinations(&self, id: StructId) -> bool {
+        let is_varied =
+            |&field| self.test.is_some_and(|test| test.values(Varied::Place(Place::Local(field))).is_some());
+        let count = self.fields(id).iter().fold(1usize, |all, field| all.saturating_mul(field.len()));
+        count <= COMBINATIONS[usize::from(self.program[id].fields.iter().any(is_varied))]
+    }
+
     pub fn structs(&self, id: StructId) -> Vec<Value> {
         let (fields, declared) = (self.fields(id), &self.program.codec.types.structs[id.0 as usize]);
-        let is_small = fields.iter().fold(1usize, |all, field| all.saturating_mul(field.len())) <= COMBINATIONS;
+        let is_small = self.has_all_combinations(id);
         let mut rows = vec![vec![0; fields.len()]];
         for (position, field) in fields.iter().enumerate() {
             for (row, choice) in

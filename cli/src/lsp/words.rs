@@ -26,7 +26,7 @@ pub const DECLARATIONS: Words = &[
 pub const CLAIMS: Words = &[
     (
         "vary",
-        "`vary health in [0, 100]` gives the values that the game tries for a key, an extern function or a message's parameter.",
+        "`vary health in [0, 100]` gives the values that the game tries for a key, an extern function or a message's parameter. `vary MoveTo` sets the file's mock of an extern aside.",
     ),
     ("always", "A condition that must hold after every tick."),
     (

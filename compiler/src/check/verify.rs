@@ -46,12 +46,14 @@ impl<'a> Checker<'a> {
 
     fn vary(&mut self, test: &Test, vary: &'a ast::Vary) -> Option<(Varied, Vec<Value>)> {
         let (varied, ty) = self.varied(test, vary)?;
-        if vary.values.is_empty() {
-            return self.refuse(verifying::no_values(vary.span));
+        match &vary.values {
+            Some(_) if ty == Ty::Nothing => return self.refuse(verifying::gives_no_value(&vary.name, vary.span)),
+            Some(values) if values.is_empty() => return self.refuse(verifying::no_values(vary.span)),
+            _ => {}
         }
         self.scope.site = Site::Mock;
         let mut values = Vec::new();
-        for value in &vary.values {
+        for value in vary.values.iter().flatten() {
             let value = self.expect(value, ty);
             values.extend(self.known(&value, "each value of a `vary`").filter(|value| !values.contains(value)));
         }
@@ -78,12 +80,10 @@ impl<'a> Checker<'a> {
         let program = &self.program;
         match symbol {
             Symbol::Key(id) if program[id].derived.is_none() => Some((Varied::Place(Place::Key(id)), program[id].ty)),
-            Symbol::Callable(id) if let Some(mock) = test.mock(id).filter(|_| program[id].result != Ty::Nothing) => {
+            Symbol::Callable(id) if let Some(mock) = test.mock(id) => {
                 self.refuse(verifying::varied_and_mocked(name, mock.span))
             }
-            Symbol::Callable(id) if program[id].body.is_none() && program[id].result != Ty::Nothing => {
-                Some((Varied::Result(id), program[id].result))
-            }
+            Symbol::Callable(id) if program[id].body.is_none() => Some((Varied::Result(id), program[id].result)),
             _ => self.refuse(verifying::cannot_vary(name, symbol, program)),
         }
     }

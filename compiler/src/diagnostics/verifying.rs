@@ -56,16 +56,21 @@ pub static UNREACHED: Code = Code {
 
 pub fn cannot_vary(name: &Name, is: Symbol, program: &Program) -> Diagnostic {
     let error = WRONG_KIND
-        .at(name.span, format!("`{}` is {}, and has no value that the game chooses", name.text, program.noun(is)));
+        .at(name.span, format!("`{}` is {}, which is not for the game to choose", name.text, program.noun(is)));
     error.help(match is {
         Symbol::Message(_) => format!("name one of its parameters, as in `vary {}.damage in […]`", name.text),
-        _ => "`vary` takes a key, an extern function with a result, or a message's parameter".into(),
+        _ => "`vary` takes a key, an `extern`, or a message's parameter".into(),
     })
 }
 
 pub fn varied_and_mocked(name: &Name, mock: Span) -> Diagnostic {
     let error = MOCK.at(name.span, format!("`{}` has both a `vary` and a mock", name.text));
     error.related(mock, "the mock is here").help("keep one of them")
+}
+
+pub fn gives_no_value(name: &Name, vary: Span) -> Diagnostic {
+    let error = MISMATCH.at(vary, format!("`{}` gives no value", name.text));
+    error.help(format!("write `vary {}` alone; the values of an `out` argument are those of its key", name.text))
 }
 
 pub fn no_values(span: Span) -> Diagnostic {

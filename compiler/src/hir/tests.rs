@@ -35,7 +35,7 @@ pub struct Verify {
 pub enum Varied {
     /// A key, or a parameter.
     Place(Place),
-    /// The result of a function.
+    /// What an extern does, and what any function gives.
     Result(CallableId),
 }
 
@@ -63,7 +63,7 @@ impl Test {
         self.mocks.iter().find(|(mocked, _)| *mocked == id).map(|(_, body)| body)
     }
 
-    /// The values that a `verify` block gives.
+    /// The values of a `vary`. It may have none.
     pub fn values(&self, of: Varied) -> Option<&[Value]> {
         self.verify.as_ref()?.varied.iter().find(|(varied, _)| *varied == of).map(|(_, values)| &values[..])
     }

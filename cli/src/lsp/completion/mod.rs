@@ -124,10 +124,10 @@ impl Menu<'_> {
                 self.keywords(&["var", "mock"]);
             }
             [_, Tok::Vary] => {
-                let gives_value = |&id: &CallableId| program[id].body.is_none() && program[id].result != Ty::Nothing;
+                let is_extern = |&id: &CallableId| program[id].body.is_none();
                 let keys = program.keys_of(cursor.subject().and_then(|tree| program[tree].board));
                 self.symbols(keys.into_iter().map(Symbol::Key));
-                self.symbols(CallableId::all(program).filter(gives_value).map(Symbol::Callable));
+                self.symbols(CallableId::all(program).filter(is_extern).map(Symbol::Callable));
                 self.symbols(MessageId::all(program).filter(|&id| program[id].payload.is_some()).map(Symbol::Message));
             }
             [Tok::Vary | Tok::Dot, _] => self.keywords(&["in"]),

@@ -27,7 +27,9 @@ impl Stumble<'_> {
             error(end, "this `whenever` does not say how soon", "end it with a time, such as `within 0.5s`")
         } else if last == Some(Tok::Whenever) && (self.on_new_line() || self.kind(0) == Tok::Within) {
             error(end, "this `whenever` expects nothing", "write `whenever hurt expect active(Flee) within 0.5s`")
-        } else if (1..5).any(|back| self.kind(-back) == Tok::Vary) && (self.expects("in") || self.kind(-1) == Tok::In) {
+        } else if (1..5).any(|back| self.kind(-back) == Tok::Vary)
+            && (self.expects("in") && !self.on_new_line() || self.kind(-1) == Tok::In)
+        {
             error(end, "`vary` needs a list of values in brackets", "write it like `vary health in [0, 15, 100]`")
         } else if self.expects("always") && self.expects("}") && self.on_new_line() && !self.ended() {
             let help = match closest(self.text(0), members) {
