@@ -52,7 +52,7 @@ pub mod word {
 
 /// Where in its context native code finds more agents to tick, since a call for each would be a quarter of most ticks.
 ///
-/// After a tick, if `NEXT` is not `END` and the agent with that `u16` index is not quiet, it stores the word at `WORD`,
+/// After a tick, if `NEXT` is before `END` and the agent with that `u16` index is not quiet, it stores the word at `WORD`,
 /// turns the context to that agent, and ticks it too. It returns the word of the last.
 pub mod sweep {
     pub const NEXT: u32 = 96;

@@ -49,9 +49,19 @@ impl Emitter<'_, '_> {
         if let Some(alarm) = self.layout.alarm {
             self.if_ever(self.is_due(alarm), || _ = self.call(Routine::Timers, &[]));
         }
-        self.assign(taken, int(0));
-        (self.steps() > 1).then(|| self.assign(wake, long(NEVER)));
-        self.branch(self.load(header::BUSY), round, tick_tasks);
+        if self.steps() > 1 {
+            // Most ticks take no step, and need not keep count.
+            self.unless(self.load(header::BUSY), || {
+                self.assign(wake, self.ask(ROOT, LaneRoutine::TickTasks, &[int(status::TICKS)]));
+                self.assign(taken, int(0));
+                self.jump(ticked);
+            });
+            self.assign(taken, int(0));
+            self.assign(wake, long(NEVER));
+            self.jump(round);
+        } else {
+            self.branch(self.load(header::BUSY), round, tick_tasks);
+        }
 
         self.at(round);
         self.store(header::BUSY, int(0));

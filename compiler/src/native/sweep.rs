@@ -24,7 +24,7 @@ impl Stride {
 }
 
 pub(super) struct Sweep {
-    /// Takes an agent's block.
+    /// Takes an agent's block, and where the next index lies.
     head: Block,
     /// Takes what the tick returns.
     pub tail: Block,
@@ -33,10 +33,11 @@ pub(super) struct Sweep {
 
 impl Sweep {
     /// Leaves the builder where a tick begins.
-    pub fn open(b: &mut FunctionBuilder, first: Value) -> Self {
+    pub fn open(b: &mut FunctionBuilder, first: Value, context: Value) -> Self {
         let [head, tail] = [b.create_block(), b.create_block()];
-        let [state, _] = [head, tail].map(|block| b.append_block_param(block, types::I64));
-        b.ins().jump(head, &[first.into()]);
+        let [state, _, _] = [head, head, tail].map(|block| b.append_block_param(block, types::I64));
+        let next = b.ins().load(types::I64, flags(), context, sweep::NEXT as i32);
+        b.ins().jump(head, &[first.into(), next.into()]);
         b.switch_to_block(head);
         Self { head, tail, state }
     }
@@ -49,8 +50,8 @@ impl Sweep {
         let (word, [more, done]) = (b.block_params(self.tail)[0], [(); 2].map(|()| b.create_block()));
 
         b.switch_to_block(self.tail);
-        let (next, end) = (load(b, sweep::NEXT), load(b, sweep::END));
-        let is_last = b.ins().icmp(IntCC::Equal, next, end);
+        let (next, end) = (b.block_params(self.head)[1], load(b, sweep::END));
+        let is_last = b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, next, end);
         b.ins().brif(is_last, done, &[], more, &[]);
 
         b.switch_to_block(more);
@@ -69,7 +70,6 @@ impl Sweep {
         b.ins().store(flags(), word, last, 0);
         store(b, sweep::WORD, address);
         let after = b.ins().iadd(next, two);
-        store(b, sweep::NEXT, after);
         let stride = number(b, stride.bytes);
         let (offset, blocks) = (b.ins().imul(index, stride), load(b, sweep::BLOCKS));
         let state = b.ins().iadd(offset, blocks);
@@ -81,9 +81,10 @@ impl Sweep {
             (load(b, sweep::CLOCK), b.ins().load(types::I64, flags(), state, header::BIRTH.offset as i32));
         let now = b.ins().isub(clock, birth);
         store(b, input::NOW.offset, now);
-        b.ins().jump(self.head, &[state.into()]);
+        b.ins().jump(self.head, &[state.into(), after.into()]);
 
         b.switch_to_block(done);
+        store(b, sweep::NEXT, next);
         b.ins().return_(&[word]);
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn translate(
     b.append_block_params_for_function_params(entry);
     b.switch_to_block(entry);
     let (params, has_frame) = (b.block_params(entry).to_vec(), own.has_frame);
-    let sweep = own.sweeps.map(|_| Sweep::open(&mut b, params[0]));
+    let sweep = own.sweeps.map(|_| Sweep::open(&mut b, params[0], params[1]));
 
     let registers = Registers::new(&mut b, function);
 

@@ -24,7 +24,7 @@ pub(super) struct Sweep {
 impl Sweep {
     /// Has it end with the current agent.
     pub fn cut_short(&self) {
-        self.end.set(self.next.get());
+        self.end.set(std::ptr::null());
     }
 }
 
