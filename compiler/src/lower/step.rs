@@ -171,7 +171,11 @@ impl Emitter<'_, '_> {
             self.deactivate(node, int(0));
             self.unwatch_if_chosen(node);
             if nodes.len() > 4 * FEW {
-                self.assign(next, int(self.number_above(node) as i32));
+                // A constant would be threaded into the jump below, and no two arms would be alike.
+                self.assign(
+                    next,
+                    self.with(BinOp::Sub, Operand::Reg(next), self.number(node) - self.number_above(node)),
+                );
                 self.jump(head);
             } else {
                 self.jump(blocks[self.number_above(node) as usize]);

@@ -11,6 +11,8 @@ use super::machine_type;
 const CROWDED: usize = 32;
 /// In blocks.
 const LONG_LIFE: usize = 8;
+/// A variable that lives through more blocks than this goes there too: each block where paths meet would take it as a parameter.
+const VARIABLE_LIFE: usize = 500;
 
 #[derive(Clone, Copy)]
 enum Home {
@@ -36,7 +38,7 @@ impl Registers {
         let lives = lives(function);
         let is_crowded = lives.iter().sum::<usize>() > CROWDED * function.blocks.len();
         let home = |((&ty, assignments), life)| match assignments {
-            _ if is_crowded && life > LONG_LIFE => {
+            _ if is_crowded && life > LONG_LIFE || assignments > 1 && life > VARIABLE_LIFE => {
                 let ty = machine_type(ty);
                 Home::Stack(
                     b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, ty.bytes(), 3)),
