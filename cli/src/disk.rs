@@ -39,7 +39,7 @@ pub fn scripts(paths: &[PathBuf], console: &mut Console) -> Result<Vec<PathBuf>>
     let (mut found, mut problems) = (Vec::new(), Vec::new());
     for path in &paths {
         match fs::metadata(path) {
-            Ok(metadata) if metadata.is_dir() => walk(path, &mut found, &mut problems),
+            Ok(metadata) if metadata.is_dir() => walk(entries(path), is_script, &mut found, &mut problems),
             Ok(_) => found.push(path.clone()),
             Err(error) => problems.push(unreadable(path, &error)),
         }
@@ -60,10 +60,11 @@ pub fn scripts(paths: &[PathBuf], console: &mut Console) -> Result<Vec<PathBuf>>
     Ok(found)
 }
 
-fn walk(folder: &Path, found: &mut Vec<PathBuf>, problems: &mut Vec<Failure>) {
-    for entry in entries(folder) {
+/// Adds the files that are `wanted`, and what cannot be read.
+pub fn walk(entries: ignore::Walk, wanted: fn(&Path) -> bool, found: &mut Vec<PathBuf>, problems: &mut Vec<Failure>) {
+    for entry in entries {
         match entry {
-            Ok(entry) if is_script(entry.path()) && entry.path().is_file() => found.push(entry.into_path()),
+            Ok(entry) if wanted(entry.path()) && entry.path().is_file() => found.push(entry.into_path()),
             Ok(_) => {}
             Err(error) => problems.push(Failure::Call(match &error {
                 // The error's own text has the path twice.

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod explain;
 mod fmt;
+mod import;
 mod init;
 mod lsp;
 mod run;
@@ -53,6 +54,8 @@ pub enum Command {
     Lsp(lsp::Lsp),
     /// Explain a diagnostic's code, with a wrong and a right script
     Explain(explain::Explain),
+    /// Turn Unreal's Behavior Tree and Blackboard assets into scripts
+    Import(import::Import),
     /// Write a small working project with a test
     Init(init::Init),
     /// Print the completion script for a shell
@@ -72,6 +75,7 @@ impl Command {
             Command::Fmt(command) => command.run(console),
             Command::Lsp(command) => command.run(),
             Command::Explain(command) => command.run(console),
+            Command::Import(command) => command.run(console),
             Command::Init(command) => command.run(console),
             Command::Completions(command) => command.run(Cli::command(), console),
         }
