@@ -6,12 +6,15 @@ use ramus_runtime::trace::{Change, Letter, Line, Occurrence, Party, Reason, Reco
 use ramus_runtime::value::Value;
 use serde_json::{Value as Json, json};
 
-/// The records that people want to read. The path of a task says which branches were entered and closed, and an
-/// abort says which request it serves.
+/// The records that people want to read. The path of a task says which branches were entered, closed and
+/// bypassed, and an abort says which request it serves.
 pub fn worth_reading<'a>(records: &[&'a Record]) -> impl Iterator<Item = &'a Record> {
     let next = records.iter().skip(1).map(Some).chain([None]);
     records.iter().zip(next).filter_map(|(&record, next)| match record.what {
-        Occurrence::Begin { restarted: false, .. } | Occurrence::Enter(_) | Occurrence::Close(..) => None,
+        Occurrence::Begin { restarted: false, .. }
+        | Occurrence::Enter(_)
+        | Occurrence::Close(..)
+        | Occurrence::Bypass(_) => None,
         Occurrence::Request(_) if next.is_some_and(|next| matches!(next.what, Occurrence::Abort(..))) => None,
         _ => Some(record),
     })

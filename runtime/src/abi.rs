@@ -302,4 +302,12 @@ signals! {
     Full,
     /// The top branch gave the status that is the second number.
     PassEnd,
+    /// A search came to a branch, for a first run or a repeat.
+    Reach,
+    /// A search sets out for the branch of a request. The second number is not 0 for a trial (4.7).
+    Aim,
+    /// A search turned back at a loop that has no run to make, or at an empty composite.
+    Bypass,
+    /// The abort that has just begun takes time.
+    Linger,
 }

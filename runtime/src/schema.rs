@@ -18,6 +18,9 @@ pub struct Schema {
     pub fingerprint: u64,
     /// In order of execution index.
     pub parts: Vec<Part>,
+    /// The name and the text of each file that holds a part, for recordings. An object file leaves them out.
+    #[serde(skip)]
+    pub sources: Vec<(Arc<str>, Arc<str>)>,
     pub keys: Vec<Key>,
     pub types: Types,
     /// The names that the code mentions, by id.

@@ -26,6 +26,32 @@ pub struct Tree {
     pub name: String,
     pub keys: Vec<Key>,
     pub parts: Vec<Part>,
+    #[serde(default)]
+    pub sources: Vec<Source>,
+    /// Whether the events of its agents have `reached` and `slow`.
+    #[serde(default)]
+    pub searches: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Source {
+    pub file: String,
+    /// `None` if it is the last text that an earlier tree has for this file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+}
+
+/// Why the test that was recorded failed.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "type", rename = "failure")]
+pub struct Failure {
+    pub test: String,
+    pub message: String,
+    /// The expectation or the statement, as it is written.
+    pub text: String,
+    pub file: String,
+    pub line: u32,
+    pub time: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,6 +120,8 @@ pub enum Type {
     Hold,
     Send,
     Lost,
+    Bypass,
+    Failure,
     /// Of a later release. Readers pass over the line.
     #[default]
     #[serde(other)]
@@ -144,6 +172,18 @@ pub struct Event {
     pub result: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// The nodes that a search went down to on its way to this event, from the top.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reached: Vec<u32>,
+    /// The branch that this search set out for, to take over or to restart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toward: Option<u32>,
+    /// Whether it only tried if that branch has something to run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub trial: bool,
+    /// For the abort of a task: whether it takes time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub slow: bool,
     /// The deepest active nodes from now on, if they have changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub active: Option<Vec<u32>>,

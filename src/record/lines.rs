@@ -1,19 +1,35 @@
 //! From the runtime's trees and records to the lines of a recording.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use ramus_runtime::schema::{Hook, Part, PartKind, Schema};
-use ramus_runtime::trace::{Change, Letter, Loss, Occurrence, Party, Reason, Request, RequestKind, Worths};
+use ramus_runtime::trace::{Change, Letter, Loss, Occurrence, Party, Reason, Record, Request, RequestKind, Worths};
 
 use super::agents::Agent;
 use super::format::{self, Type};
 use crate::{Outcome, Value};
 
-pub fn tree(schema: &Schema) -> format::Tree {
+/// The last text that a recording has for each file.
+pub type Texts = HashMap<Arc<str>, Arc<str>>;
+
+pub fn tree(schema: &Schema, texts: &mut Texts) -> format::Tree {
     let keys = schema.keys.iter().map(|key| format::Key {
         name: key.name.clone(),
         ty: schema.types.spell(key.ty),
         shared: key.shared,
     });
-    format::Tree { name: schema.tree.clone(), keys: keys.collect(), parts: schema.parts.iter().map(part).collect() }
+    let sources = schema.sources.iter().map(|(file, text)| format::Source {
+        file: file.to_string(),
+        text: (texts.insert(file.clone(), text.clone()).as_ref() != Some(text)).then(|| text.to_string()),
+    });
+    format::Tree {
+        name: schema.tree.clone(),
+        keys: keys.collect(),
+        parts: schema.parts.iter().map(part).collect(),
+        sources: sources.collect(),
+        searches: true,
+    }
 }
 
 fn part(part: &Part) -> format::Part {
@@ -61,9 +77,16 @@ pub fn begin(agent: &Agent, tree: u32, restarted: bool) -> format::Event {
 }
 
 /// `agent` has followed the event.
-pub fn event(agent: &Agent, what: &Occurrence) -> format::Event {
+pub fn event(agent: &Agent, Record { what, trail, .. }: &Record) -> format::Event {
     let schema = agent.image.schema();
-    let plain = |ty| format::Event { part: what.part(schema).map(|part| part.0), ..line(ty, agent) };
+    let plain = |ty| format::Event {
+        part: what.part(schema).map(|part| part.0),
+        reached: trail.reached.iter().map(|node| node.0).collect(),
+        toward: trail.toward.map(|node| node.0),
+        trial: trail.trial,
+        slow: trail.slow,
+        ..line(ty, agent)
+    };
     let caused = |ty, cause: &str| format::Event { cause: Some(cause.into()), ..plain(ty) };
     let with_text = |ty, text: &str| format::Event { text: Some(text.into()), ..plain(ty) };
     let mail = |ty, letter: &Letter, party| format::Event {
@@ -111,6 +134,10 @@ pub fn event(agent: &Agent, what: &Occurrence) -> format::Event {
         Occurrence::Abort(_, Reason::Remove) => caused(Type::Abort, "remove"),
         Occurrence::Aborted(_) => plain(Type::Aborted),
         Occurrence::Block(decorator) => format::Event { by: Some(decorator.0), ..plain(Type::Blocked) },
+        Occurrence::Bypass(part) => format::Event {
+            by: (schema.part(part).kind == PartKind::Decorator).then_some(part.0),
+            ..plain(Type::Bypass)
+        },
         Occurrence::Request(ref request) => requested(plain(kind(request).0), request),
         Occurrence::Fruitless(ref request) => requested(plain(Type::Declined), request),
         Occurrence::Service(_, Hook::Enter) => caused(Type::Service, "enter"),

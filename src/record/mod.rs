@@ -17,7 +17,7 @@ use agents::{Agent, Agents};
 /// Writes a recording as the game runs, for `ramus view`. What has been written survives a crash.
 ///
 /// Give it all events of the chosen agents from the moment that their [traces](crate::Crowd::trace) are turned on.
-/// Crowds of different trees may share a recorder.
+/// Crowds of different trees may share a recorder. A recording holds the whole text of the trees' scripts.
 ///
 /// ```
 /// # use std::time::Duration;
@@ -120,11 +120,12 @@ struct Pending {
     /// The trees that have their line and are still alive, with their numbers.
     trees: Vec<(Weak<Image>, u32)>,
     tree_count: u32,
+    texts: lines::Texts,
 }
 
 impl Pending {
     fn new(dropped: u64) -> Self {
-        let mut pending = Self { bytes: Vec::new(), trees: Vec::new(), tree_count: 0 };
+        let mut pending = Self { bytes: Vec::new(), trees: Vec::new(), tree_count: 0, texts: lines::Texts::new() };
         pending.line(&format::Header { format: format::FORMAT.into(), version: format::VERSION, dropped });
         pending
     }
@@ -137,7 +138,8 @@ impl Pending {
     fn begin(&mut self, agent: &mut Agent, restarted: bool) {
         let known = self.trees.iter().find(|(tree, _)| tree.as_ptr() == Arc::as_ptr(&agent.image));
         let tree = known.map(|&(_, number)| number).unwrap_or_else(|| {
-            self.line(&lines::tree(agent.image.schema()));
+            let line = lines::tree(agent.image.schema(), &mut self.texts);
+            self.line(&line);
             self.trees.retain(|(tree, _)| tree.strong_count() > 0);
             self.trees.push((Arc::downgrade(&agent.image), self.tree_count));
             self.tree_count += 1;
@@ -159,7 +161,7 @@ impl Pending {
         let before = agent.active.clone();
         agent.follow(record);
         let active = (agent.active != before).then(|| lines::active(agent));
-        self.line(&format::Event { active, ..lines::event(agent, &record.what) });
+        self.line(&format::Event { active, ..lines::event(agent, record) });
     }
 
     fn send(&mut self, out: &mut impl io::Write) -> io::Result<()> {

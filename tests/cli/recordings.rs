@@ -33,8 +33,14 @@ fn run_still_writes_all_that_version_1_holds() {
     assert_eq!((run.status, &*run.out), (0, "11 flees\n11 flees\n"));
     // The sample has another agent's write later in its tick, where the agent learnt of it.
     let apart = |recording| {
+        let without_additions = |mut line: Json| {
+            let added = ["sources", "searches", "reached", "toward", "trial", "slow"];
+            line.as_object_mut().unwrap().retain(|field, _| !added.contains(&field.as_str()));
+            line
+        };
         lines(recording)
             .into_iter()
+            .map(without_additions)
             .partition::<Vec<_>, _>(|line| line["type"] == "write" && line["writes"][0]["entity"].is_string())
     };
     let recorded = project.read("r.jsonl");
@@ -84,6 +90,10 @@ fn what_cannot_be_opened_is_told_why() {
         (changed("\"active\":[]", "\"active\":[999]"), "is damaged in line 3: it names a part that its tree lacks"),
         (
             changed("\"active\":[]", r#""active":[],"worths":[{"part":999,"value":"1.0"}]"#),
+            "is damaged in line 3: it names a part that its tree lacks",
+        ),
+        (
+            changed("\"active\":[]", r#""active":[],"reached":[999]"#),
             "is damaged in line 3: it names a part that its tree lacks",
         ),
         (changed("\"parent\":null", "\"parent\":0"), "is damaged in line 2: a part has a parent that cannot hold it"),

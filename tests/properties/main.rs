@@ -9,6 +9,7 @@ mod recordings;
 mod saves;
 mod squads;
 mod text;
+mod viewer;
 
 fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("SEEDS").map_or(usual, |count| count.parse().expect("SEEDS is a number"))

@@ -218,7 +218,7 @@ impl Run {
             let style = match record.what {
                 Occurrence::Start(..) => GREEN,
                 Occurrence::Abort(..) | Occurrence::Request(_) => YELLOW,
-                Occurrence::Service(..) | Occurrence::Block(_) => DIM,
+                Occurrence::Service(..) | Occurrence::Block(_) | Occurrence::Bypass(_) => DIM,
                 Occurrence::Begin { .. }
                 | Occurrence::Enter(_)
                 | Occurrence::Close(..)

@@ -97,7 +97,7 @@ impl Test {
             if let Some(failure) = failure {
                 console.line(format!("\n{}", failure.render(analysis, console.colour_out)));
                 if let Some((folder, recording)) = self.record.as_ref().zip(failure.recording.as_ref()) {
-                    let path = recordings.save(folder, file, title, recording)?;
+                    let path = recordings.save(folder, file, recording, &failure.line(&analysis.files, title))?;
                     console.line(format!("Recorded in {}\n", printable(&path.display().to_string())));
                 }
                 status = TestCaseStatus::non_success(NonSuccessKind::Failure);

@@ -30,7 +30,7 @@ impl Decisions {
             (earlier, what) => matches!((earlier, what), (Occurrence::Log(_), Occurrence::Log(_))),
         });
         let outdated = match record.what {
-            Occurrence::Service(..) | Occurrence::Enter(_) | Occurrence::Close(..) => return,
+            Occurrence::Service(..) | Occurrence::Enter(_) | Occurrence::Close(..) | Occurrence::Bypass(_) => return,
             Occurrence::Write(_) => alike.next(),
             Occurrence::Log(_) => alike.nth(LINES - 1),
             _ => None,

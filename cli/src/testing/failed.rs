@@ -1,17 +1,20 @@
 //! Why a test failed, and how that is shown.
 
 use codespan_reporting::diagnostic::Diagnostic as Report;
-use ramus::RingRecorder;
+use ramus::{RingRecorder, recording};
 use ramus_compiler::Analysis;
 use ramus_compiler::diagnostics::Diagnostic;
 use ramus_compiler::hir::KeyId;
 use ramus_compiler::render::excerpt;
+use ramus_compiler::source::Files;
 use ramus_grammar::Span;
 
 pub struct Failed {
     pub message: String,
     /// If one was asked for.
     pub recording: Option<RingRecorder>,
+    /// On the test's clock.
+    pub(super) time: i64,
     /// The first is the main one.
     pub(super) places: Vec<(Span, String)>,
     pub(super) notes: Vec<String>,
@@ -26,6 +29,7 @@ impl Failed {
         Box::new(Self {
             message: message.into(),
             recording: None,
+            time: 0,
             places: vec![(span, String::new())],
             notes: Vec::new(),
             keys: Vec::new(),
@@ -44,6 +48,19 @@ impl Failed {
     /// Where it failed.
     pub fn span(&self) -> Span {
         self.places[0].0
+    }
+
+    /// The last line of its recording.
+    pub fn line(&self, files: &Files, test: &str) -> recording::Failure {
+        let span = self.span();
+        recording::Failure {
+            test: test.into(),
+            message: self.message.clone(),
+            text: files.one_line(span),
+            file: files[span.file].name.clone(),
+            line: files[span.file].position(span.start).0,
+            time: self.time as u64,
+        }
     }
 
     pub fn render(&self, analysis: &Analysis, colour: bool) -> String {

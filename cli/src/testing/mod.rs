@@ -91,6 +91,7 @@ impl<'a> Runner<'a> {
         let mut verdict = requests::serve(&mut squad, &module, &requests);
         squad.take_events();
         if let Some(failed) = &mut verdict.failed {
+            failed.time = squad.now;
             (failed.state, failed.recording) = (state::describe(&squad, &failed.keys), squad.recording.take());
         }
         squad.agents.iter().for_each(|agent| coverage.add(&agent.schema().parts, &agent.counts));

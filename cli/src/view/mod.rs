@@ -18,13 +18,14 @@ struct Data<'a> {
     name: &'a str,
     dropped: u64,
     cut_off: bool,
+    failure: &'a Option<recording::Failure>,
     trees: Vec<Json>,
     events: &'a [recording::Event],
 }
 
 pub fn page(name: &str, recording: &Recording) -> String {
-    let Recording { dropped, cut_off, ref events, ref trees, .. } = *recording;
-    let data = Data { name, dropped, cut_off, trees: trees.iter().map(tree).collect(), events };
+    let Recording { dropped, cut_off, ref failure, ref events, ref trees, .. } = *recording;
+    let data = Data { name, dropped, cut_off, failure, trees: trees.iter().map(tree).collect(), events };
     let data = serde_json::to_string(&data).expect("a recording can be written as JSON");
     // Without a `<`, no text can end the element that holds it.
     PAGE.replacen("{{recording}}", &data.replace('<', r"\u003c"), 1)

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::io::{BufRead, Read};
 
-use ramus::recording::{Event, FORMAT, Header, Part, PartKind, Tree, Type, VERSION};
+use ramus::recording::{Event, FORMAT, Failure, Header, Part, PartKind, Tree, Type, VERSION};
 use serde::Deserialize;
 
 #[derive(Default)]
 pub struct Recording {
     pub trees: Vec<Tree>,
     pub events: Vec<Event>,
+    pub failure: Option<Failure>,
     pub dropped: u64,
     /// Whether its last line is only partly there.
     pub cut_off: bool,
@@ -76,6 +77,7 @@ impl Recording {
         }
         match parse::<Head>(line)?.r#type {
             Type::Unknown => {}
+            Type::Failure => self.failure = Some(parse(line)?),
             Type::Tree => {
                 let tree = parse(line)?;
                 check_tree(&tree)?;
@@ -102,6 +104,7 @@ impl Recording {
         let tree = &self.trees[*self.agents.get(&event.agent).ok_or("its agent has no `begin` line before it")?];
         let writers = event.writes.iter().filter_map(|write| write.by);
         let named = writers.chain(event.worths.iter().map(|worth| worth.part)).chain(event.overrides);
+        let named = named.chain(event.reached.iter().copied()).chain(event.toward);
         let mut parts = named.chain(event.part).chain(event.by).chain(event.active.iter().flatten().copied());
         require(parts.all(|part| (part as usize) < tree.parts.len()), "it names a part that its tree lacks")?;
         let mut keys = event.writes.iter().map(|write| write.key as usize);

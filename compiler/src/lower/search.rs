@@ -8,10 +8,11 @@ use std::cell::RefCell;
 
 use ramus_runtime::abi::{Signal, status};
 use ramus_runtime::ir::{BinOp, BlockId, Operand, Reg, Ty};
+use ramus_runtime::schema::PartId;
 
 use super::Emitter;
 use super::routines::Routine;
-use crate::hir::{DecoratorKind, ResultChange, Shape, Trigger, Turns};
+use crate::hir::{DecoratorKind, Origin, ResultChange, Shape, Trigger, Turns};
 use crate::ir::builder::{int, long};
 use crate::plan::tree::{LaneId, NodeId};
 
@@ -178,6 +179,7 @@ impl Search<'_, '_, '_> {
         self.if_else(self.has(entry, 1), || table(FAILURE), || table(SUCCESS));
         for (block, node) in jumps {
             self.at(block);
+            self.signal(Signal::Aim, int(self.tree[node].part.0 as i32), self.fence);
             self.assign(self.target, int(self.number(node) as i32));
             self.jump(self.of(node).climb);
         }
@@ -201,19 +203,36 @@ impl Search<'_, '_, '_> {
         self.fall_into(blocks.test);
         self.note(format!("enter {}", self.plan.index(self.tree[node].part)));
         let again = if repeater.is_some() { Operand::Reg(self.again) } else { int(0) };
+        if self.tree[node].source.origin != Origin::Steps {
+            self.trace(Signal::Reach, self.tree[node].part);
+        }
         self.note_own_result(node, 0);
         self.watch(self.bits_of(node));
         self.test_conditions(node, again);
         self.unless(again, || {
             if let Some(id) = repeater {
                 self.begin_loop(id);
-                self.unless_may_run(id, blocks.close[self.inverted(node, SUCCESS)]);
+                self.unless_may_run(id, self.bypass(self.tree[id].part, blocks.close[self.inverted(node, SUCCESS)]));
             }
             self.start_time_limits(node);
         });
         repeater.inspect(|&id| self.begin_run(id));
         self.tick_on_search(node);
         self.go_inside(node);
+    }
+
+    /// The way to `next` for a search that turns back because of this part.
+    fn bypass(&self, part: PartId, next: BlockId) -> BlockId {
+        if !self.traced {
+            return next;
+        }
+        let [told, here] = [(); 2].map(|()| self.block());
+        self.jump(here);
+        self.at(told);
+        self.trace(Signal::Bypass, part);
+        self.jump(next);
+        self.at(here);
+        told
     }
 
     fn note_own_result(&self, node: NodeId, status: i32) {
@@ -276,7 +295,7 @@ impl Search<'_, '_, '_> {
         let entries = || children.iter().map(|&child| self.of(child).enter).collect();
         match (children.first(), memory, self.tree[node].source.kind.shape()) {
             _ if self.tree.is_leaf(node) => self.ret(&[int(first as i32)]),
-            (None, ..) => self.jump(self.of(node).finished[FAILURE]),
+            (None, ..) => self.jump(self.bypass(self.tree[node].part, self.of(node).finished[FAILURE])),
             _ if chooses => {
                 self.try_only(node, int(-1));
                 self.choose(node, entries());

@@ -323,6 +323,9 @@ impl<'p> Emitter<'_, 'p> {
             Handler::Wait | Handler::WaitFor(_) | Handler::Parallel(_) => {}
         });
         let answer = Operand::Reg(answer);
+        if self.traced {
+            self.if_(self.has(answer, status::LIVE), || self.signal(Signal::Linger, int(0), int(0)));
+        }
         // One that started in this step is still owed its tick.
         let aborting =
             self.binary(BinOp::Or, self.with(BinOp::Or, answer, status::ABORTING), self.has(before, self.fresh()));

@@ -6,6 +6,7 @@ use ramus_grammar::Span;
 use ramus_runtime::ir::Width;
 use ramus_runtime::schema::{self, ExternKind, PartKind, Schema};
 use ramus_runtime::value::Base;
+use rustc_hash::FxHashSet;
 
 use super::Plan;
 use crate::hir::{Abort, CallableId, ExprKind, LocalKind, NodeKind, Origin, Program, Shape};
@@ -20,10 +21,12 @@ impl Plan<'_> {
             let (line, _) = files[span.file].position(span.start);
             schema::Push { list: files.one_line(span), capacity, line }
         };
+        let parts = parts(tree, files);
         Schema {
             tree: program[tree.root].decl.name.clone(),
             fingerprint: self.fingerprint(files),
-            parts: parts(tree, files),
+            sources: sources(&parts, files),
+            parts,
             keys: layout.keys.clone(),
             types: program.codec.types.clone(),
             names: program.codec.names(),
@@ -87,6 +90,15 @@ pub fn signature(program: &Program, id: CallableId) -> schema::Extern {
             .collect(),
         result: callable.result.base().map(|_| callable.result.stored()),
     }
+}
+
+/// A larger script was generated, and would outweigh the events of a recording.
+const MAX_SOURCE: usize = 256 << 10;
+
+fn sources(parts: &[schema::Part], files: &Files) -> Vec<(Arc<str>, Arc<str>)> {
+    let names: FxHashSet<&str> = parts.iter().map(|part| &*part.file).collect();
+    let kept = files.0.iter().filter(|file| names.contains(&*file.name) && file.text.len() <= MAX_SOURCE);
+    kept.map(|file| (file.name.as_str().into(), file.text.as_str().into())).collect()
 }
 
 /// The nodes and attachments of a tree, in order of execution index.

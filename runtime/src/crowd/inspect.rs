@@ -8,7 +8,7 @@ use crate::ids::AgentId;
 use crate::outcome::Outcome;
 use crate::schema::{PartId, PartKind};
 use crate::state::Read;
-use crate::trace::{Event, Node, Occurrence, Record};
+use crate::trace::{Event, Node, Occurrence, Record, Trail};
 use crate::value::{Entity, Value};
 
 impl<T> Crowd<T> {
@@ -118,7 +118,13 @@ impl<T> Crowd<T> {
         {
             let keys = keys.into_iter().map(|(_, value)| value).collect();
             let what = Occurrence::Begin { entity, keys, active, restarted: false };
-            self.tracer.records.push(Record { agent, tick: self.ticks, time: self.clock, what });
+            self.tracer.records.push(Record {
+                agent,
+                tick: self.ticks,
+                time: self.clock,
+                what,
+                trail: Trail::default(),
+            });
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Change, Letter, Loss, MAILBOX, Occurrence, Party, Reason, Record, Request, RequestKind, Worths};
-use crate::schema::{Hook, Part, PartId, Push, Schema, Trigger};
+use crate::schema::{Hook, Part, PartId, PartKind, Push, Schema, Trigger};
 use crate::value::Value;
 
 /// A record as one line of a trace: when, what happened, to what, and why.
@@ -40,7 +40,9 @@ impl Occurrence {
             | Occurrence::Choice { composite: part, .. }
             | Occurrence::Service(part, _) => Some(part),
             Occurrence::Held { holder, .. } => Some(holder),
+            Occurrence::Bypass(empty) if schema.part(empty).kind == PartKind::Composite => Some(empty),
             Occurrence::Block(observer)
+            | Occurrence::Bypass(observer)
             | Occurrence::Request(Request { observer, .. })
             | Occurrence::Fruitless(Request { observer, .. }) => schema.part(observer).parent,
             _ => None,
@@ -58,6 +60,7 @@ impl Occurrence {
             Occurrence::Abort(..) => "abort",
             Occurrence::Aborted(_) => "aborted",
             Occurrence::Block(_) => "blocked",
+            Occurrence::Bypass(_) => "bypass",
             Occurrence::Request(Request { kind: RequestKind::Leave, .. }) => "leave",
             Occurrence::Request(Request { kind: RequestKind::Restart, .. }) => "restart",
             Occurrence::Request(Request { kind: RequestKind::Takeover, .. }) => "takeover",
@@ -123,6 +126,10 @@ impl Record {
                     }
                 }
             }
+            Occurrence::Bypass(part) => match schema.part(*part) {
+                Part { kind: PartKind::Composite, .. } => "it is empty".into(),
+                repeater => format!("{} has no run to make: {}", repeater.title(), repeater.args),
+            },
             Occurrence::Request(request) => request.describe(schema),
             Occurrence::Fruitless(request) => format!("nothing in it can run, though {}", request.describe(schema)),
             Occurrence::Service(_, Hook::Enter) => "starts".into(),

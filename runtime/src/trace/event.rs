@@ -73,6 +73,8 @@ pub enum EventKind {
     Send,
     /// A message that the script sent could not be delivered.
     Lost,
+    /// A search turned back at a loop that had no run to make, or at an empty composite.
+    Bypass,
 }
 
 impl Event {
@@ -102,6 +104,7 @@ impl Event {
             Occurrence::Finish { .. } => EventKind::Finish,
             Occurrence::Abort(..) => EventKind::Abort,
             Occurrence::Aborted(_) => EventKind::Aborted,
+            Occurrence::Bypass(_) => EventKind::Bypass,
             Occurrence::Block(_) => EventKind::Blocked,
             Occurrence::Request(Request { kind: RequestKind::Leave, .. }) => EventKind::Leave,
             Occurrence::Request(Request { kind: RequestKind::Restart, .. }) => EventKind::Restart,

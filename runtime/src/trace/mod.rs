@@ -31,6 +31,20 @@ pub struct Record {
     /// The crowd's clock, in nanoseconds.
     pub time: i64,
     pub what: Occurrence,
+    pub trail: Trail,
+}
+
+/// What a recording keeps beside an event, so that it can tell why a branch is not running.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trail {
+    /// The nodes that a search went down to on its way to this event, from the top.
+    pub reached: Vec<PartId>,
+    /// The branch that this search set out for, to take over or to restart.
+    pub toward: Option<PartId>,
+    /// Whether it only tried if that branch has something to run (4.7).
+    pub trial: bool,
+    /// For the abort of a task: whether it takes time.
+    pub slow: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +74,8 @@ pub enum Occurrence {
     Aborted(PartId),
     /// This decorator kept a search out of its branch.
     Block(PartId),
+    /// A search turned back at this loop, which had no run to make, or at this composite, which is empty.
+    Bypass(PartId),
     Request(Request),
     /// A takeover found nothing to run.
     Fruitless(Request),

@@ -1,9 +1,10 @@
 //! Turns the signals of traced code into records with reasons.
 
 use std::collections::{HashMap, HashSet};
+use std::mem::take;
 
 use super::news::{Board, News};
-use super::{Arguments, Change, Letter, Loss, Occurrence, Party, Reason, Record, Request, RequestKind, Worths};
+use super::{Arguments, Change, Letter, Loss, Occurrence, Party, Reason, Record, Request, RequestKind, Trail, Worths};
 use crate::abi::{Signal, status};
 use crate::ids::AgentId;
 use crate::outcome::Outcome;
@@ -125,6 +126,8 @@ struct History {
     declined: HashSet<PartId>,
     /// Why tasks are aborted now.
     reason: Option<Reason>,
+    /// Where a search has gone that no record tells of yet.
+    trail: Trail,
 }
 
 impl Tracer {
@@ -147,9 +150,13 @@ impl Tracer {
         let what = match report {
             // Nothing has turned, so the trial only found again what blocked the branch before.
             Report::Signal(Signal::Fruitless, observer, _) if !history.has_news(observer, schema) => {
-                let of_trial =
-                    |record: &mut Record| matches!(record.what, Occurrence::Block(_) | Occurrence::Choice { .. });
-                self.records.extract_if(history.look_began.., of_trial).for_each(drop);
+                self.records.extract_if(history.look_began.., |record| record.trail.trial).for_each(drop);
+                history.trail = Trail::default();
+                None
+            }
+            Report::Signal(Signal::Linger, ..) => {
+                let abort = self.records.iter_mut().rfind(|record| matches!(record.what, Occurrence::Abort(..)));
+                abort.into_iter().for_each(|abort| abort.trail.slow = true);
                 None
             }
             Report::Signal(Signal::Heard, ..) => {
@@ -198,11 +205,29 @@ impl Tracer {
             }
             Report::Fault => Some(Occurrence::Fault),
         };
-        self.records.extend(what.map(|what| Record { agent, tick, time, what }));
+        self.records.extend(what.map(|what| Record { agent, tick, time, trail: history.trail_to(&what), what }));
     }
 }
 
 impl History {
+    /// Each way down that a search takes ends in one of these events, which gets the nodes on it.
+    fn trail_to(&mut self, what: &Occurrence) -> Trail {
+        match what {
+            Occurrence::Block(_) | Occurrence::Bypass(_) | Occurrence::Choice { .. } if self.trail.trial => {
+                Trail { reached: take(&mut self.trail.reached), ..self.trail }
+            }
+            Occurrence::Block(_)
+            | Occurrence::Bypass(_)
+            | Occurrence::Choice { .. }
+            | Occurrence::Enter(_)
+            | Occurrence::Start(..)
+            | Occurrence::Skip(_)
+            | Occurrence::Request(_)
+            | Occurrence::Fruitless(_) => take(&mut self.trail),
+            _ => Trail::default(),
+        }
+    }
+
     /// Whether a takeover that found nothing to run had a cause that the trace has not told.
     fn has_news(&self, observer: PartId, schema: &Schema) -> bool {
         let is_score = schema.part(observer).trigger.is_none();
@@ -220,6 +245,15 @@ impl History {
             Signal::Abort => Occurrence::Abort(part, self.reason.clone().unwrap_or(Reason::Stop)),
             Signal::Aborted => Occurrence::Aborted(part),
             Signal::Block => Occurrence::Block(part),
+            Signal::Bypass => Occurrence::Bypass(part),
+            Signal::Reach => {
+                self.trail.reached.push(part);
+                return None;
+            }
+            Signal::Aim => {
+                (self.trail.toward, self.trail.trial) = (Some(part), detail != 0);
+                return None;
+            }
             Signal::Restart | Signal::Takeover => {
                 let kind = if signal == Signal::Restart { RequestKind::Restart } else { RequestKind::Takeover };
                 let request = self.request(kind, part, schema);
@@ -275,7 +309,7 @@ impl History {
                 self.changes = writes.into_iter().map(|(_, change)| change.clone()).collect();
                 return None;
             }
-            Signal::Start | Signal::Write | Signal::Leave | Signal::Heard => return None,
+            Signal::Start | Signal::Write | Signal::Leave | Signal::Heard | Signal::Linger => return None,
         })
     }
 
