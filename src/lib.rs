@@ -39,6 +39,7 @@
 //! - `compile`: the compiler and the interpreter.
 //! - `jit` (default): that, and native code through Cranelift.
 //! - `object`: that, and `build_object`, for a build script that compiles ahead of time.
+//! - `live`: `Debugger`, which lets `ramus attach` look into the running game.
 //! - `glam`, `mint`: conversions between [`Vec3`] and the vectors of those crates.
 //!
 //! Without the first three there is no parser and no Cranelift, and programs come from [`linked_program!`].
@@ -52,6 +53,9 @@ mod compile;
 mod disk;
 #[doc(hidden)]
 pub mod glue;
+#[cfg(feature = "live")]
+#[doc(hidden)]
+pub mod live;
 mod record;
 
 #[cfg(feature = "compile")]
@@ -64,6 +68,8 @@ pub use {
 
 #[cfg(feature = "object")]
 pub use build::build_object;
+#[cfg(feature = "live")]
+pub use live::Debugger;
 
 pub use ramus_runtime::crowd::{Batch, Crowd, Mail, NeedsNoArguments, OfScript, Population, Split, Tree, Uses};
 pub use ramus_runtime::engine::program::Program;

@@ -5,7 +5,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { buildSync } from "esbuild";
 
 /** `connect` is what a page's Content-Security-Policy lets it reach. */
-const PAGES = [{ entry: "src/main.ts", target: "cli/src/view/page.html", connect: "" }];
+const PAGES = [
+  { entry: "src/main.ts", target: "cli/src/view/page.html", connect: "" },
+  { entry: "src/live.ts", target: "cli/src/view/live.html", connect: "'self'" },
+];
 
 const bundle = (entry) =>
   buildSync({ entryPoints: [entry], bundle: true, minify: true, lineLimit: 120, target: "es2022", write: false })

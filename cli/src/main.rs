@@ -6,6 +6,7 @@ mod console;
 mod disk;
 mod events;
 mod library;
+mod live;
 mod lsp;
 mod moves;
 #[cfg(feature = "test-objects")]

@@ -1,4 +1,4 @@
-//! What the command line has the game do in `ramus run`: the writes of `--set` and the messages of `--send`.
+//! What a user has the game do: the writes of `--set` and the messages of `--send`, or those of the live viewer.
 
 use std::io;
 use std::ops::Range;
@@ -25,7 +25,7 @@ pub struct Write {
 
 pub struct Message {
     pub name: String,
-    payload: Value,
+    args: Vec<(String, Value)>,
     pub time: Duration,
     pub agents: Range<u32>,
 }
@@ -38,6 +38,11 @@ fn constant(declarations: &str, ty: &str, text: &str) -> Option<Value> {
         .filter(|analysis| !analysis.has_errors())?;
     let [constant] = &analysis.program.consts[..] else { return None };
     Some(constant.value.clone())
+}
+
+/// Reads `7` or `entity(7)`.
+pub fn entity(text: &str) -> Option<Entity> {
+    text.strip_prefix("entity(").and_then(|rest| rest.strip_suffix(')')).unwrap_or(text).parse().ok().map(Entity)
 }
 
 pub fn time(text: &str) -> std::result::Result<Duration, String> {
@@ -68,27 +73,43 @@ impl Message {
         let refuse = |reason| Failure::Call(printable(&format!("--send {whole}: {reason}")));
         // Every tree of a script knows all its messages.
         let ((agents, text), schema) = (cast.addressed(whole).map_err(refuse)?, cast.groups[0].schema());
-        let name = text.split('(').next().unwrap_or_default().trim_end();
-        let Some(index) = schema.messages.iter().position(|known| known == name) else {
-            let guess = guess(name, schema.messages.iter().map(String::as_str));
-            return Err(Failure::Call(format!("--send: there is no message `{}`{guess}", printable(name))));
-        };
-        let payload = match schema.payloads[index] {
-            None if text == name => Ok(Value::None),
-            _ => in_test(analysis, &schema.tree, &format!("send({text}\n)"), |test| match &test.block[..] {
-                [Statement { kind: StatementKind::Evaluate(send), .. }] => Some(send.args.first()),
-                _ => None,
-            }),
-        };
-        let payload =
-            payload.map_err(|reason| refuse(reason.unwrap_or_else(|| format!("write it as {name}(ARGUMENTS)"))))?;
-        Ok(Self { name: name.into(), payload, time, agents })
+        let index = find_message(text, schema).map_err(|problem| Failure::Call(format!("--send: {problem}")))?;
+        let args = arguments(text, index, analysis, schema).map_err(refuse)?;
+        Ok(Self { name: schema.messages[index].clone(), args, time, agents })
     }
 
     pub fn args(&self) -> Vec<(&str, Value)> {
-        let Value::Struct(payload) = &self.payload else { return Vec::new() };
-        payload.fields().map(|(name, value)| (name, value.clone())).collect()
+        self.args.iter().map(|(name, value)| (&**name, value.clone())).collect()
     }
+}
+
+/// Which message a text such as `Hit(damage: 30)` is of.
+pub fn find_message(text: &str, schema: &Schema) -> std::result::Result<usize, String> {
+    let name = text.split('(').next().unwrap_or_default().trim_end();
+    schema.messages.iter().position(|known| known == name).ok_or_else(|| {
+        format!("there is no message `{}`{}", printable(name), guess(name, schema.messages.iter().map(String::as_str)))
+    })
+}
+
+/// The arguments in such a text.
+pub fn arguments(
+    text: &str,
+    message: usize,
+    analysis: &Analysis,
+    schema: &Schema,
+) -> std::result::Result<Vec<(String, Value)>, String> {
+    let name = &schema.messages[message];
+    let payload = match schema.payloads[message] {
+        None if text == name => Ok(Value::None),
+        _ => in_test(analysis, &schema.tree, &format!("send({text}\n)"), |test| match &test.block[..] {
+            [Statement { kind: StatementKind::Evaluate(send), .. }] => Some(send.args.first()),
+            _ => None,
+        }),
+    };
+    Ok(match payload.map_err(|reason| reason.unwrap_or_else(|| format!("write it as {name}(ARGUMENTS)")))? {
+        Value::Struct(payload) => payload.fields().map(|(name, value)| (name.into(), value.clone())).collect(),
+        _ => Vec::new(),
+    })
 }
 
 impl Write {
@@ -115,14 +136,11 @@ impl Write {
         })
     }
 
-    fn value(value: &str, ty: Type, analysis: &Analysis, schema: &Schema) -> std::result::Result<Value, String> {
+    pub fn value(value: &str, ty: Type, analysis: &Analysis, schema: &Schema) -> std::result::Result<Value, String> {
         let spelling = schema.types.spell(ty);
         let parsed = match ty.base {
             _ if value == "none" && ty.optional => Some(Value::None),
-            Base::Entity => {
-                let number = value.strip_prefix("entity(").and_then(|rest| rest.strip_suffix(')')).unwrap_or(value);
-                number.parse().ok().map(|number| Value::Entity(Entity(number)))
-            }
+            Base::Entity => entity(value).map(Value::Entity),
             Base::Name if !value.starts_with('"') => Some(Value::Name(value.into())),
             Base::Enum(_) => constant(&schema.types.declaration(ty.base).unwrap_or_default(), &spelling, value),
             Base::Struct(_) | Base::List(_) => {

@@ -11,6 +11,7 @@ pub mod host;
 pub mod ids;
 pub mod ir;
 pub mod link;
+pub mod live;
 pub mod outcome;
 pub mod place;
 pub mod schema;

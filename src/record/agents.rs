@@ -51,10 +51,8 @@ impl Agents {
         let agent = slots.entry((id.crowd(), id.slot())).or_insert_with(|| Agent::unknown(next_number(), event));
         if agent.id != id {
             *agent = Agent::unknown(next_number(), event);
-        } else if !Arc::ptr_eq(&agent.image, image) {
-            *agent = Agent { entity: agent.entity, ..Agent::unknown(agent.number, event) };
         }
-        agent
+        agent.before(event)
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Agent> {
@@ -63,7 +61,7 @@ impl Agents {
 }
 
 impl Agent {
-    fn unknown(number: u64, event: &Event) -> Self {
+    pub fn unknown(number: u64, event: &Event) -> Self {
         Self {
             id: event.agent(),
             number,
@@ -76,6 +74,14 @@ impl Agent {
             removed: false,
             introduced: false,
         }
+    }
+
+    /// Forgets what it knew, if the event is of another tree.
+    pub fn before(&mut self, event: &Event) -> &mut Self {
+        if !Arc::ptr_eq(&self.image, event.image()) {
+            *self = Agent { entity: self.entity, ..Agent::unknown(self.number, event) };
+        }
+        self
     }
 
     /// Takes one of its events into account.

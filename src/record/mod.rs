@@ -12,7 +12,8 @@ use ramus_runtime::engine::image::Image;
 use ramus_runtime::trace::Occurrence;
 
 use crate::Event;
-use agents::{Agent, Agents};
+pub(crate) use agents::Agent;
+use agents::Agents;
 
 /// Writes a recording as the game runs, for `ramus view`. What has been written survives a crash.
 ///
@@ -115,8 +116,8 @@ impl fmt::Debug for RingRecorder {
 }
 
 /// Whole lines that have yet to be written.
-struct Pending {
-    bytes: Vec<u8>,
+pub(crate) struct Pending {
+    pub bytes: Vec<u8>,
     /// The trees that have their line and are still alive, with their numbers.
     trees: Vec<(Weak<Image>, u32)>,
     tree_count: u32,
@@ -124,7 +125,7 @@ struct Pending {
 }
 
 impl Pending {
-    fn new(dropped: u64) -> Self {
+    pub fn new(dropped: u64) -> Self {
         let mut pending = Self { bytes: Vec::new(), trees: Vec::new(), tree_count: 0, texts: lines::Texts::new() };
         pending.line(&format::Header { format: format::FORMAT.into(), version: format::VERSION, dropped });
         pending
@@ -149,7 +150,7 @@ impl Pending {
         agent.introduced = true;
     }
 
-    fn event(&mut self, agent: &mut Agent, event: &Event) {
+    pub fn event(&mut self, agent: &mut Agent, event: &Event) {
         let record = event.record();
         if let Occurrence::Begin { restarted, .. } = record.what {
             agent.follow(record);

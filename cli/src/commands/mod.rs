@@ -1,5 +1,6 @@
 //! The commands, a file for each.
 
+mod attach;
 mod build;
 mod check;
 mod completions;
@@ -46,6 +47,8 @@ pub enum Command {
     Tree(tree::Tree),
     /// Make a web page that replays a recording
     View(view::View),
+    /// Watch and steer the agents of a running game, in a web page
+    Attach(attach::Attach),
     /// Compile a script to something else
     Build(build::Build),
     /// Put scripts in the one style
@@ -71,6 +74,7 @@ impl Command {
             Command::Verify(command) => command.run(console),
             Command::Tree(command) => command.run(console),
             Command::View(command) => command.run(console),
+            Command::Attach(command) => command.run(console),
             Command::Build(command) => command.run(console),
             Command::Fmt(command) => command.run(console),
             Command::Lsp(command) => command.run(),

@@ -1,11 +1,12 @@
 //! `ramus run`
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use ramus::{AgentId, Event, Mail, Population, Recorder};
+use ramus::{AgentId, Debugger, Event, Mail, Population, Recorder};
 use ramus_compiler::render::render;
 use ramus_compiler::{Analysis, Subject};
 use ramus_runtime::schema::{Role, Schema};
@@ -14,6 +15,7 @@ use ramus_runtime::value::Value;
 
 use crate::cast::{Cast, MAX_AGENTS, counted};
 use crate::console::{Console, DIM, Failure, GREEN, Result, YELLOW, paint};
+use crate::live::{self, Address};
 use crate::moves::{Message, Write, time, timed_message};
 use crate::output::Inputs;
 use crate::script::{self, EngineName, TreeChoice};
@@ -55,6 +57,9 @@ pub struct Run {
     /// Also write a recording, for `ramus view`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Run without end, and watch and steer it in a web page, as `ramus attach` does with a game
+    #[arg(long, conflicts_with_all = ["ticks", "format", "record"])]
+    live: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -77,8 +82,39 @@ struct Stage<'a> {
     population: Population,
     /// By number.
     agents: Vec<AgentId>,
-    writes: Vec<Write>,
-    messages: Vec<Message>,
+    writes: VecDeque<Write>,
+    messages: VecDeque<Message>,
+    host: StandIn,
+}
+
+impl Stage<'_> {
+    fn clock(&self) -> Duration {
+        self.population.crowds()[0].clock()
+    }
+
+    fn tick(&mut self, dt: Duration) -> Result {
+        let (clock, population, agents) = (self.clock(), &mut self.population, &self.agents);
+        let those = |numbers: &Range<u32>| agents[numbers.start as usize..numbers.end as usize].iter().copied();
+        while let Some(write) = self.writes.pop_front_if(|write| write.time <= clock) {
+            those(&write.agents).try_for_each(|agent| population.set_by_name(agent, &write.key, &write.value))?;
+        }
+        while let Some(message) = self.messages.pop_front_if(|message| message.time <= clock) {
+            let args = message.args();
+            those(&message.agents).try_for_each(|agent| population.send_with(agent, &message.name, &args))?;
+        }
+        population.tick(&mut self.host, dt);
+        Ok(())
+    }
+
+    /// Fails once a function without a mock has been called.
+    fn check_mocks(&self, console: &mut Console) -> Result {
+        let subject = self.host.caller().map(|caller| Subject::Mocked(self.cast.groups[caller.crowd()].tree));
+        let Some(error) = subject.and_then(|subject| self.host.missing_mock(self.analysis, subject)) else {
+            return Ok(());
+        };
+        console.say(render(&self.analysis.files, &error, console.colour_err).trim_end());
+        Err(Failure::Scripts)
+    }
 }
 
 impl Run {
@@ -98,12 +134,16 @@ impl Run {
         }
         writes.sort_by_key(|write| write.time);
         let messages = self.send.iter().map(|(time, text)| Message::parse(text, *time, &analysis, &cast));
-        let messages = messages.collect::<Result<Vec<_>>>()?;
+        let messages = messages.collect::<Result<_>>()?;
         self.check_memory(&cast)?;
         let output = self.record.as_deref().map(|path| Inputs::of(&analysis.files).output(path)).transpose()?;
         let (mut population, agents) = cast.spawn(self.seed, |schema, number| arguments(&writes, schema, number))?;
         agents.iter().try_for_each(|&agent| population.trace(agent, self.is_traced()))?;
-        let stage = Stage { analysis: &analysis, cast, population, agents, writes, messages };
+        let (writes, host) = (writes.into(), StandIn::default());
+        let stage = Stage { analysis: &analysis, cast, population, agents, writes, messages, host };
+        if self.live {
+            return self.play_live(stage, console);
+        }
         let Some(output) = output else { return self.play(stage, &mut |_| Ok(()), console) };
         let unwritable = |error| disk::unwritable(output.path(), &error);
         let draft = output.stream().map_err(unwritable)?;
@@ -115,35 +155,19 @@ impl Run {
         }
     }
 
-    fn play(&self, stage: Stage, record: &mut dyn FnMut(&[Event]) -> Result, console: &mut Console) -> Result {
-        let Stage { analysis, cast, mut population, agents, writes, messages } = stage;
-        record(&population.take_events())?;
-        let (mut host, mut writes, mut clock) = (StandIn::default(), writes.iter().peekable(), Duration::ZERO);
-        let mut messages = messages.iter().peekable();
-        let those = |numbers: &Range<u32>| agents[numbers.start as usize..numbers.end as usize].iter().copied();
+    fn play(&self, mut stage: Stage, record: &mut dyn FnMut(&[Event]) -> Result, console: &mut Console) -> Result {
+        record(&stage.population.take_events())?;
         for tick in 1..=self.ticks {
-            while let Some(write) = writes.next_if(|write| write.time <= clock) {
-                those(&write.agents).try_for_each(|agent| population.set_by_name(agent, &write.key, &write.value))?;
-            }
-            while let Some(message) = messages.next_if(|message| message.time <= clock) {
-                let args = message.args();
-                those(&message.agents).try_for_each(|agent| population.send_with(agent, &message.name, &args))?;
-            }
-            population.tick(&mut host, self.dt);
-            clock = clock.saturating_add(self.dt);
-            let events = population.take_events();
+            stage.tick(self.dt)?;
+            let events = stage.population.take_events();
             record(&events)?;
-            for line in host.lines.drain(..).filter(|_| self.format == Format::Log) {
+            for line in stage.host.lines.drain(..).filter(|_| self.format == Format::Log) {
                 console.line(format!("{tick} {line}"));
             }
-            if let Some(caller) = host.caller()
-                && let Some(error) = host.missing_mock(analysis, Subject::Mocked(cast.groups[caller.crowd()].tree))
-            {
-                console.say(render(&analysis.files, &error, console.colour_err).trim_end());
-                return Err(Failure::Scripts);
-            }
-            self.print_events(&events, &cast, &population, console);
-            population.mail().for_each(|mail| self.print_mail(mail, (tick, clock), &cast, console));
+            stage.check_mocks(console)?;
+            let Stage { cast, population, agents, .. } = &stage;
+            self.print_events(&events, cast, population, console);
+            population.mail().for_each(|mail| self.print_mail(mail, (tick, stage.clock()), cast, console));
             let in_vain = console.is_closed() && self.record.is_none();
             let has_ended =
                 |&agent: &AgentId| matches!(population.crowd(agent).and_then(|crowd| crowd.result(agent)), Ok(Some(_)));
@@ -154,8 +178,22 @@ impl Run {
         Ok(())
     }
 
+    /// Time passes only while a page is open, and each finds the run paused.
+    fn play_live(&self, mut stage: Stage, console: &mut Console) -> Result {
+        let debugger = Debugger::listen_paused(0).map_err(|error| Failure::Call(error.to_string()))?;
+        let _server = live::serve(Address::parse(debugger.address()).map_err(Failure::Call)?, console)?;
+        loop {
+            if debugger.is_attached() {
+                stage.tick(self.dt)?;
+                stage.host.lines.clear();
+                stage.check_mocks(console)?;
+            }
+            std::thread::sleep(self.dt.clamp(Duration::from_millis(1), Duration::from_millis(100)));
+        }
+    }
+
     fn is_traced(&self) -> bool {
-        self.format != Format::Log || self.record.is_some()
+        !self.live && (self.format != Format::Log || self.record.is_some())
     }
 
     /// Refuses more agents than there is likely to be room for, with their events of one tick.

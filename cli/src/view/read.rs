@@ -67,7 +67,8 @@ fn require(holds: bool, problem: &str) -> Result<(), String> {
 }
 
 impl Recording {
-    fn add(&mut self, line: &[u8]) -> Result<(), String> {
+    /// Any line but the first.
+    pub fn add(&mut self, line: &[u8]) -> Result<(), String> {
         #[derive(Deserialize)]
         struct Head {
             r#type: Type,

@@ -22,6 +22,11 @@ impl<T> Crowd<T> {
         self.len() == 0
     }
 
+    #[doc(hidden)]
+    pub fn clock(&self) -> std::time::Duration {
+        std::time::Duration::from_nanos(self.clock as u64)
+    }
+
     /// The agents, in the order in which they tick.
     pub fn agents(&self) -> impl Iterator<Item = AgentId> {
         self.slots.ids()
@@ -100,6 +105,11 @@ impl<T> Crowd<T> {
     ///
     /// The first trace of a tree compiles it a second time. Events pile up until they are taken.
     pub fn trace(&mut self, agent: AgentId, on: bool) -> Result<(), Error> {
+        self.slots.find(agent)?;
+        if self.trace_watched(agent, on) { Ok(()) } else { self.set_traced(agent, on) }
+    }
+
+    pub(super) fn set_traced(&mut self, agent: AgentId, on: bool) -> Result<(), Error> {
         let slot = self.slots.find(agent)?;
         self.image.code(on)?;
         if self.slots.set_flag(slot, TRACED, on) {
@@ -113,19 +123,17 @@ impl<T> Crowd<T> {
     /// Drops what the tracer remembers of an agent, and records where it stands if it is traced.
     pub(super) fn begin_trace(&mut self, agent: AgentId) {
         self.tracer.forget(agent);
-        if self.slots.has_flag(agent.slot(), TRACED)
-            && let (Ok(entity), Ok(keys), Ok(active)) = (self.entity(agent), self.keys(agent), self.active_parts(agent))
-        {
-            let keys = keys.into_iter().map(|(_, value)| value).collect();
-            let what = Occurrence::Begin { entity, keys, active, restarted: false };
-            self.tracer.records.push(Record {
-                agent,
-                tick: self.ticks,
-                time: self.clock,
-                what,
-                trail: Trail::default(),
-            });
+        if self.slots.has_flag(agent.slot(), TRACED) {
+            let beginning = self.beginning(agent);
+            self.tracer.records.extend(beginning);
         }
+    }
+
+    pub(super) fn beginning(&self, agent: AgentId) -> Option<Record> {
+        let (entity, active) = (self.entity(agent).ok()?, self.active_parts(agent).ok()?);
+        let keys = self.keys(agent).ok()?.into_iter().map(|(_, value)| value).collect();
+        let what = Occurrence::Begin { entity, keys, active, restarted: false };
+        Some(Record { agent, tick: self.ticks, time: self.clock, what, trail: Trail::default() })
     }
 
     /// The events of the traced agents since they were last taken, in the order in which they happened.
@@ -136,6 +144,11 @@ impl<T> Crowd<T> {
 
     /// Ties the records so far to the tree that they speak of.
     pub(super) fn seal_events(&mut self) {
-        self.events.extend(self.tracer.records.drain(..).map(|record| Event { image: self.image.clone(), record }));
+        let events = self.tracer.records.drain(..).map(|record| Event { image: self.image.clone(), record });
+        self.events.extend(events.filter(|event| self.watch.as_mut().is_none_or(|watch| watch.share(event))));
+    }
+
+    pub(super) fn event(&self, record: Record) -> Event {
+        Event { image: self.image.clone(), record }
     }
 }

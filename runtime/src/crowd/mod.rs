@@ -20,6 +20,7 @@ mod squads;
 mod tasks;
 mod tick;
 mod typed;
+mod watch;
 
 use std::collections::BTreeSet;
 use std::marker::PhantomData;
@@ -73,6 +74,8 @@ pub struct Crowd<T = Dynamic> {
     news: Vec<News>,
     tracer: Tracer,
     events: Vec<Event>,
+    /// While a live viewer is attached.
+    watch: Option<Box<watch::Watch>>,
     workers: Vec<batch::Worker>,
     tree: PhantomData<fn() -> T>,
 }
@@ -131,6 +134,7 @@ impl<T> Crowd<T> {
             news: Vec::new(),
             tracer: Tracer::default(),
             events: Vec::new(),
+            watch: None,
             workers: vec![batch::Worker::default()],
             tree: PhantomData,
             image,

@@ -21,6 +21,7 @@ pub(super) fn settle<T: Bindings<H>, H: ?Sized>(crowds: &mut [Crowd<T>], host: &
 pub(super) fn end_tick<T: Bindings<H>, H: ?Sized>(crowds: &mut [Crowd<T>], host: &mut H) {
     let panic = obey(crowds, host);
     crowds.iter_mut().for_each(|crowd| crowd.post.turn_over());
+    crowds.iter_mut().for_each(Crowd::report_to_viewer);
     panic.into_iter().for_each(|panic| std::panic::resume_unwind(panic));
 }
 

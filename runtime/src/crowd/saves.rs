@@ -183,7 +183,7 @@ pub(super) fn install<T>(crowds: &mut [Crowd<T>], loaded: Vec<Option<Loaded<T>>>
         let Some(Loaded { crowd: mut new, tokens, .. }) = loaded else { continue };
         old.seal_events();
         (new.events, new.post.lost) = (std::mem::take(&mut old.events), old.post.lost);
-        (new.peers, new.overheard) = (old.peers.clone(), old.overheard);
+        (new.peers, new.overheard, new.watch) = (old.peers.clone(), old.overheard, old.watch.take());
         traced.extend(old.traced.iter().map(|&slot| (index, old.slots.id(slot))));
         loose.extend(tokens.into_iter().map(|tokens| (index, tokens)));
         *old = new;
@@ -210,6 +210,7 @@ pub(super) fn install<T>(crowds: &mut [Crowd<T>], loaded: Vec<Option<Loaded<T>>>
         }
     }
     // One that the snapshot lacks is refused, and the traced code has been built.
-    traced.into_iter().for_each(|(index, agent)| _ = crowds[index].trace(agent, true));
+    traced.into_iter().for_each(|(index, agent)| _ = crowds[index].set_traced(agent, true));
+    crowds.iter_mut().for_each(Crowd::report_to_viewer);
     reports
 }

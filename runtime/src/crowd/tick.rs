@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::batch::{Batch, Cut, Worker};
 use super::squads::OWN;
-use super::{Crowd, obey};
+use super::{Crowd, obey, watch};
 use crate::abi::NEVER;
 use crate::abi::flag::PAUSED;
 use crate::host::Bindings;
@@ -31,6 +31,9 @@ impl<T> Crowd<T> {
     /// [`tick`](Self::tick). A tree that writes a shared key has one batch, unless a
     /// [`Population`](super::Population) gives it more squads.
     pub fn split(&mut self, dt: Duration, batches: usize) -> Split<'_, T> {
+        if watch::holds(std::slice::from_mut(self)) {
+            return Split { crowd: self, dt: 0, cut: None };
+        }
         let dt = self.advance(dt);
         self.begin(dt, batches)
     }
@@ -93,7 +96,7 @@ impl<T> Crowd<T> {
 pub struct Split<'a, T> {
     crowd: &'a mut Crowd<T>,
     dt: i64,
-    /// Until the tick is gathered.
+    /// Until the tick is gathered. A tick that a live viewer holds back has none.
     cut: Option<Cut>,
 }
 

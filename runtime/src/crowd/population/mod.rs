@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::saves::{Loaded, install};
-use super::{Crowd, Mail, Split, obey, reload, routes, sharing};
+use super::{Crowd, Mail, Split, obey, reload, routes, sharing, watch};
 use crate::engine::program::Program;
 use crate::error::{Error, ErrorKind};
 use crate::host::{Bindings, Dynamic};
@@ -156,9 +156,13 @@ impl<S> Population<S> {
     ) where
         S: Bindings<H>,
     {
+        let is_held = watch::holds(&mut self.crowds);
         self.keep_events();
         let tracing = self.crowds.iter().any(|crowd| !crowd.traced.is_empty());
         self.crowds.iter_mut().for_each(|crowd| crowd.overheard = tracing);
+        if is_held {
+            return obey::end_tick(&mut self.crowds, host);
+        }
         // An agent that hears of another tree's write does so in this tick, even if its own turn is yet to come.
         let dt = self.crowds.iter_mut().map(|crowd| crowd.advance(dt)).max().unwrap_or(0);
         for index in 0..self.crowds.len() {
