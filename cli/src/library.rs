@@ -1,7 +1,7 @@
 //! Tells a library from a program, so that it is not scolded for what its importers use.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -30,6 +30,28 @@ impl Libraries {
         };
         self.of_known.get_or_init(|| self.imported_by(known.iter().cloned(), sources)).contains(&identity)
             || folders_around(&identity).any(in_folder)
+    }
+
+    /// Those of the `known` scripts that import a file, however indirectly.
+    pub fn importers<'a>(&self, identity: &Path, sources: &impl Sources, known: &'a [PathBuf]) -> Vec<&'a Path> {
+        // An import may lead through a file that is not known.
+        let (mut scripts, mut direct) = (VecDeque::from(known.to_vec()), HashMap::<PathBuf, Vec<PathBuf>>::new());
+        let mut seen = HashSet::new();
+        while let Some(script) = scripts.pop_front() {
+            let own = sources.identity(&script);
+            if seen.insert(own.clone()) {
+                for imported in self.imported_by(std::iter::once(script), sources) {
+                    direct.entry(imported.clone()).or_default().push(own.clone());
+                    scripts.push_back(imported);
+                }
+            }
+        }
+        let (mut found, mut pending) = (HashSet::new(), vec![identity]);
+        while let Some(file) = pending.pop() {
+            let importers = direct.get(file).into_iter().flatten().map(PathBuf::as_path);
+            pending.extend(importers.filter(|&importer| importer != identity && found.insert(importer)));
+        }
+        known.iter().map(PathBuf::as_path).filter(|script| found.contains(&*sources.identity(script))).collect()
     }
 
     fn imported_by(&self, scripts: impl Iterator<Item = PathBuf>, sources: &impl Sources) -> HashSet<PathBuf> {

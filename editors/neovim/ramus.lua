@@ -23,5 +23,11 @@ vim.lsp.enable("ramus")
 
 vim.api.nvim_create_autocmd("FileType", {
   pattern = "ramus",
-  command = [[setlocal commentstring=//\ %s expandtab shiftwidth=4 completeopt=menuone,noselect,popup]],
+  callback = function()
+    vim.cmd([[setlocal commentstring=//\ %s expandtab shiftwidth=4 completeopt=menuone,noselect,popup]])
+    -- Without the tree-sitter grammar, the colours come from the server alone.
+    if vim.treesitter.language.add("ramus") then
+      vim.treesitter.start()
+    end
+  end,
 })

@@ -1,4 +1,5 @@
--- Types into a headless Neovim that has only the committed configuration. Needs `ramus` on PATH.
+-- Types into a headless Neovim that has only the committed configuration. Needs `ramus` on PATH, and the
+-- tree-sitter grammar installed.
 --
 --     nvim --clean -l editors/tests/neovim.lua
 
@@ -7,8 +8,8 @@ local scratch = vim.fn.tempname()
 vim.fn.mkdir(scratch, "p")
 
 local editor = vim.fn.jobstart(
-  { vim.v.progpath, "--clean", "--headless", "--embed", "-n", "-u", here .. "/../neovim/ramus.lua" },
-  { rpc = true, cwd = scratch, env = { XDG_STATE_HOME = scratch } }
+  { vim.v.progpath, "-i", "NONE", "--headless", "--embed", "-n", "-u", here .. "/../neovim/ramus.lua" },
+  { rpc = true, cwd = scratch, env = { XDG_CONFIG_HOME = scratch, XDG_STATE_HOME = scratch } }
 )
 
 local function open(name, lines)
@@ -36,6 +37,12 @@ local passed, problem = pcall(function()
   open("the minion.bt", vim.fn.readfile(here .. "/minion.bt"))
   expect("the server attaches", [[#vim.lsp.get_clients({ name = "ramus", bufnr = 0 }) == 1]])
   expect("nodes have inlay hints", [[#vim.lsp.inlay_hint.get({ bufnr = 0 }) > 0]])
+
+  for place, capture in pairs({ ["11, 9"] = "attribute", ["15, 8"] = "keyword", ["16, 12"] = "function", ["1, 19"] = "type.builtin" }) do
+    expect("the grammar finds a " .. capture, ([[vim.treesitter.get_parser():parse() ~= nil
+      and vim.iter(vim.treesitter.get_captures_at_pos(0, %s)):last().capture == "%s"]]):format(place, capture))
+  end
+  expect("a composite can be folded", [[vim.treesitter.foldexpr(15) == ">3"]])
 
   press([[/MoveTo(\zstarget<CR>cwtargt<Esc>]])
   expect("a misspelt key gets a diagnostic at its place", [[vim.iter(vim.diagnostic.get(0)):any(function(found)

@@ -14,6 +14,8 @@ const { metafile } = await build({
   external: ["vscode"],
 });
 
+await build({ entryPoints: ["src/page/picture.ts"], outfile: "dist/picture.js", bundle: true, minify: true });
+
 for (const licence of ["LICENSE-MIT", "LICENSE-APACHE"]) copyFileSync(`../../${licence}`, `dist/${licence}`);
 
 const packageOf = (input) => input.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [];

@@ -56,6 +56,21 @@ fn junit_escapes_titles_and_counts_broken_scripts() {
 }
 
 #[test]
+fn json_has_a_line_for_each_test_and_the_place_of_its_failure() {
+    let script = "tree T { idle() }\ntest \"a\" for T { log(1) }\ntest \"b\" for T {\n  expect false\n}";
+    let run = Project::new(&[("a.bt", script), ("b.bt", "?")]).run(&["test", "--format", "json", "--record", "out"]);
+    let lines: Vec<serde_json::Value> = run.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let [passed, failed] = &lines[..] else { panic!("{}", run.out) };
+    let expected =
+        r#"{"title":"a","log":["1"],"failure":null,"file":"a.bt","line":2,"column":6,"end_line":2,"end_column":9}"#;
+    assert_eq!(passed.to_string(), expected);
+    let failure = &failed["failure"];
+    assert_eq!((&failure["file"], &failure["line"]), (&"a.bt".into(), &4.into()));
+    assert!(failure["text"].as_str().unwrap().contains(failure["message"].as_str().unwrap()));
+    assert!(run.status == 1 && run.err.contains("b.bt:1"), "{}", run.err);
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let project = Project::new(&[("a.bt", "tree T { succeed() }")]);
     let mut child = project.command(&["run", "a.bt", "--ticks", "9999999999"]).stdout(Stdio::piped()).spawn().unwrap();

@@ -25,7 +25,7 @@ fn after(text: &str, title: &str) -> String {
 #[test]
 fn a_diagnostic_brings_its_fix() {
     let text = "blackboard B { extern alerted: bool }\ntree T uses B { check(al$0ertd || !alertd) }";
-    assert_eq!(after(text, "Did you mean `alerted`?"), text.replace("$0", "").replace("alertd", "alerted"));
+    assert_eq!(after(text, "Replace `alertd` with `alerted`"), text.replace("$0", "").replace("alertd", "alerted"));
     let action = &Editor::of(text).ask("codeAction")[0];
     assert_eq!((&action["isPreferred"], &action["diagnostics"][0]["code"]), (&json!(true), &json!("E0101")));
 }
@@ -133,4 +133,33 @@ tree RunAway(time: duration, out count: int) uses B {
     let mut params = editor.here();
     params["context"]["only"] = json!(["quickfix"]);
     assert_eq!(editor.request("textDocument/codeAction", params), json!([]));
+}
+
+#[test]
+fn a_fix_is_named_for_what_it_writes() {
+    let text = "tree T { wait($02) }";
+    assert_eq!(titles(&mut Editor::of(text)), ["Add `s` after `2`", "Add `ms` after `2`"]);
+    assert_eq!(after(text, "Add `ms`"), "tree T { wait(2ms) }");
+}
+
+#[test]
+fn an_operator_tells_the_type_of_a_key_beside_another_unknown_one() {
+    for (condition, key) in
+        [("$0ammo > limit", "ammo: int"), ("ammo > $0limit", "limit: int"), ("$0ammo && x", "ammo: bool")]
+    {
+        let titles = titles(&mut Editor::of(&format!("blackboard B {{}}\ntree T uses B {{ check({condition}) }}")));
+        assert!(titles.contains(&format!("Declare the key `extern {key}` in `B`")), "{titles:?}");
+    }
+}
+
+#[test]
+fn a_new_declaration_takes_no_name_that_an_importer_has() {
+    let user = ("user.bt", "import \"lib.bt\"\nimport \"other.bt\"\nenum TKeys { A }");
+    for (library, title) in [
+        ("tree T { sequence { $0idle() } }", "Extract this branch into the tree `Branch2`"),
+        ("tree T { check($0hurt) }", "Declare the key `extern hurt: bool` in `TKeys2`"),
+    ] {
+        let files = [("lib.bt", library), user, ("other.bt", "tree Branch { idle() }")];
+        assert_eq!(titles(&mut Editor::with(&files)), [title]);
+    }
 }

@@ -49,7 +49,7 @@ fn a_code_action_is_a_command_that_asks_for_its_edit() {
     let script = "tree T { $0Idle() }";
     let mut editor = plain_editor(script);
     let command = editor.ask("codeAction")[0].take();
-    assert_eq!((&command["title"], &command["edit"]), (&json!("Did you mean `idle`?"), &Value::Null));
+    assert_eq!((&command["title"], &command["edit"]), (&json!("Replace `Idle` with `idle`"), &Value::Null));
     editor.request("workspace/executeCommand", command);
     let asked = editor.told.pop().unwrap();
     assert_eq!(asked["method"], "workspace/applyEdit");

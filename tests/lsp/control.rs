@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use crate::editor::{Editor, list, offset, position, string};
+use crate::editor::{Editor, Library, list, offset, position, string};
 
-const LIBRARY: &str = "enum Mood { Calm, Wary }
+const LIBRARY: Library = Library(
+    "enum Mood { Calm, Wary }
 struct Post { place: vec3, urgent: bool }
 message Hit(by: entity, damage: int)
 blackboard Guard {
@@ -15,80 +16,70 @@ blackboard Guard {
     shared turns: int = 1
 }
 tree Retry(tries: int, work: node) { sequence { work() @loop(tries) work() } }
-";
-
-fn editor(text: &str) -> Editor {
-    Editor::with(&[("main.bt", &format!("import \"lib.bt\"\n{text}")), ("lib.bt", LIBRARY)])
-}
+",
+);
 
 fn in_tree(nodes: &str) -> String {
     format!("tree Main uses Guard {{\n    selector {{\n        {nodes}\n    }}\n}}\n")
 }
 
-fn offered(text: &str) -> Vec<String> {
-    list(&editor(text).ask("completion")).iter().map(|item| string(&item["label"])).collect()
-}
-
-#[track_caller]
-fn check(text: &str, present: &str, absent: &str) {
-    let offered = offered(text);
-    present.split(' ').for_each(|label| assert!(offered.contains(&label.into()), "no {label} in {offered:?}"));
-    absent.split(' ').for_each(|label| assert!(!offered.contains(&label.into()), "{label} in {offered:?}"));
-}
-
 #[test]
 fn nodes_and_attachments_are_offered_by_their_parent() {
-    check(&in_tree("$0"), "race utility_selector uninterruptible match Retry @on @each", "@score @weight @finally");
-    check(&in_tree("utility_selector { @$0 }"), "score claim", "weight on finally");
-    check(&in_tree("random_sequence { @$0 }"), "weight", "score on");
-    check(&in_tree("sequence { idle() @$0 }"), "finally", "score on");
-    check("tree T(job: node) { sequence { $0 } }", "job", "tries");
-    check("test \"t\" for $0\ntree T { idle() }", "T", "Retry");
-    assert_eq!(offered(&in_tree("@claim($0)")), ["turns", "key:", "abort:"]);
-    assert_eq!(offered(&in_tree("race { @claim(turns, abort: $0) }")), ["none"]);
-    assert_eq!(offered(&in_tree("@cooldown(1s, from: $0)")), ["any", "success", "failure"]);
+    LIBRARY.check(
+        &in_tree("$0"),
+        "race utility_selector uninterruptible match Retry @on @each",
+        "@score @weight @finally",
+    );
+    LIBRARY.check(&in_tree("utility_selector { @$0 }"), "score claim", "weight on finally");
+    LIBRARY.check(&in_tree("random_sequence { @$0 }"), "weight", "score on");
+    LIBRARY.check(&in_tree("sequence { idle() @$0 }"), "finally", "score on");
+    LIBRARY.check("tree T(job: node) { sequence { $0 } }", "job", "tries");
+    LIBRARY.check("test \"t\" for $0\ntree T { idle() }", "T", "Retry");
+    assert_eq!(LIBRARY.offered(&in_tree("@claim($0)")), ["turns", "key:", "abort:"]);
+    assert_eq!(LIBRARY.offered(&in_tree("race { @claim(turns, abort: $0) }")), ["none"]);
+    assert_eq!(LIBRARY.offered(&in_tree("@cooldown(1s, from: $0)")), ["any", "success", "failure"]);
 }
 
 #[test]
 fn a_match_node_offers_cases_and_then_nodes() {
-    assert_eq!(offered(&in_tree("match mood \"moods\" { $0 }")), ["Calm", "Wary", "else"]);
-    assert_eq!(offered(&in_tree("match mood { Calm => @invert idle() $0 }")), ["Wary", "else"]);
+    assert_eq!(LIBRARY.offered(&in_tree("match mood \"moods\" { $0 }")), ["Calm", "Wary", "else"]);
+    assert_eq!(LIBRARY.offered(&in_tree("match mood { Calm => @invert idle() $0 }")), ["Wary", "else"]);
     for arm in ["$0", "@invert $0", "@cooldown(1s) $0", "sequence { $0 }"] {
-        check(&in_tree(&format!("match mood {{ Calm => {arm} }}")), "idle do @when", "Wary hurt @on");
+        LIBRARY.check(&in_tree(&format!("match mood {{ Calm => {arm} }}")), "idle do @when", "Wary hurt @on");
     }
-    assert_eq!(offered(&in_tree("match mood { Calm => @when(true, abort: $0) }")), ["none", "self"]);
-    check(&in_tree("match mood { Calm => do { $0 } }"), "hurt let", "idle");
+    assert_eq!(LIBRARY.offered(&in_tree("match mood { Calm => @when(true, abort: $0) }")), ["none", "self"]);
+    LIBRARY.check(&in_tree("match mood { Calm => do { $0 } }"), "hurt let", "idle");
 }
 
 #[test]
 fn messages_and_their_parameters_are_offered() {
-    check(&in_tree("@on($0)"), "Hit if: keep:", "hurt");
-    assert_eq!(offered(&in_tree("@on(Hit($0))")), ["out attacker", "by:", "damage:"]);
-    assert_eq!(offered(&in_tree("wait_for(Hit(damage: out $0))")), ["hurt", "turns"]);
-    check(&in_tree("@on(Hit(by: out attacker), if: hurt < $0"), "damage by hurt", "place");
-    check(&in_tree("@on(Hit, keep: $0)"), "hurt", "damage");
-    check(&in_tree("@on(Hit) check($0)"), "hurt", "damage Hit");
-    check(&in_tree("do { send(Hit(self, $0)) }"), "hurt damage:", "by:");
-    assert_eq!(offered(&in_tree("do { send(Hit(self, 1), to: $0) }")), ["self", "squad", "attacker"]);
-    check("service S() { on $0 }", "message enter", "abort");
-    check("service S() { on message Hit { log($0) } }", "by damage", "aborting");
-    check("task T() { on message Hit {} on tick { log($0) } }", "dt", "damage");
-    check("task T() { on start { $0 } }", "send stop restart", "Hit");
-    check("fn f() { $0 }", "log", "send stop restart");
-    check("tree T(job: $0) { idle() }", "node Post", "Hit");
-    check("task T(job: $0) {}", "Post", "node Hit");
+    LIBRARY.check(&in_tree("@on($0)"), "Hit if: keep:", "hurt");
+    assert_eq!(LIBRARY.offered(&in_tree("@on(Hit($0))")), ["out attacker", "by:", "damage:"]);
+    assert_eq!(LIBRARY.offered(&in_tree("wait_for(Hit(damage: out $0))")), ["hurt", "turns"]);
+    LIBRARY.check(&in_tree("@on(Hit(by: out attacker), if: hurt < $0"), "damage by hurt", "place");
+    LIBRARY.check(&in_tree("@on(Hit, keep: $0)"), "hurt", "damage");
+    LIBRARY.check(&in_tree("@on(Hit) check($0)"), "hurt", "damage Hit");
+    LIBRARY.check(&in_tree("do { send(Hit(self, $0)) }"), "hurt damage:", "by:");
+    assert_eq!(LIBRARY.offered(&in_tree("do { send(Hit(self, 1), to: $0) }")), ["self", "squad", "attacker"]);
+    LIBRARY.check("service S() { on $0 }", "message enter", "abort");
+    LIBRARY.check("service S() { on message Hit { log($0) } }", "by damage", "aborting");
+    LIBRARY.check("task T() { on message Hit {} on tick { log($0) } }", "dt", "damage");
+    LIBRARY.check("task T() { on start { $0 } }", "send stop restart", "Hit");
+    LIBRARY.check("fn f() { $0 }", "log", "send stop restart");
+    LIBRARY.check("tree T(job: $0) { idle() }", "node Post", "Hit");
+    LIBRARY.check("task T(job: $0) {}", "Post", "node Hit");
 }
 
 #[test]
 fn an_element_is_offered_where_it_is_seen() {
     for place in ["check($0)", "sequence \"s\" { idle() @when($0", "do { log($0) }", "match $0", "@service(S($0))"] {
         let text = in_tree(&format!("@each(post in posts, resume: true) {place}"));
-        check(&format!("service S(at: vec3) {{}}\n{text}"), "post", "place");
+        LIBRARY.check(&format!("service S(at: vec3) {{}}\n{text}"), "post", "place");
     }
     for place in ["@when($0)", "idle() check($0)", "sequence {} check($0)", "idle() @when($0)"] {
-        check(&in_tree(&format!("@each(post in posts) {place}")), "posts", "post");
+        LIBRARY.check(&in_tree(&format!("@each(post in posts) {place}")), "posts", "post");
     }
-    assert_eq!(offered(&in_tree("@each(post in posts) check(post.$0")), ["place", "urgent"]);
+    assert_eq!(LIBRARY.offered(&in_tree("@each(post in posts) check(post.$0")), ["place", "urgent"]);
 }
 
 const FIGHT: &str = r#"@on(Hit(by: out attacker), if: damage > 3, keep: 2s)
@@ -127,7 +118,7 @@ fn hovers_say_what_aborts_and_what_waits() {
         ("Retry", &["tree Retry(tries: int, work: node)"], "uses"),
     ] {
         let marked = in_tree(&FIGHT.replacen(place, &format!("$0{place}"), 1));
-        let text = string(&editor(&marked).ask("hover")["contents"]["value"]);
+        let text = string(&LIBRARY.editor(&marked).ask("hover")["contents"]["value"]);
         assert!(present.iter().all(|part| text.contains(part)) && !text.contains(absent), "{place}: {text}");
     }
 }
@@ -139,7 +130,7 @@ fn signatures_show_parameters_and_nodes() {
         ("@on(Hit, $0)", "@on(message: message, if: bool = true, keep: duration = 0s, restart: bool = false)"),
         ("Retry($0)", "Retry(tries: int) { work }"),
     ] {
-        assert_eq!(editor(&in_tree(place)).ask("signatureHelp")["signatures"][0]["label"], label);
+        assert_eq!(LIBRARY.editor(&in_tree(place)).ask("signatureHelp")["signatures"][0]["label"], label);
     }
 }
 
@@ -149,7 +140,7 @@ fn renames_reach_every_use() {
         + "service S() { on message Hit { send(Hit(by: by, damage: damage - 1), to: self) } }
         tree Twice(job: node) { sequence { job() job() } }";
     for old in ["Hit", "by", "damage", "spot", "job", "turns"] {
-        let mut editor = editor(&text.replacen(old, &format!("$0{old}"), 1));
+        let mut editor = LIBRARY.editor(&text.replacen(old, &format!("$0{old}"), 1));
         let (before, mut params) = (editor.texts.clone(), editor.here());
         params["newName"] = json!("renamed");
         let edit = editor.request("textDocument/rename", params);
@@ -162,7 +153,7 @@ fn renames_reach_every_use() {
 fn each_written_part_has_one_index() {
     let nodes = "sequence { idle() @finally fail() } utility_selector(margin: 1) { @score(1) Retry(1) { idle() } } \
         match mood { Calm => idle() else => fail() }";
-    let mut editor = editor(&format!("$0{}$0", in_tree(nodes)));
+    let mut editor = LIBRARY.editor(&format!("$0{}$0", in_tree(nodes)));
     let (hints, mut text) = (editor.ask("inlayHint"), editor.texts["main.bt"].clone());
     for hint in list(&hints).iter().rev() {
         text.insert_str(offset(&text, &hint["position"]), &format!("[{}]", string(&hint["label"])));
@@ -184,7 +175,7 @@ fn the_outline_has_a_messages_parameters_and_the_labels_in_arms() {
 #[test]
 fn extracting_keeps_what_a_branch_means() {
     let extract = |text: &str| {
-        let mut editor = editor(text);
+        let mut editor = LIBRARY.editor(text);
         let actions = editor.ask("codeAction");
         editor.apply(&list(&actions).iter().find(|action| string(&action["title"]).starts_with("Extract"))?["edit"]);
         assert!(editor.problems().iter().all(|problem| !problem.contains(" E0")), "{text}");
@@ -206,7 +197,7 @@ fn extracting_keeps_what_a_branch_means() {
 
 #[test]
 fn every_request_is_answered_while_it_is_typed() {
-    let (whole, mut editor) = (LIBRARY.to_owned() + &in_tree(FIGHT), Editor::of(""));
+    let (whole, mut editor) = (LIBRARY.0.to_owned() + &in_tree(FIGHT), Editor::of(""));
     let cuts: Vec<usize> = (0..whole.len()).step_by(3).collect();
     let texts = cuts
         .windows(2)

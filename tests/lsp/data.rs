@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, list, string};
+use crate::editor::{Editor, Library, list, string};
 
-const LIBRARY: &str = r#"const ROOM = 4
+const LIBRARY: Library = Library(
+    r#"const ROOM = 4
 enum Stance { Calm, Wary, Alert }
 struct Contact {
     who: entity
@@ -17,25 +18,11 @@ blackboard Base { extern memory: Memory, extern order: Stance? }
 blackboard Guard: Base {
     let calm = all(c in memory.contacts, c.threat < 0.5)
 }
-"#;
-
-fn editor(text: &str) -> Editor {
-    Editor::with(&[("main.bt", &format!("import \"lib.bt\"\n{text}")), ("lib.bt", LIBRARY)])
-}
+"#,
+);
 
 fn in_tree(nodes: &str) -> String {
     format!("tree Main uses Guard {{\n    var next = 0\n    selector {{\n        {nodes}\n        idle()\n    }}\n}}\n")
-}
-
-fn offered(text: &str) -> Vec<String> {
-    list(&editor(text).ask("completion")).iter().map(|item| string(&item["label"])).collect()
-}
-
-#[track_caller]
-fn check(text: &str, present: &str, absent: &str) {
-    let offered = offered(text);
-    present.split(' ').for_each(|label| assert!(offered.contains(&label.into()), "no {label} in {offered:?}"));
-    absent.split(' ').for_each(|label| assert!(!offered.contains(&label.into()), "{label} in {offered:?}"));
 }
 
 #[test]
@@ -49,44 +36,44 @@ fn members_follow_any_path_even_in_a_line_that_does_not_parse() {
         "do { for i, c in memory.contacts { if c.$0 } }",
         "check(if calm { true } else { any(c in memory.contacts, c.t$0) })",
     ] {
-        assert_eq!(offered(&in_tree(place)), ["who", "threat", "stance"], "{place}");
+        assert_eq!(LIBRARY.offered(&in_tree(place)), ["who", "threat", "stance"], "{place}");
     }
-    assert_eq!(offered(&in_tree("check(memory.home.$0)")), ["x", "y", "z"]);
-    assert_eq!(offered(&in_tree("check(memory.contacts.$0)")), ["len"]);
-    assert_eq!(offered(&in_tree("do { memory.contacts.$0 }")), ["len", "push", "remove", "remove_at", "clear"]);
-    assert_eq!(offered(&in_tree(&format!("check(memory{}.$0)", ".home".repeat(50_000)))), [""; 0]);
+    assert_eq!(LIBRARY.offered(&in_tree("check(memory.home.$0)")), ["x", "y", "z"]);
+    assert_eq!(LIBRARY.offered(&in_tree("check(memory.contacts.$0)")), ["len"]);
+    assert_eq!(LIBRARY.offered(&in_tree("do { memory.contacts.$0 }")), ["len", "push", "remove", "remove_at", "clear"]);
+    assert_eq!(LIBRARY.offered(&in_tree(&format!("check(memory{}.$0)", ".home".repeat(50_000)))), [""; 0]);
 }
 
 #[test]
 fn new_names_are_offered_where_they_can_stand() {
-    check(&in_tree("@when($0)"), "next calm memory Contact any if match", "c who");
-    check(&in_tree("@when(any(c in memory.contacts, $0))"), "c next", "each:");
-    check(&in_tree("do { for i, c in memory.contacts { next = $0 } }"), "i c", "who");
-    check(&in_tree("do { for c in memory.contacts { $0 } }"), "next memory for match", "c calm");
-    check(&in_tree("do { for c in memory.contacts {} next = $0 }"), "next", "c");
-    check(&in_tree("do { next = if calm { 1 } else { $0 } }"), "ROOM calm", "let");
-    check(&in_tree("check(if calm { true } else { false }) $0"), "wait", "calm var");
-    check(&in_tree("check(Contact(self, $0))"), "threat: stance:", "who:");
-    check("blackboard B: Guard { let safe = $0 }", "calm memory now", "extern");
-    check("blackboard B: Guard { let safe = calm  n: int = $0 }", "ROOM", "calm now");
-    check("blackboard B: Guard {\n    xs: list<int, 2>\n    $0\n}", "let extern order", "calm ROOM");
-    check("blackboard B { x: list<$0 }", "Contact Stance int list", "ROOM");
-    check("tree T {\n    $0\n}", "var sequence", "Contact");
-    check("tree T {\n    var x: $0\n}", "Contact int", "sequence");
-    assert_eq!(offered("fn f(x: list<int, $0"), ["ROOM"]);
+    LIBRARY.check(&in_tree("@when($0)"), "next calm memory Contact any if match", "c who");
+    LIBRARY.check(&in_tree("@when(any(c in memory.contacts, $0))"), "c next", "each:");
+    LIBRARY.check(&in_tree("do { for i, c in memory.contacts { next = $0 } }"), "i c", "who");
+    LIBRARY.check(&in_tree("do { for c in memory.contacts { $0 } }"), "next memory for match", "c calm");
+    LIBRARY.check(&in_tree("do { for c in memory.contacts {} next = $0 }"), "next", "c");
+    LIBRARY.check(&in_tree("do { next = if calm { 1 } else { $0 } }"), "ROOM calm", "let");
+    LIBRARY.check(&in_tree("check(if calm { true } else { false }) $0"), "wait", "calm var");
+    LIBRARY.check(&in_tree("check(Contact(self, $0))"), "threat: stance:", "who:");
+    LIBRARY.check("blackboard B: Guard { let safe = $0 }", "calm memory now", "extern");
+    LIBRARY.check("blackboard B: Guard { let safe = calm  n: int = $0 }", "ROOM", "calm now");
+    LIBRARY.check("blackboard B: Guard {\n    xs: list<int, 2>\n    $0\n}", "let extern order", "calm ROOM");
+    LIBRARY.check("blackboard B { x: list<$0 }", "Contact Stance int list", "ROOM");
+    LIBRARY.check("tree T {\n    $0\n}", "var sequence", "Contact");
+    LIBRARY.check("tree T {\n    var x: $0\n}", "Contact int", "sequence");
+    assert_eq!(LIBRARY.offered("fn f(x: list<int, $0"), ["ROOM"]);
     for place in ["do { for $0 }", "do { for i, $0 }", "check(any($0))"] {
-        assert_eq!(offered(&in_tree(place)), [""; 0], "{place}");
+        assert_eq!(LIBRARY.offered(&in_tree(place)), [""; 0], "{place}");
     }
 }
 
 #[test]
 fn an_arm_is_offered_the_cases_that_are_left() {
-    assert_eq!(offered(&in_tree("do { match order { $0 } }")), ["Calm", "Wary", "Alert", "none", "else"]);
-    assert_eq!(offered(&in_tree("check(match order { none | Wary => true, Calm | $0 })")), ["Alert"]);
+    assert_eq!(LIBRARY.offered(&in_tree("do { match order { $0 } }")), ["Calm", "Wary", "Alert", "none", "else"]);
+    assert_eq!(LIBRARY.offered(&in_tree("check(match order { none | Wary => true, Calm | $0 })")), ["Alert"]);
     let nested = "do { for c in memory.contacts { match c.stance { Calm => { match order { Wary => {} } } $0 } } }";
-    assert_eq!(offered(&in_tree(nested)), ["Wary", "Alert", "else"]);
-    check(&in_tree("do { match order { Calm => { $0 } } }"), "let next", "Wary");
-    check(&in_tree("check(match order { Calm => $0 })"), "calm true", "let else");
+    assert_eq!(LIBRARY.offered(&in_tree(nested)), ["Wary", "Alert", "else"]);
+    LIBRARY.check(&in_tree("do { match order { Calm => { $0 } } }"), "let next", "Wary");
+    LIBRARY.check(&in_tree("check(match order { Calm => $0 })"), "calm true", "let else");
 }
 
 #[test]
@@ -97,7 +84,7 @@ fn signatures() {
         ("check(Memory([Contact(self), Contact(self)], $0))", "Memory(contacts: list<Contact, ROOM>, home: vec3)", 1),
         ("check(atan2(match order { Calm => 1, else => 2 }, $0))", "atan2(y: float, x: float) -> float", 1),
     ] {
-        let help = editor(&in_tree(place)).ask("signatureHelp");
+        let help = LIBRARY.editor(&in_tree(place)).ask("signatureHelp");
         assert_eq!((&help["signatures"][0]["label"], &help["activeParameter"]), (&json!(label), &json!(active)));
     }
 }
@@ -116,7 +103,7 @@ fn hovers() {
         ("do { memory.contacts.$0remove_at(0) }", "remove_at(index: int)"),
         ("do { memory.contacts.push($0Contact(self)) }", "struct Contact { who: entity, threat: float = 0.0, stance"),
     ] {
-        let text = string(&editor(&in_tree(place)).ask("hover")["contents"]["value"]);
+        let text = string(&LIBRARY.editor(&in_tree(place)).ask("hover")["contents"]["value"]);
         assert!(text.contains(expected), "{place}: {text}");
     }
 }
@@ -131,7 +118,7 @@ fn renames_reach_every_use() {
         }",
     ) + "blackboard Veteran: Guard { order = Alert }";
     for old in ["threat", "Contact", "calm", "next", "each", "order"] {
-        let mut editor = editor(&tree.replacen(old, &format!("$0{old}"), 1));
+        let mut editor = LIBRARY.editor(&tree.replacen(old, &format!("$0{old}"), 1));
         let (before, mut params) = (editor.texts.clone(), editor.here());
         params["newName"] = json!("renamed");
         let edit = editor.request("textDocument/rename", params);
@@ -161,7 +148,7 @@ fn actions_know_the_new_types() {
         ("tree T { do { $0path.push(vec3(0, 0, 1)) } }".into(), "Declare", "    path: list<vec3, 8>"),
         ("extern fn $0scan() -> Memory".into(), "Write a mock", "return Memory(contacts: [], home: vec3("),
     ] {
-        let mut editor = editor(&text);
+        let mut editor = LIBRARY.editor(&text);
         let actions = editor.ask("codeAction");
         let action = list(&actions).iter().find(|action| string(&action["title"]).starts_with(title));
         editor.apply(&action.unwrap_or_else(|| panic!("{text}: {actions}"))["edit"]);

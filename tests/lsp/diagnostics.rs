@@ -134,3 +134,23 @@ fn a_hint_has_the_severity_of_one() {
     assert_eq!(editor.problems(), ["main.bt:4 random() H0108"]);
     assert_eq!(editor.published[&editor.uri("main.bt")]["diagnostics"][0]["severity"], 4);
 }
+
+#[test]
+fn imports_are_followed_on_the_disk_without_a_word_from_the_editor() {
+    let files = [("main.bt", "import \"lib/a.bt\"\ntree T { wait(TIME) }"), ("lib/a.bt", "const TIME = 1s")];
+    let mut editor = Editor::capable_of(json!({ "experimental": { "ramusChecked": true } }), &files);
+    assert_eq!(editor.problems(), NONE);
+    let mut after = |change: &dyn Fn(&Editor) -> std::io::Result<()>| {
+        change(&editor).unwrap();
+        editor.until(Some("ramus/checked"));
+        editor.problems()
+    };
+    let moved = after(&|editor| std::fs::rename(editor.path("lib"), editor.path("old")));
+    assert!(moved[0].starts_with("main.bt:1 \"lib/a.bt\" E01"), "{moved:?}");
+    assert_eq!(after(&|editor| std::fs::rename(editor.path("old"), editor.path("lib"))), NONE);
+    let changed = after(&|editor| {
+        std::fs::write(editor.path("new"), "const TIME = true")?;
+        std::fs::rename(editor.path("new"), editor.path("lib/a.bt"))
+    });
+    assert_eq!(changed, ["main.bt:2 TIME E0201"]);
+}

@@ -165,10 +165,15 @@ impl Editor {
 
     /// The next response. What comes before it is noted.
     pub fn response(&mut self) -> Value {
+        self.until(None)
+    }
+
+    /// The next message with this method.
+    pub fn until(&mut self, method: Option<&str>) -> Value {
         loop {
             let mut message = self.incoming.recv_timeout(Duration::from_secs(120)).expect("the server must answer");
             match message["method"].as_str() {
-                None => return message,
+                found if found == method => return message,
                 Some("textDocument/publishDiagnostics") => {
                     // As in real editors, all spellings of a URI mean one file.
                     let uri = string(&message["params"]["uri"]);
@@ -176,7 +181,7 @@ impl Editor {
                     self.published.retain(|other, _| decode(other) != decode(&uri));
                     self.published.insert(uri, message["params"].take());
                 }
-                Some(_) => self.told.push(message),
+                _ => self.told.push(message),
             }
         }
     }
@@ -243,6 +248,27 @@ impl Editor {
             edits.iter().rev().for_each(|edit| text.replace_range(place(edit), &string(&edit["newText"])));
             self.open(&name, &text);
         }
+    }
+}
+
+/// The text of a `lib.bt`, for scripts that import it.
+pub struct Library(pub &'static str);
+
+impl Library {
+    pub fn editor(&self, text: &str) -> Editor {
+        Editor::with(&[("main.bt", &format!("import \"lib.bt\"\n{text}")), ("lib.bt", self.0)])
+    }
+
+    pub fn offered(&self, text: &str) -> Vec<String> {
+        list(&self.editor(text).ask("completion")).iter().map(|item| string(&item["label"])).collect()
+    }
+
+    /// Which words completion offers, and which it does not.
+    #[track_caller]
+    pub fn check(&self, text: &str, present: &str, absent: &str) {
+        let offered = self.offered(text);
+        present.split(' ').for_each(|label| assert!(offered.contains(&label.into()), "no {label} in {offered:?}"));
+        absent.split(' ').for_each(|label| assert!(!offered.contains(&label.into()), "{label} in {offered:?}"));
     }
 }
 

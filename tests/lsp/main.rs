@@ -1,6 +1,7 @@
 //! The language server, driven over the standard input and output of the real binary.
 //! In a script, `$0` marks the cursor, and a second one the end of a selection.
 
+mod aborts;
 mod actions;
 mod capabilities;
 mod completion;

@@ -87,6 +87,10 @@ fn a_rename_that_would_collide_is_refused() {
     let both = "import \"a.bt\"\nimport \"b.bt\"";
     let mut editor = Editor::with(&[("a.bt", "const $0A = 1"), ("b.bt", "const B = 1"), ("both.bt", both)]);
     assert!(rename(&mut editor, "B").unwrap_err().contains("declared twice"));
+    // Not for the type error that would follow, though that comes first.
+    let user = "import \"b.bt\"\ntree T uses B { check(seen && $0ammo > 0) }";
+    let mut editor = Editor::with(&[("main.bt", user), ("b.bt", "blackboard B { seen: bool, ammo: int }")]);
+    assert!(rename(&mut editor, "seen").unwrap_err().ends_with("the key `seen` is declared twice (b.bt:1)"));
 }
 
 #[test]

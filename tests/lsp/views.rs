@@ -130,7 +130,29 @@ fn a_picture_shows_the_unsaved_tree_at_the_cursor() {
     editor.replace("main.bt", "😀 rest", "<nap>");
     let picture = editor.request("ramus/picture", params.clone());
     assert!(picture["tree"] == "Main" && string(&picture["svg"]).contains("&lt;nap&gt;"), "{picture}");
+    let parts: Vec<String> = list(&picture["parts"]).iter().map(|part| editor.show(part)).collect();
+    assert!(parts.iter().any(|part| part.starts_with("main.bt:10 wait(")), "{parts:?}");
+    assert_eq!(parts.len(), string(&picture["svg"]).matches("class=\"card\" data-part").count());
     editor.replace("main.bt", "wait", "sleep");
     let refusal = editor.attempt("ramus/picture", params).unwrap_err();
     assert_eq!(refusal["message"], "main.bt:10: there is no node called `sleep`");
+}
+
+#[test]
+fn tests_are_listed_from_open_and_closed_scripts_and_follow_a_renamed_folder() {
+    let closed = "\u{feff}test \"é\" for T {}\nverify \"no test\" for T {}";
+    let mut editor = Editor::with(&[("main.bt", "tree T { idle() }\ntest \"old\" for T {}"), ("ai/more.bt", closed)]);
+    editor.replace("main.bt", "old", "new");
+    let listed = |editor: &mut Editor| -> Vec<String> {
+        let found = editor.request("ramus/tests", json!(null));
+        list(&found)
+            .iter()
+            .map(|test| format!("{} {}", string(&test["title"]), editor.show(&test["location"])))
+            .collect()
+    };
+    assert_eq!(listed(&mut editor), ["new main.bt:2 test \"new\" for T {}", "é ai/more.bt:1 test \"é\" for T {}"]);
+    std::fs::remove_dir_all(editor.path("ai")).unwrap();
+    editor.save("npc/more.bt", closed);
+    editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": [{ "uri": editor.uri("ai"), "type": 3 }] }));
+    assert!(listed(&mut editor)[1].starts_with("é npc/more.bt:1"));
 }

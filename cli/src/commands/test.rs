@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use ramus_grammar::FileId;
+use serde_json::json;
 
 use crate::console::{Console, Failure, GREEN, RED, Result, paint, printable};
 use crate::disk;
 use crate::output::Inputs;
+use crate::report::placed;
 use crate::script::{self, EngineName};
 use crate::testing::{Coverage, Recordings, Runner, Verdict, junit};
 
@@ -31,6 +33,16 @@ pub struct Test {
     /// Write a recording of each test that fails into this folder, for `ramus view`
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
+    #[arg(long, default_value = "human", conflicts_with = "coverage")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// A verdict for each test, and why it failed
+    Human,
+    /// One test a line
+    Json,
 }
 
 impl Test {
@@ -57,7 +69,9 @@ impl Test {
             coverage.print(console);
         }
         let failed = report.failures + report.errors;
-        console.line(format!("{} passed, {failed} failed", report.tests - failed));
+        if self.format == Format::Human {
+            console.line(format!("{} passed, {failed} failed", report.tests - failed));
+        }
         junit.map_or(Ok(()), |output| junit::write(&report, output))?;
         if failed == 0 { Ok(()) } else { Err(Failure::Scripts) }
     }
@@ -85,20 +99,34 @@ impl Test {
             }
             let began = Instant::now();
             let Verdict { printed, failed: failure } = runner.run(index, coverage)?;
-            let verdict = if failure.is_some() {
-                paint("FAIL", RED, console.colour_out)
-            } else {
-                paint("ok  ", GREEN, console.colour_out)
-            };
-            console.line(format!("{verdict}  {}: {}", printable(file), printable(title)));
             let printed: Vec<String> = printed.iter().map(|line| printable(line)).collect();
-            printed.iter().for_each(|line| console.line(format!("      | {line}")));
+            match self.format {
+                Format::Human => {
+                    let (word, colour) = if failure.is_some() { ("FAIL", RED) } else { ("ok  ", GREEN) };
+                    let verdict = paint(word, colour, console.colour_out);
+                    console.line(format!("{verdict}  {}: {}", printable(file), printable(title)));
+                    printed.iter().for_each(|line| console.line(format!("      | {line}")));
+                    if let Some(failure) = &failure {
+                        console.line(format!("\n{}", failure.render(analysis, console.colour_out)));
+                    }
+                }
+                Format::Json => {
+                    let failure = failure.as_ref().map(|failure| {
+                        let words = json!({ "message": failure.message, "text": failure.render(analysis, false) });
+                        placed(&analysis.files, failure.span(), words)
+                    });
+                    let verdict = json!({ "title": title, "log": printed, "failure": failure });
+                    console.line(placed(&analysis.files, test.decl.span, verdict));
+                    console.flush();
+                }
+            }
             let mut status = TestCaseStatus::success();
             if let Some(failure) = failure {
-                console.line(format!("\n{}", failure.render(analysis, console.colour_out)));
                 if let Some((folder, recording)) = self.record.as_ref().zip(failure.recording.as_ref()) {
                     let path = recordings.save(folder, file, recording, &failure.line(&analysis.files, title))?;
-                    console.line(format!("Recorded in {}\n", printable(&path.display().to_string())));
+                    if self.format == Format::Human {
+                        console.line(format!("Recorded in {}\n", printable(&path.display().to_string())));
+                    }
                 }
                 status = TestCaseStatus::non_success(NonSuccessKind::Failure);
                 status.set_message(&failure.message).set_description(failure.render(analysis, false));

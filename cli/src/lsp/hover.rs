@@ -1,15 +1,15 @@
 //! Hovers: what a name is, who writes and observes a key, and what a decorator does where it stands.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use gen_lsp_types::Hover;
 use ramus_compiler::Facts;
-use ramus_compiler::hir::{CallableKind, KeyId, Local, LocalKind, Place, Symbol};
+use ramus_compiler::hir::{CallableKind, Decorator, KeyId, Local, LocalKind, Place, Symbol};
 use ramus_compiler::plan::tree::Tree;
 use ramus_grammar::{Span, Tok};
 
 use super::aborts::{self, Reach};
+use super::callers::{self, Places};
 use super::cursor::{Cursor, Within, is_word};
 use super::declaration::declaration;
 use super::markdown::{self, code};
@@ -23,11 +23,11 @@ pub fn hover(workspace: &Workspace, script: &Rc<Script>, offset: u32) -> Option<
     let mut near = tokens[tokens.partition_point(|token| token.span.end < offset)..].iter().take(2);
     let is_named = |kind| is_word(kind) || kind == Tok::At;
     let span = near.rfind(|token| is_named(token.kind) && touches(token.span, offset))?.span;
-    let explained = Reach::at(script, offset).and_then(|reach| Some((reach.decorator.head.span, reach.explain()?)));
+    let explained = Reach::at(workspace, script, offset).and_then(|reach| Some((reach.head, reach.explain()?)));
     let cursor = Cursor::new(script, span.start);
     let paragraphs = match (explained, cursor.meaning()) {
         (Some((head, text)), _) => [vec![markdown::block(&script.files.one_line(head))], text].concat(),
-        (_, Some(symbol)) => [of_symbol(workspace, script, symbol), aborts::held_by(script, span)].concat(),
+        (_, Some(symbol)) => [of_symbol(workspace, script, symbol), aborts::of_node(workspace, script, span)].concat(),
         _ => of_word(&cursor)?,
     };
     Some(Hover { contents: markdown::page(paragraphs).into(), range: Some(script.range(span)) })
@@ -55,7 +55,7 @@ fn of_symbol(workspace: &Workspace, script: &Rc<Script>, symbol: Symbol) -> Vec<
         }
         Symbol::Board(id) => {
             let key = |&key: &KeyId| code(&declaration(script, Symbol::Key(key)));
-            paragraphs.push(markdown::list("Keys:", &script.keys(Some(id)).iter().map(key).collect::<Vec<_>>()));
+            paragraphs.push(markdown::short_list("Keys:", script.keys(Some(id)).iter().map(key).collect()));
         }
         Symbol::Key(_)
         | Symbol::Enum(_)
@@ -72,35 +72,46 @@ fn of_symbol(workspace: &Workspace, script: &Rc<Script>, symbol: Symbol) -> Vec<
 }
 
 /// Who writes a key and who observes it, in all programs that have it.
-fn traffic(workspace: &Workspace, script: &Rc<Script>, id: KeyId) -> [String; 2] {
-    let (mut writers, mut observers) = (BTreeMap::new(), BTreeMap::new());
-    for (script, symbol) in workspace.sharing(script, Symbol::Key(id), &script.program[id].decl.name) {
+fn traffic(workspace: &Workspace, script: &Rc<Script>, id: KeyId) -> [String; 3] {
+    let (mut writers, mut observers, mut doubt) = (Places::default(), Places::default(), None);
+    // An importer may read the key through a derived one, and so without naming it.
+    for (script, symbol) in workspace.sharing(script, Symbol::Key(id), "") {
         let Symbol::Key(id) = symbol else { continue };
-        let entry = |what: String, span: Span| {
+        let add = |places: &mut Places, span: Span| {
             let tree = script.tree_around(span).map_or("", |tree| &script.program[tree].decl.name);
-            let line = format!("{what} in {}, {}", code(tree), describe::link(&script, span));
-            ((script.files[span.file].identity.clone(), span.start), line)
+            places.add(&script, span, &format!("{} in {}", code(&script.files.one_line(span)), code(tree)));
         };
-        for root in script.program.roots() {
+        // A condition with an error has lost what it reads.
+        let mentions = script.references(symbol);
+        let names_it = |guard: &Decorator| {
+            guard.condition().is_some() && mentions.iter().any(|mention| guard.head.args.contains(mention.span))
+        };
+        for root in script.program.uncalled() {
             let Facts { tree, writes, .. } = Facts::new(Tree::expand(&script.program, root), &script.files);
             let Some(key) = tree.key(Place::Key(id), Default::default()) else { continue };
             for write in writes.iter().filter(|write| write.key == key) {
                 let node = tree[write.node].source;
                 let service = node.services.iter().find(|service| service.head.span.contains(write.span));
-                let name = service.map_or(node.head.name, |service| service.head.name);
-                writers.extend([entry(code(script.files.text(name)), name)]);
+                add(&mut writers, service.map_or(node.head.name, |service| service.head.name));
             }
-            let watching = tree.observers().map(|guard| &tree[guard]).filter(|guard| guard.uses.keys.contains(&key));
-            let heads = watching.map(|guard| aborts::written(&tree, guard));
-            observers.extend(heads.map(|head| entry(code(&script.files.one_line(head)), head)));
+            for guard in tree.observers() {
+                if tree[guard].uses.keys.contains(&key) || names_it(tree[guard].source) {
+                    add(&mut observers, aborts::written(&tree, guard));
+                }
+            }
         }
+        doubt = doubt.or_else(|| callers::doubt(&script));
     }
     let game = script.program[id].external.then(|| "the game".to_owned());
-    let lists = [
-        ("Written by:", game.into_iter().chain(writers.into_values()).collect::<Vec<_>>(), "No tree writes it."),
-        ("Observed by:", observers.into_values().collect(), "Nothing observes it, so a change aborts nothing."),
-    ];
-    lists.map(|(title, lines, none)| if lines.is_empty() { none.into() } else { markdown::list(title, &lines) })
+    let list = |title, lines: Vec<String>, none: &str| match lines.is_empty() && doubt.is_none() {
+        true => none.into(),
+        false => markdown::short_list(title, lines),
+    };
+    [
+        list("Written by:", game.into_iter().chain(writers.lines()).collect(), "No tree writes it."),
+        list("Observed by:", observers.lines(), "Nothing observes it, so a change aborts nothing."),
+        doubt.unwrap_or_default(),
+    ]
 }
 
 /// A word that no declaration gives its meaning: a keyword, a type, a hook, or a parameter or mode of a built-in.

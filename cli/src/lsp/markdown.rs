@@ -56,12 +56,20 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
-/// A list under a title, cut short if it is long. Empty without items.
+/// A list under a title. Empty without items.
 pub fn list(title: &str, items: &[String]) -> String {
-    const SHOWN: usize = 12;
-    let more = (items.len() > SHOWN).then(|| format!("and {} more", items.len() - SHOWN));
-    let lines: String = items.iter().take(SHOWN).chain(&more).map(|item| format!("\n- {item}")).collect();
+    let lines: String = items.iter().map(|item| format!("\n- {item}")).collect();
     if items.is_empty() { lines } else { format!("{title}{lines}") }
+}
+
+/// The same, cut short if it is long.
+pub fn short_list(title: &str, mut items: Vec<String>) -> String {
+    const SHOWN: usize = 12;
+    if items.len() > SHOWN {
+        let more = format!("and {} more", items.len() - SHOWN);
+        items.splice(SHOWN.., [more]);
+    }
+    list(title, &items)
 }
 
 /// The text of a page that this module wrote, for an editor that shows no Markdown. Code keeps its backticks.

@@ -4,6 +4,7 @@
 mod aborts;
 mod actions;
 mod agents;
+mod callers;
 mod client;
 mod colours;
 mod completion;
@@ -25,14 +26,17 @@ mod requests;
 mod scope;
 mod script;
 mod signature;
+mod stamps;
 mod symbols;
+mod tests;
 mod typing;
 mod words;
 mod workspace;
 
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use gen_lsp_types as lsp;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
@@ -42,6 +46,9 @@ use self::client::{APPLY_EDIT, Client};
 use self::requests::{Refusal, parse};
 use self::workspace::Workspace;
 use crate::console::Failure;
+
+/// How long the editor is silent before the server looks at the disk.
+const POLL: Duration = Duration::from_millis(500);
 
 pub fn serve() -> Result<(), Failure> {
     // Reading ahead lets a burst of edits be checked once.
@@ -57,11 +64,15 @@ pub fn serve() -> Result<(), Failure> {
         if !matches!(next, Some(Ok(Message::Notification(_)))) {
             server.publish().map_err(lost)?;
         }
-        match next.or_else(|| messages.recv().ok()) {
-            Some(Ok(Message::Request(request))) => server.answer(request),
-            Some(Ok(Message::Notification(notification))) if notification.method != "exit" => server.note(notification),
-            Some(Ok(Message::Response(_))) => Ok(()),
-            Some(Err(error)) => refuse_unreadable(error),
+        match next.map_or_else(|| messages.recv_timeout(POLL), Ok) {
+            Ok(Ok(Message::Request(request))) => server.answer(request),
+            Ok(Ok(Message::Notification(notification))) if notification.method != "exit" => server.note(notification),
+            Ok(Ok(Message::Response(_))) => Ok(()),
+            Ok(Err(error)) => refuse_unreadable(error),
+            Err(RecvTimeoutError::Timeout) => {
+                server.workspace.poll();
+                continue;
+            }
             // The protocol asks for status 1 unless `shutdown` came first.
             _ => return if server.phase == Phase::ShutDown { Ok(()) } else { Err(Failure::Scripts) },
         }
@@ -132,7 +143,8 @@ impl Server {
             return Ok(());
         }
         if method == "initialized" && self.client.supports("/workspace/didChangeWatchedFiles/dynamicRegistration") {
-            let options = json!({ "watchers": [{ "globPattern": "**/*.bt" }] });
+            let gone = json!({ "globPattern": "**/*", "kind": lsp::WatchKind::Delete });
+            let options = json!({ "watchers": [{ "globPattern": "**/*.bt" }, gone] });
             let watch = json!({ "id": "bt", "method": "workspace/didChangeWatchedFiles", "registerOptions": options });
             return self.ask("client/registerCapability", json!({ "registrations": [watch] }));
         }
@@ -147,7 +159,10 @@ impl Server {
             "textDocument/didClose" => {
                 workspace.close(&parse::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri)
             }
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => workspace.forget(),
+            "textDocument/didSave" => workspace.forget(),
+            "workspace/didChangeWatchedFiles" => {
+                workspace.notice(&parse::<lsp::DidChangeWatchedFilesParams>(params)?.changes)
+            }
             "workspace/didChangeWorkspaceFolders" => {
                 let event = parse::<lsp::DidChangeWorkspaceFoldersParams>(params)?.event;
                 workspace.change_folders(event.added.into_iter().map(|folder| folder.uri), &event.removed);
@@ -169,6 +184,9 @@ impl Server {
         };
         for update in updates {
             send(Notification::new("textDocument/publishDiagnostics".into(), update))?;
+        }
+        if self.client.supports("/experimental/ramusChecked") {
+            send(Notification::new("ramus/checked".into(), Value::Null))?;
         }
         for feature in ["inlayHint", "semanticTokens"] {
             if news.spread && self.client.supports(&format!("/workspace/{feature}/refreshSupport")) {

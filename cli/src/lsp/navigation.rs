@@ -30,14 +30,14 @@ pub fn references(workspace: &Workspace, script: &Rc<Script>, offset: u32, decla
 }
 
 /// On a decorator or its abort mode, the branches that it can abort. On a name, its other uses.
-pub fn highlights(script: &Script, offset: u32) -> Option<Vec<DocumentHighlight>> {
+pub fn highlights(workspace: &Workspace, script: &Script, offset: u32) -> Option<Vec<DocumentHighlight>> {
     let kind = |access| match access {
         Access::Write => Kind::Write,
         Access::Read => Kind::Read,
         Access::Declare | Access::Mention => Kind::Text,
     };
-    let marks: Vec<(Span, Kind)> = match Reach::at(script, offset) {
-        Some(reach) => reach.branches().map(|branch| (branch.span, Kind::Text)).collect(),
+    let marks: Vec<(Span, Kind)> = match Reach::at(workspace, script, offset) {
+        Some(reach) => reach.branches().map(|branch| (branch, Kind::Text)).collect(),
         None => {
             let references = script.references(script.reference_at(offset)?.symbol);
             references.into_iter().map(|reference| (reference.span, kind(reference.access))).collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use gen_lsp_types::{TextEdit, WorkspaceEdit};
-use ramus_compiler::diagnostics::{Diagnostic, Edit};
+use ramus_compiler::diagnostics::{Diagnostic, Edit, names};
 use ramus_compiler::hir::{Reference, Symbol};
 use ramus_grammar::Span;
 
@@ -84,7 +84,9 @@ fn collision(workspace: &Workspace, script: &Script, edits: &[Edit]) -> Option<S
                 .iter()
                 .all(|old| old.code.id != error.code.id || script.place(old.span) != place(error.span))
         };
-        let error = after.diagnostics.iter().find(is_new).or(after.diagnostics.first())?;
+        // The other errors follow from a name that is declared twice.
+        let new = after.diagnostics.iter().filter(is_new);
+        let error = new.min_by_key(|error| error.code.id != names::TWICE.id).or(after.diagnostics.first())?;
         return Some(format!("{} ({})", error.message, place(error.span)));
     }
     let same = old.iter().zip(new).take_while(|(old, new)| old.symbol == new.symbol).count();

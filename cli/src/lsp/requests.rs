@@ -10,6 +10,7 @@ use super::script::MAIN;
 use super::workspace::Workspace;
 use super::{
     actions, colours, completion, folding, formatting, hints, hover, navigation, picture, rename, signature, symbols,
+    tests,
 };
 
 pub struct Refusal(pub ErrorCode, pub String);
@@ -80,7 +81,9 @@ pub fn answer(workspace: &mut Workspace, method: &str, params: &Value, client: &
             let (at, script) = place()?;
             hover::hover(workspace, &script, at).map(|hover| client.hover(hover)).into()
         }
-        "textDocument/documentHighlight" => place().map(|(at, script)| json!(navigation::highlights(&script, at)))?,
+        "textDocument/documentHighlight" => {
+            place().map(|(at, script)| json!(navigation::highlights(workspace, &script, at)))?
+        }
         "textDocument/definition" => place().map(|(at, script)| json!(navigation::definition(&script, at)))?,
         "textDocument/references" => {
             let ((at, script), declaration) = (place()?, params["context"]["includeDeclaration"] != false);
@@ -109,9 +112,10 @@ pub fn answer(workspace: &mut Workspace, method: &str, params: &Value, client: &
             let found = symbols::search(workspace, parse(&params["query"])?);
             found.into_iter().map(|symbol| client.found_symbol(symbol)).collect()
         }
+        "ramus/tests" => tests::list(workspace).into(),
         "ramus/picture" => {
-            let (at, script) = place()?;
-            picture::draw(&script, at, params["tree"].as_str())?
+            let (script, position) = (script()?, parse::<Option<lsp::Position>>(&params["position"])?);
+            picture::draw(&script, position.map(|at| script.offset(at)), params["tree"].as_str())?
         }
         _ => return Err(Refusal(ErrorCode::MethodNotFound, format!("there is no request called `{method}`"))),
     })

@@ -114,7 +114,7 @@ pub fn search(workspace: &Workspace, query: &str) -> Vec<SymbolInformation> {
         query.chars().flat_map(char::to_lowercase).all(|wanted| letters.any(|letter| letter == wanted))
     };
     let mut found = Vec::new();
-    for script in workspace.scripts("") {
+    for script in workspace.scripts() {
         for outer in of_document(&script).iter().filter(|outer| outer.detail.as_deref() != Some("mock")) {
             let has_members = matches!(outer.kind, SymbolKind::Struct | SymbolKind::Enum);
             let members =

@@ -11,11 +11,13 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use ramus::{Disk, Sources};
 use ramus_compiler::Analysis;
 use ramus_compiler::hir::Symbol;
-use ramus_compiler::source::{SourceFile, normalize};
+use ramus_compiler::source::normalize;
+use ramus_grammar::FileId;
 use url::Url;
 
 use super::positions::Lines;
 use super::script::Script;
+use super::stamps::Stamps;
 use crate::library::{self, Libraries};
 
 #[derive(Default)]
@@ -35,7 +37,7 @@ pub struct News {
     pub any: bool,
     /// The identities of the documents that have a new version.
     pub edited: HashSet<PathBuf>,
-    /// Whether an edit has reached a document that imports it.
+    /// Whether a change has reached a document that was not edited itself.
     pub spread: bool,
 }
 
@@ -46,6 +48,8 @@ struct Document {
     text: String,
     /// Empty while it is out of date.
     script: OnceCell<Rc<Script>>,
+    /// Of the files that its script was made from.
+    stamps: Stamps,
     /// Its lines that may be imports.
     imports: Vec<String>,
 }
@@ -62,7 +66,8 @@ impl Workspace {
     pub fn open(&mut self, lsp::TextDocumentItem { uri, version, text, .. }: lsp::TextDocumentItem) {
         self.close(&uri);
         let (path, imports) = (path_of(&uri), imports_of(&text));
-        let document = Document { uri, path, version, text, script: OnceCell::new(), imports };
+        let document =
+            Document { uri, path, version, text, script: OnceCell::new(), stamps: Stamps::default(), imports };
         let identity = self.identity(&document.path);
         self.news.edited.insert(identity.clone());
         self.documents.insert(identity, document);
@@ -105,6 +110,26 @@ impl Workspace {
         self.forget();
     }
 
+    /// Follows the disk, if a file that an open script needs has changed there.
+    pub fn poll(&mut self) {
+        if self.documents.values().any(|document| document.stamps.are_stale()) {
+            self.forget();
+            self.news.spread = true;
+        }
+    }
+
+    /// Follows the editor's news of the disk. Of a folder that is renamed, that is only that it is gone.
+    pub fn notice(&mut self, events: &[lsp::FileEvent]) {
+        let matters = |path: PathBuf| {
+            path.extension().is_some_and(|ending| ending == "bt")
+                || self.paths.get().is_some_and(|known| known.iter().any(|script| script.starts_with(&path)))
+        };
+        if events.iter().map(|event| path_of(&event.uri)).any(matters) {
+            self.forget();
+            self.news.spread = true;
+        }
+    }
+
     /// Drops all that was learnt from the disk.
     pub fn forget(&mut self) {
         (self.paths, self.libraries) = Default::default();
@@ -125,11 +150,10 @@ impl Workspace {
     }
 
     /// The editor's own spelling if the file is open. Otherwise links stay in the path, as the editor would have them.
-    pub fn uri(&self, file: &SourceFile) -> Uri {
-        self.documents.get(&file.identity).map(|document| document.uri.clone()).unwrap_or_else(|| {
-            let path =
-                Some(normalize(&file.path)).filter(|path| path.is_absolute() && self.identity(path) == file.identity);
-            Url::from_file_path(path.as_ref().unwrap_or(&file.identity)).map(String::from).unwrap_or_default().into()
+    pub fn uri(&self, path: &Path, identity: &Path) -> Uri {
+        self.documents.get(identity).map(|document| document.uri.clone()).unwrap_or_else(|| {
+            let path = Some(normalize(path)).filter(|path| path.is_absolute() && self.identity(path) == identity);
+            Url::from_file_path(path.as_deref().unwrap_or(identity)).map(String::from).unwrap_or_default().into()
         })
     }
 
@@ -145,14 +169,18 @@ impl Workspace {
         if let Some(script) = document.script.get() {
             return Ok(script.clone());
         }
-        let script = Script::new(Analysis::new(self, &document.path)?, |file| self.uri(file));
+        let script = Script::new(Analysis::new(&document.stamps.noting(self), &document.path)?, |file| {
+            self.uri(&file.path, &file.identity)
+        });
         Ok(document.script.get_or_init(|| Rc::new(script)).clone())
     }
 
     fn load(&self, path: &Path) -> io::Result<Rc<Script>> {
         match self.documents.get(&self.identity(path)) {
             Some(document) => self.checked(document),
-            None => Ok(Rc::new(Script::new(Analysis::without_lints(self, path)?, |file| self.uri(file)))),
+            None => Ok(Rc::new(Script::new(Analysis::without_lints(self, path)?, |file| {
+                self.uri(&file.path, &file.identity)
+            }))),
         }
     }
 
@@ -165,7 +193,7 @@ impl Workspace {
     }
 
     /// The open scripts, those in the workspace's folders, and those around an open one that lies outside them.
-    fn paths(&self) -> &[PathBuf] {
+    pub fn paths(&self) -> &[PathBuf] {
         self.paths.get_or_init(|| {
             let mut paths: Vec<PathBuf> = self.open_paths().map(Path::to_owned).collect();
             for folder in &self.folders {
@@ -183,22 +211,30 @@ impl Workspace {
         })
     }
 
-    /// The program of each known script that may mention a word.
-    pub fn scripts(&self, word: &str) -> impl Iterator<Item = Rc<Script>> {
+    /// The program of each known script.
+    pub fn scripts(&self) -> impl Iterator<Item = Rc<Script>> {
+        self.paths().iter().flat_map(|path| self.load(path))
+    }
+
+    /// The programs of the other known scripts that are or import one of a script's files, and may mention a word.
+    pub fn importers(&self, script: &Script, file: FileId, word: &str) -> Vec<Rc<Script>> {
         // Other words can be composed in more than one way.
-        let mentions = move |path: &&PathBuf| {
+        let mentions = |path: &&Path| {
             word.is_empty()
                 || !word.is_ascii()
                 || self.read(path).is_ok_and(|text| String::from_utf8_lossy(&text).contains(word))
         };
-        self.paths().iter().filter(mentions).flat_map(|path| self.load(path))
+        let file = &script.files[file];
+        let paths = self.libraries.importers(&file.identity, self, self.paths()).into_iter().chain([&*file.path]);
+        let others = paths.filter(|path| self.identity(path) != script.main().identity);
+        others.filter(mentions).flat_map(|path| self.load(path)).collect()
     }
 
     /// `script`, and the other programs that mention `word` and have its symbol too, each with its own id for it.
     pub fn sharing(&self, script: &Rc<Script>, symbol: Symbol, word: &str) -> Vec<(Rc<Script>, Symbol)> {
         let mut found = vec![(script.clone(), symbol)];
         if let Some(decl) = script.program.decl(symbol) {
-            for other in self.scripts(word).filter(|other| other.main().identity != script.main().identity) {
+            for other in self.importers(script, decl.span.file, word) {
                 let file = other.file(&script.files[decl.span.file].identity);
                 let same = file.and_then(|file| other.symbol(ramus_grammar::Span { file, ..decl.span }));
                 found.extend(same.map(|same| (other, same)));

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::fields::Region;
 
-fn placed(files: &Files, span: Span, mut object: Value) -> Value {
+/// Adds to an object the fields that say where a span is.
+pub fn placed(files: &Files, span: Span, mut object: Value) -> Value {
     let Region { file, start, end } = Region::of(files, span);
     object["file"] = json!(file);
     for (name, number) in [("line", start.0), ("column", start.1), ("end_line", end.0), ("end_column", end.1)] {

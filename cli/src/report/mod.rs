@@ -11,6 +11,7 @@ use ramus_compiler::render::render;
 use ramus_compiler::source::Files;
 
 use self::fields::Region;
+pub use self::json::placed;
 use crate::console::{Console, printable};
 
 /// How many diagnostics one script and its imports show to a person. The rest are counted.

@@ -137,6 +137,11 @@ impl Decorator {
             || self.abort.own() && matches!(self.kind, DecoratorKind::When { on_value: Some(_), .. })
     }
 
+    /// Whether it can leave or restart its own branch.
+    pub fn aborts_own(&self) -> bool {
+        self.abort.own() || self.restarts()
+    }
+
     /// The condition, if this is a `@when`.
     pub fn condition(&self) -> Option<&Expr> {
         if let DecoratorKind::When { condition, .. } = &self.kind { Some(condition) } else { None }
@@ -223,6 +228,11 @@ impl Program {
 
     /// The trees that no other calls, and that an agent can run.
     pub fn roots(&self) -> Vec<TreeId> {
+        self.uncalled().filter(|&tree| self[tree].nodes.is_empty()).collect()
+    }
+
+    /// The trees that no other calls.
+    pub fn uncalled(&self) -> impl Iterator<Item = TreeId> {
         let mut called = vec![false; self.trees.len()];
         for tree in &self.trees {
             tree.top.walk(&mut |node| {
@@ -231,6 +241,6 @@ impl Program {
                 }
             });
         }
-        self.runnable().filter(|tree| !called[tree.0 as usize]).collect()
+        TreeId::all(self).filter(move |tree| !called[tree.0 as usize])
     }
 }

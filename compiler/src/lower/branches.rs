@@ -73,7 +73,7 @@ impl<'p> Emitter<'_, 'p> {
 
     /// 9.3: the observers on and inside a chosen child watch only as long as it is tried.
     pub(super) fn unwatch_if_chosen(&self, node: NodeId) {
-        if self.tree[node].parent.is_some_and(|parent| self.tree[parent].source.kind.chooses()) {
+        if self.tree.is_chosen(node) {
             self.unwatch(self.bits_of(node).start..self.bits_inside(node).end);
         }
     }

@@ -381,7 +381,7 @@ impl Search<'_, '_, '_> {
 
     /// 3.5
     fn close(&self, node: NodeId, result: usize) {
-        let (kind, forced) = (&self.tree[node].source.kind, self.forced(node, result));
+        let forced = self.forced(node, result);
         self.at(self.of(node).close[result]);
         if self.shows_closing(node) {
             self.if_(self.is_active(node), || {
@@ -392,9 +392,8 @@ impl Search<'_, '_, '_> {
                 }
             });
         }
-        match kind.shape() {
-            Shape::Series { scoped: true, .. } | Shape::Parallel(_) => self.unwatch(self.bits_inside(node)),
-            Shape::Series { scoped: false, .. } | Shape::Call | Shape::Task | Shape::Error => {}
+        if self.tree.confines(node) {
+            self.unwatch(self.bits_inside(node));
         }
         self.unwatch_if_chosen(node);
         self.jump(self.of(node).passed[forced]);

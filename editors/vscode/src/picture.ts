@@ -1,54 +1,81 @@
-// Shows a tree beside its script, and follows the cursor and unsaved edits.
+// Shows a tree beside its script, and follows the cursor and every change. A click on a card goes to its source.
 import { randomUUID } from "node:crypto";
-import { Disposable, type TextEditor, ViewColumn, type WebviewPanel, window, workspace } from "vscode";
-import type { Server } from "./server";
+import { Disposable, type Position, type TextEditor, Uri, ViewColumn, type WebviewPanel, window } from "vscode";
+import type { Location } from "vscode-languageclient/node";
+import { messageOf } from "./process";
+import type { FromPage, Subject, ToPage } from "./protocol";
+import { rangeOf, type Server } from "./server";
 
-interface Picture {
+/** The answer to `ramus/picture`. */
+export interface Picture {
   tree: string;
   svg: string;
+  location: Location;
+  parts: Location[];
+}
+
+export function requestPicture(server: Server, { uri, tree }: Subject, cursor?: Position): Promise<Picture> {
+  const position = cursor && { line: cursor.line, character: cursor.character };
+  return server.request<Picture>("ramus/picture", { textDocument: { uri }, position, tree });
 }
 
 export class PicturePanel {
+  static readonly type = "ramus.picture";
   private panel: WebviewPanel | undefined;
+  /** Its tree stays while the cursor is outside every tree. */
+  private subject: Subject | undefined;
   private editor: TextEditor | undefined;
-  /** The tree that is shown. It stays while the cursor is outside every tree. */
-  private tree: string | undefined;
+  /** `undefined` while it is out of date. */
+  private shown: Picture | undefined;
+  /** Where a click has put the cursor. That may be in a called tree, and the picture must not follow it there. */
+  private visited: { uri: string; position: Position } | undefined;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly extension: Uri,
+  ) {}
 
   readonly show = (): void => {
+    this.visited = undefined;
     this.follow(window.activeTextEditor);
-    if (this.panel === undefined) this.panel = this.create();
+    const place = { viewColumn: ViewColumn.Beside, preserveFocus: true };
+    if (this.panel === undefined) this.adopt(window.createWebviewPanel(PicturePanel.type, "Tree", place));
     else this.panel.reveal(undefined, true);
   };
 
-  private create(): WebviewPanel {
-    const place = { viewColumn: ViewColumn.Beside, preserveFocus: true };
-    const options = { enableScripts: true, localResourceRoots: [] };
-    const panel = window.createWebviewPanel("ramus.picture", "Tree", place, options);
+  /** The window has been reloaded. */
+  deserializeWebviewPanel(panel: WebviewPanel, subject: Subject | undefined): Promise<void> {
+    this.panel?.dispose();
+    this.subject = subject;
+    this.adopt(panel);
+    return Promise.resolve();
+  }
+
+  private adopt(panel: WebviewPanel): void {
+    this.panel = panel;
     const listeners = Disposable.from(
-      // The page speaks whenever it has been loaded anew.
-      panel.webview.onDidReceiveMessage(this.schedule),
+      panel.webview.onDidReceiveMessage((message: FromPage) => {
+        if (message === "ready") this.schedule();
+        else void this.visit(message.part);
+      }),
       window.onDidChangeActiveTextEditor(this.follow),
       window.onDidChangeTextEditorSelection(({ textEditor }) => {
         this.follow(textEditor);
       }),
-      workspace.onDidChangeTextDocument(({ document }) => {
-        if (document.languageId === "ramus") this.schedule();
-      }),
+      this.server.onDidCheck(this.schedule),
     );
     panel.onDidDispose(() => {
       listeners.dispose();
       this.panel = undefined;
     });
-    panel.webview.html = page(randomUUID());
-    return panel;
+    const files = Uri.joinPath(this.extension, "dist");
+    panel.webview.options = { enableScripts: true, localResourceRoots: [files] };
+    panel.webview.html = page(randomUUID(), panel.webview.asWebviewUri(Uri.joinPath(files, "picture.js")));
   }
 
   private readonly follow = (editor: TextEditor | undefined): void => {
     if (editor?.document.languageId !== "ramus") return;
-    if (editor.document !== this.editor?.document) this.tree = undefined;
     this.editor = editor;
     this.schedule();
   };
@@ -58,46 +85,55 @@ export class PicturePanel {
     this.timer = setTimeout(() => void this.draw(), 150);
   };
 
+  /** Takes the cursor's script as the subject, unless a click has put the cursor there. */
+  private cursor(): Position | undefined {
+    if (this.editor === undefined) return undefined;
+    const [uri, position] = [this.editor.document.uri.toString(), this.editor.selection.active];
+    if (uri === this.visited?.uri && position.isEqual(this.visited.position)) return undefined;
+    if (uri !== this.subject?.uri) this.subject = { uri };
+    this.visited = undefined;
+    return position;
+  }
+
   private async draw(): Promise<void> {
-    const { editor, panel } = this;
-    if (editor === undefined || !panel?.visible) return;
-    const { line, character } = editor.selection.active;
-    const params = { textDocument: { uri: editor.document.uri.toString() }, position: { line, character }, tree: this.tree };
-    const answer = await this.server
-      .request<Picture>("ramus/picture", params)
-      .catch((error: unknown) => ({ problem: error instanceof Error ? error.message : String(error) }));
+    const cursor = this.cursor();
+    const { panel, subject } = this;
+    if (subject === undefined || !panel?.visible) return;
+    const answer = await requestPicture(this.server, subject, cursor).catch(messageOf);
     // It may have been closed meanwhile.
     if (panel !== this.panel) return;
-    if ("tree" in answer) {
-      this.tree = answer.tree;
-      panel.title = `Tree ${answer.tree}`;
-    }
-    await panel.webview.postMessage(answer);
+    this.shown = typeof answer === "string" ? undefined : answer;
+    subject.tree = this.shown?.tree ?? subject.tree;
+    if (this.shown) panel.title = `Tree ${this.shown.tree}`;
+    const message: ToPage = typeof answer === "string" ? { subject, problem: answer } : { subject, svg: answer.svg };
+    await panel.webview.postMessage(message);
+  }
+
+  private async visit(part: number | null): Promise<void> {
+    const location = part === null ? this.shown?.location : this.shown?.parts[part];
+    if (location === undefined) return;
+    const [uri, selection] = [Uri.parse(location.uri), rangeOf(location)];
+    this.visited = { uri: uri.toString(), position: selection.end };
+    const editors = window.visibleTextEditors;
+    const beside = editors.find(({ document }) => document.uri.toString() === uri.toString()) ?? editors[0];
+    await window.showTextDocument(uri, { selection, viewColumn: beside?.viewColumn ?? ViewColumn.Beside });
   }
 }
 
-/** The picture is an image, so nothing in it can run. After a problem, the last good one stays, dimmed. */
-function page(nonce: string): string {
+/** Only the page's own script can run, whatever the picture holds. */
+function page(nonce: string, script: Uri): string {
   return `<!DOCTYPE html>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy"
-  content="default-src 'none'; img-src data:; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
 <style nonce="${nonce}">
   body { padding: 8px; }
   p { color: var(--vscode-errorForeground); }
   p:empty { display: none; }
-  p:not(:empty) + img { opacity: 0.4; }
-  img { display: block; margin: auto; max-width: 100%; max-height: none; cursor: zoom-in; }
-  img.large { max-width: none; cursor: zoom-out; }
+  p:not(:empty) + main { opacity: 0.4; }
+  svg { display: block; margin: auto; max-width: 100%; height: auto; cursor: zoom-in; user-select: none; }
+  .large svg { max-width: none; cursor: zoom-out; }
+  p:empty + main .card { cursor: pointer; }
+  p:empty + main .card:hover { filter: brightness(1.2); }
 </style>
-<p role="status"></p><img alt="">
-<script nonce="${nonce}">
-  const [note, image] = document.querySelectorAll("p, img");
-  image.addEventListener("click", () => image.classList.toggle("large"));
-  addEventListener("message", ({ data: { tree, svg, problem } }) => {
-    note.textContent = problem ?? "";
-    if (svg) Object.assign(image, { alt: "The tree " + tree, src: "data:image/svg+xml," + encodeURIComponent(svg) });
-  });
-  acquireVsCodeApi().postMessage("ready");
-</script>`;
+<body><script nonce="${nonce}" src="${script.toString()}"></script></body>`;
 }

@@ -1,11 +1,30 @@
 // Starts and stops `ramus lsp`.
-import type { LogOutputChannel } from "vscode";
-import { LanguageClient } from "vscode-languageclient/node";
+import { EventEmitter, type LogOutputChannel, Range } from "vscode";
+import { LanguageClient, type Location, type StaticFeature } from "vscode-languageclient/node";
+import { provideCompletionItem } from "./completion";
 import { findRamus } from "./program";
 
 const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: "ramus" }));
 
+/** Asks for the notification `ramus/checked`. */
+const hearsOfChecks: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { ramusChecked: true };
+  },
+  initialize: () => undefined,
+  getState: () => ({ kind: "static" }),
+  clear: () => undefined,
+};
+
+export function rangeOf({ range: { start, end } }: Location): Range {
+  return new Range(start.line, start.character, end.line, end.character);
+}
+
 export class Server {
+  private readonly checked = new EventEmitter<void>();
+  /** Fires a moment after scripts have changed, in the editor or on the disk. */
+  readonly onDidCheck = this.checked.event;
+  private timer: NodeJS.Timeout | undefined;
   private client: LanguageClient | undefined;
   private queue = Promise.resolve();
 
@@ -16,8 +35,13 @@ export class Server {
     return this.enqueue(async () => {
       const command = findRamus();
       if (command === undefined) return;
-      const options = { documentSelector, outputChannel: this.output };
+      const options = { documentSelector, outputChannel: this.output, middleware: { provideCompletionItem } };
       this.client = new LanguageClient("ramus", "Ramus", { command, args: ["lsp"] }, options);
+      this.client.registerFeature(hearsOfChecks);
+      this.client.onNotification("ramus/checked", () => {
+        clearTimeout(this.timer);
+        this.timer = setTimeout(this.checked.fire.bind(this.checked), 100);
+      });
       await this.client.start();
     });
   }

@@ -1,5 +1,6 @@
 // One sitting in the editor: each test starts where the one before it ended.
 import assert from "node:assert/strict";
+import * as fs from "node:fs";
 import { after, before, test } from "node:test";
 import { Workbench } from "./workbench.mjs";
 
@@ -7,8 +8,13 @@ const workbench = new Workbench();
 const press = (key) => workbench.page.keyboard.press(key);
 const type = (text) => workbench.page.keyboard.type(text);
 const squiggle = () => workbench.page.locator(".squiggly-error").first();
+const panel = () => workbench.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+const card = (hasText) => panel().locator(".card", { hasText });
+const status = (text) => workbench.see(".statusbar-item", text);
+const command = (name) => workbench.quickOpen(`>${name}`, name);
+const NAME = `-the "minion's" $HOME.bt`;
 
-before(() => workbench.open(`-the "minion's" $HOME.bt`, { "ramus.path": "./nowhere/ramus" }));
+before(() => workbench.open(NAME, { "ramus.path": "./nowhere/ramus" }));
 after(() => workbench.close());
 
 test("a missing program gets advice", async () => {
@@ -28,10 +34,40 @@ test("clearing the setting starts the server from PATH, and indices appear", asy
   await workbench.page.getByRole("button", { name: "Close Modal Editor" }).click();
 });
 
-test("the button runs the file's tests, whatever its name", async () => {
-  await workbench.page.getByRole("button", { name: "Run Tests in File" }).click();
-  await workbench.see(".xterm-rows", /1\spassed/);
-  await workbench.quickOpen(">View: Toggle Panel Visibility", "Toggle Panel Visibility");
+const verdict = (title, state) => workbench.page.locator(`.test-explorer [aria-label^="${title} (${state})"]`).waitFor();
+
+test("the explorer has the file's tests, whatever its name, and runs them", async () => {
+  await command("Testing: Focus on Test Explorer View");
+  await (await workbench.see(".test-explorer .monaco-list-row", "$HOME.bt")).locator(".monaco-tl-twistie").click();
+  await command("Test: Run All Tests");
+  await verdict("closes in on a target", "Passed");
+});
+
+test("a test runs as it is in the editor, and its failure is shown at its line", async () => {
+  await command("View: Focus First Editor Group");
+  await workbench.quickOpen(":27:12", "line 27");
+  await type("!");
+  await command("Test: Run Test at Cursor");
+  await verdict("closes in on a target", "Failed");
+  const message = await (await workbench.see(".test-error-content-widget", "expect")).boundingBox();
+  const line = await (await workbench.see(".view-line", "!active")).boundingBox();
+  assert.ok(Math.abs(message.y + message.height / 2 - line.y - line.height / 2) < line.height / 2);
+  await workbench.photograph("tests");
+});
+
+test("no test runs on an old text when saving fails", async () => {
+  await command("View: Focus First Editor Group");
+  await workbench.quickOpen(":27:12", "line 27");
+  await press("Delete");
+  await workbench.see(".tab.dirty", "$HOME.bt");
+  // The editor refuses to overwrite a file that has changed under it.
+  fs.appendFileSync(workbench.path(NAME), "// newer\n");
+  await command("Test: Run All Tests");
+  await verdict("closes in on a target", "Errored");
+  await workbench.page.getByRole("button", { name: "Overwrite" }).click();
+  await workbench.page.locator(".tab.dirty").waitFor({ state: "detached" });
+  for (const name of ["Test: Clear All Results", "View: Hide Panel", "View: Close Primary Side Bar"]) await command(name);
+  await command("View: Focus First Editor Group");
 });
 
 test("a misspelt key gets a diagnostic", async () => {
@@ -52,23 +88,69 @@ test("a restarted server sees the unsaved text, and an undo clears the diagnosti
 
 test("the picture follows unsaved edits, and outlasts an error", async () => {
   await workbench.page.getByRole("button", { name: "Show Tree to the Side" }).click();
-  const panel = workbench.page.frameLocator("iframe.webview").frameLocator("#active-frame");
-  const picture = (text) => panel.locator(`img[alt="The tree Fight"][src*="${text}"]`);
-  await picture("250ms").waitFor();
+  await card("250ms").waitFor();
   await workbench.quickOpen(":18:18", "line 18");
   await type("1");
-  await picture("1250ms").waitFor();
+  await card("1250ms").waitFor();
   await type("x");
-  await panel.getByRole("status").getByText("bt:18:").waitFor();
-  assert.ok(await picture("1250ms").evaluate((image) => image.naturalWidth > 0));
+  await panel().getByRole("status").getByText("bt:18:").waitFor();
+  assert.ok(await card("1250ms").isVisible());
   await press("Backspace");
-  await panel.getByRole("status").waitFor({ state: "hidden" });
+  await panel().getByRole("status").waitFor({ state: "hidden" });
 });
 
-test("@ offers attachments", async () => {
-  await press("Control+Shift+Enter");
-  await type("@tim");
-  await workbench.see(".suggest-widget .monaco-list-row", "time_limit");
+test("a click on a card selects its source", async () => {
+  await card("@cooldown").click();
+  await status("Ln 13, Col 47 (38 selected)");
+});
+
+test("the picture follows a closed import, and its folder", async () => {
+  fs.mkdirSync(workbench.path("lib"));
+  fs.writeFileSync(workbench.path("lib/rest.bt"), "tree Rest { wait(7s) }");
+  await workbench.quickOpen(":20:15", "line 20");
+  await press("Shift+Home");
+  await workbench.page.keyboard.insertText("Rest()");
+  await press("Control+End");
+  await type('import "li');
+  await press("Control+Space");
+  await workbench.see(".suggest-widget .monaco-list-row", "lib/");
   await press("Tab");
-  await workbench.see(".view-line", /^\s+@time_limit/);
+  // Completion goes on after a folder.
+  await workbench.see(".suggest-widget.visible .monaco-list-row", "rest.bt");
+  await press("Tab");
+  await card("7s").waitFor();
+  fs.writeFileSync(workbench.path("lib/rest.bt"), "tree Rest { wait(8s) }");
+  await card("8s").waitFor();
+  fs.renameSync(workbench.path("lib"), workbench.path("old"));
+  await panel().getByRole("status").getByText("rest.bt").waitFor();
+  fs.renameSync(workbench.path("old"), workbench.path("lib"));
+  await panel().getByRole("status").waitFor({ state: "hidden" });
+});
+
+test("a click on a called tree's card opens that file, and the picture stays, also over a reload", async () => {
+  await press("Control+S");
+  await card("8s").click();
+  await workbench.see(".tab.active", "rest.bt");
+  await status("Ln 1, Col 21 (8 selected)");
+  await workbench.page.waitForTimeout(2000);
+  assert.ok(await card("tree Fight").isVisible());
+  await (await workbench.see(".tab", "$HOME.bt")).click();
+  await Promise.all([workbench.page.waitForEvent("load"), command("Developer: Reload Window").catch(() => {})]);
+  await card("tree Fight").waitFor();
+});
+
+test("completion goes on to a signature, and from an argument's name to its values", async () => {
+  await command("View: Focus First Editor Group");
+  await workbench.quickOpen(":18:9", "line 18");
+  await press("Control+Shift+Enter");
+  await type("@whe");
+  await workbench.see(".suggest-widget .monaco-list-row", "when");
+  await press("Tab");
+  await workbench.see(".parameter-hints-widget.visible", "condition");
+  await type("in_range, abo");
+  await workbench.see(".suggest-widget.visible .monaco-list-row", "abort:");
+  await press("Tab");
+  await workbench.see(".suggest-widget.visible .monaco-list-row", "self");
+  await press("Tab");
+  await workbench.see(".view-line", /@when\(in_range,\sabort:\s\w+\)/);
 });

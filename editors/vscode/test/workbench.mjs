@@ -14,7 +14,6 @@ const SETTINGS = {
   "extensions.autoCheckUpdates": false,
   "files.autoSave": "off",
   "telemetry.telemetryLevel": "off",
-  "terminal.integrated.gpuAcceleration": "off", // keeps the terminal's text in the DOM
   "workbench.colorTheme": "Default Dark Modern",
   "workbench.enableExperiments": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -32,7 +31,7 @@ export class Workbench {
 
   /** Opens editors/tests/minion.bt, copied under `name` into a scratch project. */
   async open(name, settings) {
-    const script = path.join(this.#project, name);
+    const script = this.path(name);
     fs.mkdirSync(this.#project);
     fs.copyFileSync(new URL("../../tests/minion.bt", import.meta.url), script);
     this.#configure(settings);
@@ -42,7 +41,7 @@ export class Workbench {
       executablePath: onPath("chromium"),
       args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
     });
-    this.page = await this.#browser.newPage({ viewport: { width: 1100, height: 620 } });
+    this.page = await this.#browser.newPage({ viewport: { width: 1400, height: 760 } });
     this.page.setDefaultTimeout(PATIENCE);
     await this.page.route((request) => request.origin !== url.origin, (route) => route.abort());
     url.searchParams.set("folder", this.#project);
@@ -62,6 +61,15 @@ export class Workbench {
     const element = this.page.locator(selector, { hasText }).first();
     await element.waitFor();
     return element;
+  }
+
+  path(name) {
+    return path.join(this.#project, name);
+  }
+
+  /** Leaves a picture in screenshots/, for a person to look at. */
+  photograph(name) {
+    return this.page.screenshot({ path: path.join(import.meta.dirname, "..", "screenshots", `${name}.png`) });
   }
 
   /** Runs a command (`>name`) or goes to a place (`:line:column`). */

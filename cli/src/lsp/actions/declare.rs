@@ -8,7 +8,7 @@ use ramus_grammar::ast::{self, ExprKind, ItemKind, NodeBody};
 use ramus_grammar::{Span, Tok};
 use ramus_runtime::value::Base;
 
-use super::proposal::{Proposal, above, below, fresh};
+use super::proposal::{Proposal, above, below, fresh, fresh_everywhere};
 use crate::lsp::cursor::{Cursor, Within};
 use crate::lsp::script::{Script, errors};
 use crate::lsp::workspace::Workspace;
@@ -55,11 +55,12 @@ struct Guesser<'a> {
 
 impl Guesser<'_> {
     /// The first of the types with the fewest errors.
-    fn best_type(&self, edits: impl Fn(&str) -> Vec<Edit>) -> String {
+    fn best_type(&self, first: &str, edits: impl Fn(&str) -> Vec<Edit>) -> String {
         let program = &self.script.program;
         let enums = program.enums.iter().map(|declared| &*declared.decl.name);
         let mut plain: Vec<&str> =
             BASES.iter().filter(|&&base| base != Base::Entity).flat_map(|base| base.keyword()).collect();
+        plain.sort_by_key(|&ty| ty != first);
         plain.extend(enums.chain(self.script.structs().map(|id| &*program[id].decl.name)));
         let optional = plain.iter().map(|ty| format!("{ty}?"));
         // The lists that the script has come first, as their capacities are likely to be the right ones.
@@ -105,7 +106,7 @@ impl Guesser<'_> {
                 params[index].2 = ty.into();
                 edits(&line(&params))
             };
-            params[index].2 = self.best_type(with);
+            params[index].2 = self.best_type("bool", with);
         }
         (format!("Declare `{}`", line(&params)), edits(&line(&params)))
     }
@@ -115,10 +116,7 @@ impl Guesser<'_> {
         let board = match (cursor.board(), &item.kind) {
             (Some(board), _) => script.program[board].decl.name.clone(),
             (None, ItemKind::Tree(tree)) if tree.uses.is_none() => {
-                let types = script.program.boards.iter().map(|board| &board.decl);
-                let types = types.chain(script.program.enums.iter().map(|declared| &declared.decl));
-                let types = types.chain(script.program.structs.iter().map(|declared| &declared.decl));
-                fresh(&format!("{}Keys", tree.name.text), |name| types.clone().any(|decl| decl.name == name))
+                fresh_everywhere(self.workspace, script, &format!("{}Keys", tree.name.text))
             }
             _ => return None,
         };
@@ -130,7 +128,14 @@ impl Guesser<'_> {
                 script.edit(cursor.tokens[body - 1].span.after(), &format!(" uses {board}")),
             ],
         };
-        let ty = self.best_type(|ty| edits(&format!("{name}: {ty}")));
+        // Beside another unknown name, as in `ammo > limit`, every type fits. Only the operator tells.
+        let is_operand = |at: usize| {
+            use Tok::*;
+            let counts = |at| matches!(cursor.kind(at), Lt | Le | Gt | Ge | Plus | Minus | Star | Slash | Percent);
+            cursor.text(at) == name && (counts(at.wrapping_sub(1)) || counts(at + 1))
+        };
+        let first = if (0..cursor.tokens.len()).any(is_operand) { "int" } else { "bool" };
+        let ty = self.best_type(first, |ty| edits(&format!("{name}: {ty}")));
         let after = script.after(self.workspace, &edits(&format!("{name}: {ty}")))?;
         // The unknown name may as well have been meant as a type or a message.
         let uses = after.program.references.iter();

@@ -3,8 +3,7 @@
 use ramus_compiler::hir::{Access, LocalId, LocalKind, Origin, Symbol};
 use ramus_grammar::Span;
 
-use super::proposal::{Proposal, above, below, fresh};
-use crate::lsp::cursor::Cursor;
+use super::proposal::{Proposal, above, below, fresh_everywhere};
 use crate::lsp::rename::is_name;
 use crate::lsp::script::{Script, errors};
 use crate::lsp::workspace::Workspace;
@@ -27,8 +26,7 @@ pub fn propose(workspace: &Workspace, script: &Script, selection: Span) -> Optio
     };
     let label: String =
         node.label.iter().flat_map(|label| label.split(|c: char| !c.is_alphanumeric())).map(capital).collect();
-    let cursor = Cursor::new(script, span.start);
-    let name = fresh(if is_name(&label) { &label } else { "Branch" }, |name| cursor.callable(name).is_some());
+    let name = fresh_everywhere(workspace, script, if is_name(&label) { &label } else { "Branch" });
 
     // What the node tells its parent stays on the call.
     let staying = node.decorators.iter().filter(|decorator| decorator.kind.is_for_parent());

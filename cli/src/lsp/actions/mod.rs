@@ -8,7 +8,7 @@ mod proposal;
 use std::rc::Rc;
 
 use gen_lsp_types::{CodeAction, CodeActionKind, Range};
-use ramus_compiler::diagnostics::names;
+use ramus_compiler::diagnostics::{Edit, names, types};
 use ramus_grammar::Span;
 
 use self::proposal::Proposal;
@@ -38,9 +38,11 @@ pub fn actions(workspace: &Workspace, script: &Rc<Script>, range: Range, only: O
             ..action(CodeActionKind::QuickFix, proposal)
         };
         if let Some(known) = &diagnostic.fix {
-            let mut title = diagnostic.help.clone().unwrap_or_else(|| format!("Mend this: {}", diagnostic.message));
-            title.get_mut(..1).map(str::make_ascii_uppercase);
-            found.push(fix((title, known.edits.clone()), known.certain));
+            let titled = |edits: Vec<Edit>| (proposal::title(script, &edits), edits);
+            found.push(fix(titled(known.edits.clone()), known.certain));
+            if diagnostic.code.id == types::UNIT.id && !known.certain {
+                found.push(fix(titled(vec![script.edit(diagnostic.span.after(), "ms")]), false));
+            }
         }
         if diagnostic.code.id == names::UNKNOWN.id && declarations.next().is_some() {
             found.extend(declare::propose(workspace, script, diagnostic.span).map(|proposal| fix(proposal, false)));

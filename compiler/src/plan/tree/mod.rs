@@ -2,6 +2,7 @@
 
 mod expand;
 mod indices;
+mod reach;
 
 use std::ops::Range;
 

@@ -1,0 +1,8 @@
+; For Helix.
+
+[
+  (enum) (struct) (blackboard) (hooks) (tree) (test) (verify) (composite) (match_node) (block) (match_statement)
+  (match_expression) (parameters) (arguments) (list)
+] @indent
+
+["}" ")" "]"] @outdent
