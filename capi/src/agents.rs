@@ -109,6 +109,20 @@ pub unsafe extern "C" fn ramus_crowd_result(
     })
 }
 
+/// Whether a hook has answered RAMUS_FAULT for the agent. It is false for one that has been removed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ramus_crowd_is_faulted(
+    crowd: *mut ramus_crowd,
+    agent: ramus_agent,
+    faulted: Option<&mut MaybeUninit<bool>>,
+) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
+        given(faulted, "faulted")?.write(inner.crowd.is_faulted(agent.into()));
+        Ok(())
+    })
+}
+
 /// All zeros stand for none.
 pub fn owner(agent: ramus_agent) -> Option<AgentId> {
     (agent != ramus_agent::default()).then(|| agent.into())

@@ -26,6 +26,22 @@ pub enum ramus_answer {
     RAMUS_RUNNING = 3,
     /// The task goes on without ticks. It costs nothing until the game finishes it through its handle.
     RAMUS_WAITING = 4,
+    /// From any hook, as when it has caught an exception: the agent stops at once, gives back its tokens, and can only be
+    /// inspected or removed. The others go on, and the function that ran the hook then returns RAMUS_ERROR_FAULTED.
+    RAMUS_FAULT = 5,
+}
+
+/// Faults the running agent if its hook asks for that. The runtime treats this as it does a panic in a hook in Rust.
+#[inline(always)]
+pub unsafe fn heed_fault(answer: MaybeUninit<ramus_answer>) {
+    #[cold]
+    fn fault() -> ! {
+        std::panic::resume_unwind(Box::new(Failure(RAMUS_ERROR_FAULTED, "a hook has answered RAMUS_FAULT".into())))
+    }
+    // SAFETY: an answer is an `int` that has been given a value.
+    if unsafe { answer.as_ptr().cast::<i32>().read() } == RAMUS_FAULT as i32 {
+        fault();
+    }
 }
 
 /// Why the game is being called.

@@ -11,7 +11,7 @@ use ramus_runtime::schema::ExternKind;
 use ramus_runtime::state::{Memory, Read, Sink, Source};
 use ramus_runtime::value::{Base, Type, Types};
 
-use crate::call::{ramus_answer, ramus_answer::*, ramus_context};
+use crate::call::{heed_fault, ramus_answer, ramus_answer::*, ramus_context};
 use crate::status::ramus_status::*;
 use crate::status::{Failure, Result, caught, given, guard, ramus_status};
 use crate::value::ramus_duration;
@@ -109,7 +109,7 @@ impl Direct {
             if hook == Hook::Call {
                 let mut result = ramus_packed::default();
                 (*this).frame.result = &raw mut result;
-                function(this.cast());
+                heed_fault(function(this.cast()));
                 (*this).give(frame, &result);
                 return Some(0);
             }
@@ -135,6 +135,8 @@ impl Direct {
     #[cold]
     unsafe fn refuse(&self, answer: MaybeUninit<ramus_answer>) -> Status {
         // SAFETY: the header's promise.
+        unsafe { heed_fault(answer) };
+        // SAFETY: the same.
         (self.kind == ExternKind::Task)
             .then(|| unsafe { self.context().refused().status(answer, self.as_call().name()) });
         Status::Failure

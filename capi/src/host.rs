@@ -13,12 +13,12 @@ use ramus_runtime::state::Memory;
 
 use crate::batches::ramus_batches;
 use crate::binding::{Offer, Target};
-use crate::call::{Origin, ramus_answer, ramus_answer::*, ramus_call, ramus_context, ramus_hook};
+use crate::call::{Origin, heed_fault, ramus_answer, ramus_answer::*, ramus_call, ramus_context, ramus_hook};
 use crate::direct::Directs;
 use crate::frame::Direct;
 use crate::keys::Keys;
 use crate::lender::{Lender, Lent, Texts};
-use crate::status::{Failure, Result, constant, write_c_string};
+use crate::status::{Failure, Result, caught, constant, write_c_string};
 
 /// The first answer or value of a tick that made no sense.
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl Refused {
         let answers = [RAMUS_UNCHANGED, RAMUS_SUCCESS, RAMUS_FAILURE, RAMUS_RUNNING, RAMUS_WAITING];
         // SAFETY: the header's promise.
         match unsafe { constant(answer, &answers, "its answer") } {
-            Ok(RAMUS_UNCHANGED) => None,
+            Ok(RAMUS_UNCHANGED | RAMUS_FAULT) => None,
             Ok(RAMUS_SUCCESS) => Some(Status::Success),
             Ok(RAMUS_FAILURE) => Some(Status::Failure),
             Ok(RAMUS_RUNNING) => Some(Status::Running),
@@ -134,6 +134,8 @@ impl Host {
         };
         // SAFETY: the header's promise.
         let answer = unsafe { callback(self.user, &mut given) };
+        // SAFETY: the same.
+        unsafe { heed_fault(answer) };
         task?.set_state(given.state);
         // SAFETY: the same.
         unsafe { self.refused.status(answer, call?.name()) }
@@ -200,7 +202,7 @@ impl<'a> Game<'a> {
     pub fn play<T>(sides: &'a mut [Side], user: *mut c_void, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         sides.iter_mut().for_each(|side| side.host.user = user);
         let mut game = Self { sides, host: std::ptr::null_mut(), directs: std::ptr::null_mut() };
-        let done = work(&mut game);
+        let done = caught(|| work(&mut game));
         // Each is taken, so that none is left for the next call.
         game.sides.iter().fold(None, |first, side| first.or(side.host.refused.take())).map_or(done, Err)
     }

@@ -48,6 +48,8 @@ pub enum ramus_status {
     RAMUS_ERROR_POPULATION = 15,
     /// The squad has been removed.
     RAMUS_ERROR_STALE_SQUAD = 16,
+    /// A hook has answered RAMUS_FAULT: in this call, which was completed, or earlier for the agent that it names.
+    RAMUS_ERROR_FAULTED = 17,
 }
 
 #[derive(Clone)]
@@ -73,6 +75,7 @@ impl ramus_status {
             ErrorKind::Snapshot => RAMUS_ERROR_SNAPSHOT,
             ErrorKind::TooMany => RAMUS_ERROR_TOO_MANY,
             ErrorKind::StaleSquad => RAMUS_ERROR_STALE_SQUAD,
+            ErrorKind::Faulted => RAMUS_ERROR_FAULTED,
             _ => RAMUS_ERROR_INTERNAL,
         }
     }
@@ -93,8 +96,11 @@ pub fn guard(work: impl FnOnce() -> Result) -> ramus_status {
 }
 
 #[inline]
-pub fn caught(work: impl FnOnce() -> Result) -> Result {
+pub fn caught<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        if let Some(failure) = panic.downcast_ref::<Failure>() {
+            return Err(failure.clone());
+        }
         let said = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Failure(RAMUS_ERROR_INTERNAL, format!("a fault in Ramus: {}", said.unwrap_or("a panic"))))
     })

@@ -152,6 +152,20 @@ static void misuse_is_refused(const ramus_program *program) {
     FAILS(ramus_crowd_tick(crowd, NULL, FRAME), RANGE, "`Job` has failed");
     answer = RAMUS_WAITING;
     HEARD("start rest;start rest;");
+
+    bool faulted;
+    OK(script_spawn_main(crowd, 3, FRAME, &agent));
+    OK(ramus_crowd_remove(crowd, NULL, other));
+    heard[0] = 0;
+    answer = RAMUS_FAULT;
+    FAILS(ramus_crowd_tick(crowd, NULL, FRAME), FAULTED, "RAMUS_FAULT");
+    answer = RAMUS_WAITING;
+    OK(ramus_crowd_is_faulted(crowd, agent, &faulted));
+    EXPECT(faulted);
+    FAILS(script_set_seen(crowd, agent, 0), FAULTED, "inspected or removed");
+    OK(ramus_crowd_tick(crowd, NULL, FRAME));
+    OK(ramus_crowd_remove(crowd, NULL, agent));
+    HEARD("start rest;");
     OK(ramus_crowd_free(crowd));
     OK(ramus_crowd_free(NULL));
 }

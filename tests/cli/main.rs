@@ -2,6 +2,7 @@
 
 mod advice;
 mod check;
+mod csharp;
 mod files;
 mod folders;
 mod hints;

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use ramus_compiler::bindings::{self, c};
+use ramus_compiler::bindings::{self, c, csharp};
 use ramus_compiler::{Subject, native};
 
 use crate::console::{Console, Failure, Result};
@@ -27,6 +27,9 @@ pub struct Build {
     /// What the names in a C header and an object start with [default: the script's file name]
     #[arg(long, value_name = "P", value_parser = prefix)]
     prefix: Option<String>,
+    /// The namespace of C# bindings [default: Ramus.Scripts and the script's file name]
+    #[arg(long, value_name = "NAME", value_parser = namespace)]
+    namespace: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -37,6 +40,8 @@ enum Emit {
     Rust,
     /// A header for C and C++, for the whole script
     C,
+    /// C# bindings for the whole script
+    Csharp,
     /// Ramus's own intermediate form, for reading only
     Ir,
     /// Cranelift's intermediate form, for reading only
@@ -49,10 +54,19 @@ fn prefix(text: &str) -> std::result::Result<String, &'static str> {
         .ok_or("it must be a C identifier that starts with a letter, and not with `ramus`")
 }
 
+fn namespace(text: &str) -> std::result::Result<String, &'static str> {
+    csharp::is_namespace(text).then(|| text.into()).ok_or(
+        "it must be C# identifiers with dots between them, as in `Game.Ai`; of `Ramus`, only `Ramus.Scripts` is free",
+    )
+}
+
 impl Build {
     pub fn run(self, console: &mut Console) -> Result {
         if self.target.is_some() && self.emit != Emit::Object {
             return Err(Failure::Call("--target is for --emit object".into()));
+        }
+        if self.namespace.is_some() && self.emit != Emit::Csharp {
+            return Err(Failure::Call("--namespace is for --emit csharp".into()));
         }
         if self.emit == Emit::Object && self.output.is_none() && std::io::stdout().is_terminal() {
             return Err(Failure::Call("an object is not for a terminal; name its file with -o".into()));
@@ -68,6 +82,10 @@ impl Build {
             }
             Emit::Rust => bindings::rust(&analysis).into_bytes(),
             Emit::C => c::header(&analysis, &prefix).into_bytes(),
+            Emit::Csharp => {
+                let namespace = self.namespace.unwrap_or_else(|| csharp::namespace_for(&self.choice.file));
+                csharp::source(&analysis, &namespace).into_bytes()
+            }
             Emit::Ir => module()?.to_string().into_bytes(),
             Emit::Clif => native::clif(&module()?)?.into_bytes(),
         };

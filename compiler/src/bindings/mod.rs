@@ -8,6 +8,7 @@ macro_rules! emit {
 }
 
 pub mod c;
+pub mod csharp;
 mod declarations;
 mod names;
 mod rust;

@@ -70,7 +70,7 @@ pub fn rust(analysis: &Analysis) -> String {
     StructId::all(program).for_each(|id| generator.structure(id));
     BoardId::all(program).for_each(|id| generator.board(id));
     generator.messages();
-    let externs: Vec<CallableId> = CallableId::all(program).filter(|&id| program[id].body.is_none()).collect();
+    let externs = declarations::externs(program);
     generator.host(&externs);
     let trees: Vec<String> = program.runnable().map(|id| generator.tree(id)).collect();
     generator.script(&trees);
@@ -275,9 +275,9 @@ impl {name} {{
         emit!(self.out, "\n/// What the script asks of the game.\n{ALLOW}\npub trait Host {{");
         for (number, (&id, stem)) in externs.iter().zip(&stems).enumerate() {
             for &hook in hooks_of(self.program[id].kind) {
-                let method = match (self.program[id].kind, hook) {
-                    (_, Hook::Start | Hook::Call) | (CallableKind::Service, Hook::Tick) => stem.clone(),
-                    _ => methods.take(
+                let method = match declarations::is_main(self.program[id].kind, hook) {
+                    true => stem.clone(),
+                    false => methods.take(
                         &format!("{}_{}", stem.trim_start_matches("r#"), format!("{hook:?}").to_lowercase()),
                         str::to_owned,
                     ),

@@ -4,18 +4,15 @@ use ramus_runtime::schema::Hook;
 
 use super::Generator;
 use super::text::{Scope, string};
+use crate::bindings::declarations::{self, is_main};
 use crate::hir::*;
 use crate::plan::{hooks_of, signature};
-
-fn is_main(kind: CallableKind, hook: Hook) -> bool {
-    matches!((kind, hook), (_, Hook::Start | Hook::Call) | (CallableKind::Service, Hook::Tick))
-}
 
 impl Generator<'_> {
     /// Gives the initialisers of the `ramus_binding`s for a `host`.
     pub(super) fn host(&mut self) -> Vec<String> {
         let (program, prefix, mut members) = (self.program, self.prefix, Scope::new(&["log"]));
-        let externs: Vec<CallableId> = CallableId::all(program).filter(|&id| program[id].body.is_none()).collect();
+        let externs = declarations::externs(program);
         // The main hooks have first choice of a name.
         let stems: Vec<String> =
             externs.iter().map(|&id| self.parameter(&mut members, &program[id].decl.name)).collect();

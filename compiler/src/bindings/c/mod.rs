@@ -236,9 +236,7 @@ static inline ramus_status {prefix}_squad_set_{word}(ramus_population *populatio
 
     fn tree(&mut self, id: TreeId, word: &str, externs: &[String]) {
         let (program, prefix, tree) = (self.program, self.prefix, &self.program[id]);
-        let keys = program.keys_of(tree.board).into_iter().map(|key| declarations::key(program, key));
-        let params = tree.params.iter().map(|&param| declarations::parameter(program, param));
-        let expected = (keys.chain(params).chain(declarations::common(program)))
+        let expected = (declarations::of_tree(program, id).chain(declarations::common(program)))
             .map(|declaration| format!("{{{}, NULL, NULL}}", string(&declaration)));
         let bindings = externs.iter().cloned().chain(expected).collect::<Vec<_>>().join(",\n        ");
         let ours = format!(

@@ -3,6 +3,8 @@
 use heck::ToSnakeCase;
 use rustc_hash::FxHashSet;
 
+use crate::bindings::names::one_line;
+
 /// The words of C and C++, and lower-case macros of common headers and compilers.
 const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t \
     char16_t char32_t class co_await co_return co_yield compl complex concept const const_cast consteval constexpr \
@@ -47,8 +49,5 @@ pub fn string(text: &str) -> String {
 
 /// Words that can neither end their comment, nor join lines, nor turn the text around.
 pub fn comment(text: &str) -> String {
-    let is_space =
-        |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let line = text.split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    format!("/** {} */", line.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ? "))
+    format!("/** {} */", one_line(text).replace("*/", "* /").replace("/*", "/ *").replace("??", "? ? "))
 }
