@@ -150,6 +150,12 @@ impl Library for Compiled {
     fn files(&self) -> Vec<PathBuf> {
         files(&self.analysis)
     }
+
+    fn locate(&self, name: &str) -> Option<(PathBuf, u32)> {
+        let span = self.analysis.program.callables.iter().find(|callable| callable.decl.name == name)?.decl.span;
+        let file = &self.analysis.files[span.file];
+        Some((file.name.clone().into(), file.position(span.start).0))
+    }
 }
 
 /// A script that has errors, or cannot be read. It displays as `ramus check` would show it.

@@ -72,6 +72,7 @@ pub use build::build_object;
 pub use live::Debugger;
 
 pub use ramus_runtime::crowd::{Batch, Crowd, Mail, NeedsNoArguments, OfScript, Population, Split, Tree, Uses};
+pub use ramus_runtime::crowd::{ExternInfo, Interface, KeyInfo, ParamInfo, ValueType};
 pub use ramus_runtime::engine::program::Program;
 pub use ramus_runtime::error::{Error, ErrorKind};
 pub use ramus_runtime::host::{
@@ -79,7 +80,7 @@ pub use ramus_runtime::host::{
 };
 pub use ramus_runtime::ids::{AgentId, SquadId, TaskHandle};
 pub use ramus_runtime::outcome::{Outcome, Status};
-pub use ramus_runtime::schema::Hook;
+pub use ramus_runtime::schema::{ExternKind, Hook};
 pub use ramus_runtime::snapshot::{AgentSnapshot, Carried, PopulationSnapshot, Snapshot};
 pub use ramus_runtime::trace::{Event, EventKind, Node};
 pub use ramus_runtime::value::{Entity, StructValue, Value, Vec3};

@@ -209,10 +209,14 @@ pub enum Role {
     Variable,
 }
 
+/// What the game provides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ExternKind {
+    /// An `extern task`.
     Task,
+    /// An `extern service`.
     Service,
+    /// An `extern fn`.
     Function,
 }
 

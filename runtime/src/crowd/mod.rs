@@ -5,6 +5,7 @@ mod batch;
 mod due;
 mod inbox;
 mod inspect;
+mod interface;
 mod keys;
 mod mail;
 mod messages;
@@ -27,6 +28,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use batch::Batch;
+pub use interface::{ExternInfo, Interface, KeyInfo, ParamInfo, ValueType};
 pub use keys::set_at;
 pub use mail::Mail;
 pub use population::{OfScript, Population};

@@ -11,6 +11,10 @@ pub trait Library: Send + Sync {
     fn image(&self, tree: &str) -> Result<Arc<Image>, Error>;
     fn trees(&self) -> Vec<&str>;
     fn files(&self) -> Vec<PathBuf>;
+
+    fn locate(&self, _name: &str) -> Option<(PathBuf, u32)> {
+        None
+    }
 }
 
 /// A script without errors, with all that it imports. It is cheap to clone.
@@ -46,6 +50,11 @@ impl Program {
     /// The files that it was compiled from, for a game that watches them.
     pub fn files(&self) -> Vec<PathBuf> {
         self.0.files()
+    }
+
+    /// The file and the line that declare a task, a service or a function. An object file does not know.
+    pub fn locate(&self, name: &str) -> Option<(PathBuf, u32)> {
+        self.0.locate(name)
     }
 }
 

@@ -257,6 +257,12 @@ impl<'a> std::ops::Deref for Call<'a> {
 }
 
 impl Context<'_> {
+    /// The value that a key of this agent has now, by name.
+    pub fn get_by_name(&self, key: &str) -> Result<Value, Error> {
+        let index = self.crowd.schema.find_key(key)?;
+        Ok(self.key(index).value(self.crowd.schema.keys[index as usize].ty))
+    }
+
     /// As [`set`](Self::set), by name.
     pub fn set_by_name(&self, agent: AgentId, key: &str, value: &Value) -> Result<(), Error> {
         self.set_given(agent, key, value)
