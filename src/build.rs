@@ -25,6 +25,12 @@ pub fn build_bindings(script: impl AsRef<Path>) {
     build(script, true, |analysis| Ok((script.with_extension("rs"), bindings::rust(analysis).into_bytes())));
 }
 
+/// As [`build_bindings`], for a game that uses `bevy_ramus`: the bindings have Bevy's own `Entity` and `Vec3`.
+pub fn build_bevy_bindings(script: impl AsRef<Path>) {
+    let script = script.as_ref();
+    build(script, true, |analysis| Ok((script.with_extension("rs"), bindings::bevy(analysis).into_bytes())));
+}
+
 /// Compiles a tree ahead of time, for the platform that cargo builds for, and links it into the package, be that a
 /// program or a library. Call it from `build.rs`, and get its program from
 /// [`linked_program!`](crate::linked_program).

@@ -41,6 +41,7 @@
 //! - `object`: that, and `build_object`, for a build script that compiles ahead of time.
 //! - `live`: `Debugger`, which lets `ramus attach` look into the running game.
 //! - `glam`, `mint`: conversions between [`Vec3`] and the vectors of those crates.
+//! - `bevy`: Bevy's `Entity` and `Vec3` are [`Data`]. `bevy_ramus` turns it on.
 //!
 //! Without the first three there is no parser and no Cranelift, and programs come from [`linked_program!`].
 #![warn(missing_docs)]
@@ -60,7 +61,7 @@ mod record;
 
 #[cfg(feature = "compile")]
 pub use {
-    build::build_bindings,
+    build::{build_bevy_bindings, build_bindings},
     compile::{CompileError, Compiler, Diagnostic, compile_file, compile_str},
     disk::Disk,
     ramus_compiler::{Engine, source::Sources},

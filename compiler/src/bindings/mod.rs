@@ -13,4 +13,4 @@ mod declarations;
 mod names;
 mod rust;
 
-pub use rust::rust;
+pub use rust::{bevy, rust};

@@ -20,6 +20,8 @@ const GLUE: &str = "::ramus::glue::v2";
 struct Generator<'a> {
     analysis: &'a Analysis,
     program: &'a Program,
+    /// Whether entities, vectors and contexts are those of `bevy_ramus`.
+    bevy: bool,
     out: String,
     types: Names,
     /// The module's constants, which a parameter must not be named after.
@@ -37,6 +39,15 @@ struct Generator<'a> {
 
 /// The program must be free of errors.
 pub fn rust(analysis: &Analysis) -> String {
+    generate(analysis, false)
+}
+
+/// The same in Bevy's types, for `bevy_ramus`.
+pub fn bevy(analysis: &Analysis) -> String {
+    generate(analysis, true)
+}
+
+fn generate(analysis: &Analysis, bevy: bool) -> String {
     let program = &analysis.program;
     let mut types = Names::new(&["Host", "H"]);
     let enums =
@@ -54,6 +65,7 @@ pub fn rust(analysis: &Analysis) -> String {
     let mut generator = Generator {
         analysis,
         program,
+        bevy,
         out: String::new(),
         types,
         values,
@@ -117,15 +129,20 @@ impl Generator<'_> {
         }
     }
 
+    /// Where `Entity`, `Vec3`, `Context` and `Task` come from.
+    fn home(&self) -> &'static str {
+        if self.bevy { "::bevy_ramus::glue" } else { "::ramus" }
+    }
+
     fn rust_type(&self, ty: Ty) -> String {
         let base = match ty.stored().base {
             Base::Bool => "bool",
             Base::Int => "i32",
             Base::Float => "f32",
             Base::Duration => "::core::time::Duration",
-            Base::Vec3 => "::ramus::Vec3",
+            Base::Vec3 => &format!("{}::Vec3", self.home()),
             Base::Name => "::ramus::Name",
-            Base::Entity => "::ramus::Entity",
+            Base::Entity => &format!("{}::Entity", self.home()),
             Base::Enum(id) => &self.enums[id as usize],
             Base::Struct(id) => &self.structs[id.id as usize].0,
             Base::List(id) => {
@@ -159,7 +176,7 @@ impl Generator<'_> {
             (_, Value::Float(value)) => float(*value),
             (_, Value::Duration(nanos)) => format!("::core::time::Duration::from_nanos({})", nanos.max(&0)),
             (_, Value::Vec3(v)) => {
-                format!("::ramus::Vec3 {{ x: {}, y: {}, z: {} }}", float(v.x), float(v.y), float(v.z))
+                format!("{}::Vec3 {{ x: {}, y: {}, z: {} }}", self.home(), float(v.x), float(v.y), float(v.z))
             }
             (_, Value::Name(text)) => format!("::ramus::Name::from({text:?})"),
             (_, Value::Entity(entity)) => format!("::ramus::Entity({})", entity.0),
@@ -301,10 +318,11 @@ impl {name} {{
                 ));
             }
         }
-        emit!(
-            self.out,
-            "    /// The script logged a line.\n    fn log(&mut self, cx: &::ramus::Context, line: &str) {{}}\n}}"
-        );
+        let (doc, body) = match self.bevy {
+            true => ("#[doc(hidden)]", " ::bevy_ramus::glue::log(cx, line) "),
+            false => ("/// The script logged a line.", ""),
+        };
+        emit!(self.out, "    {doc}\n    fn log(&mut self, cx: &::ramus::Context, line: &str) {{{body}}}\n}}");
         emit!(
             self.out,
             "\n{ALLOW}\nfn slot<H: Host + ?::core::marker::Sized>(external: u32, hook: ::ramus::Hook) -> {GLUE}::Slot<H> {{\n    match (external, hook) {{"
@@ -325,10 +343,15 @@ impl {name} {{
             params += &if out { format!(", {name}: ::ramus::Out<{ty}>") } else { format!(", {name}: {ty}") };
             args += if out { ", frame.out()" } else { ", frame.arg()" };
         }
-        let (task, cx, status) = ("task: &::ramus::Task", "cx: &::ramus::Context", " -> ::ramus::Status");
+        let (task, cx) = (&*format!("task: &{}::Task", self.home()), &*format!("cx: &{}::Context", self.home()));
+        let (the_task, the_cx) = match self.bevy {
+            true => ("&::bevy_ramus::glue::Task::from(&frame.task())", "&::bevy_ramus::glue::Context::from(frame.context())"),
+            false => ("&frame.task()", "frame.context()"),
+        };
+        let status = " -> ::ramus::Status";
         let (declared, name) = (signature(self.program, id).signature(&self.program.codec.types), &callable.decl.name);
-        let task_call = format!("Host::{method}(host, &frame.task(){args}) as i32");
-        let service_call = |dt| format!("let dt = frame.service(); Host::{method}(host, frame.context(){dt}{args}); 0");
+        let task_call = format!("Host::{method}(host, {the_task}{args}) as i32");
+        let service_call = |dt| format!("let dt = frame.service(); Host::{method}(host, {the_cx}{dt}{args}); 0");
         let (doc, first, rest, call) = match (callable.kind, hook) {
             (_, Hook::Start) => (format!("`{declared}` starts."), task.into(), format!("{status};"), task_call),
             (CallableKind::Task, Hook::Tick) => {
@@ -350,7 +373,7 @@ impl {name} {{
                 ),
                 format!("{task}, message: {}", payloads.unwrap_or("::ramus::Message")),
                 " -> ::core::option::Option<::ramus::Status> { ::core::option::Option::None }".into(),
-                format!("Host::{method}(host, &frame.task(), message{args})"),
+                format!("Host::{method}(host, {the_task}, message{args})"),
             ),
             (_, Hook::Tick) => {
                 let doc = format!("`{declared}` ticks. `dt` is how long it has run since its last tick.");
@@ -362,10 +385,10 @@ impl {name} {{
                 format!("`{declared}`"),
                 cx.into(),
                 ";".into(),
-                format!("Host::{method}(host, frame.context(){args}); 0"),
+                format!("Host::{method}(host, {the_cx}{args}); 0"),
             ),
             _ => {
-                let call = format!("let result = Host::{method}(host, frame.context(){args}); frame.give(result)");
+                let call = format!("let result = Host::{method}(host, {the_cx}{args}); frame.give(result)");
                 (format!("`{declared}`"), cx.into(), format!(" -> {};", self.rust_type(callable.result)), call)
             }
         };

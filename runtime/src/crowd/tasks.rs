@@ -15,16 +15,25 @@ impl<T> Crowd<T> {
     /// A handle whose run is over gives [`ErrorKind::StaleTask`], and changes nothing.
     #[inline]
     pub fn finish(&mut self, task: TaskHandle, outcome: Outcome) -> Result<(), Error> {
+        self.conclude(task.agent, self.find_run(task)?, outcome);
+        Ok(())
+    }
+
+    /// Whether that run of the task goes on, be it only to complete its abort.
+    #[inline]
+    pub fn is_running(&self, task: TaskHandle) -> bool {
+        self.find_run(task).is_ok()
+    }
+
+    #[inline]
+    fn find_run(&self, task: TaskHandle) -> Result<(u32, PartId), Error> {
         let state = self.slots.state(self.slots.find_sound(task.agent)?);
         let mut is_it = |lane: &Lane, leaf: &LaneNode| {
             let found = leaf.is_extern && state.read(lane.run()) as u32 == task.run;
             (found && lane.is_live(state)).then_some((lane.status, leaf.part))
         };
-        let Some(found) = self.schema().find_leaf(state, 0, &mut is_it) else {
-            return Err(Error::new(ErrorKind::StaleTask, "that run of the task is over"));
-        };
-        self.conclude(task.agent, found, outcome);
-        Ok(())
+        let over = || Error::new(ErrorKind::StaleTask, "that run of the task is over");
+        self.schema().find_leaf(state, 0, &mut is_it).ok_or_else(over)
     }
 
     /// Finishes whichever of these tasks are running, extern or not, and says if there was one.

@@ -85,6 +85,30 @@ data! {
     Entity: Entity, |bits, _| Entity(bits[0]), |value| [value.0, 0, 0, 0];
 }
 
+#[cfg(feature = "bevy")]
+data! {
+    bevy_glam::Vec3: Vec3, |bits, _| Self::new(float(bits[0]), float(bits[1]), float(bits[2])),
+        |value| [float_bits(value.x), float_bits(value.y), float_bits(value.z), 0];
+    bevy_ecs::entity::Entity: Entity, |bits, _| Entity(bits[0]).into(), |value| [(*value).to_bits(), 0, 0, 0];
+}
+
+#[cfg(feature = "bevy")]
+impl From<bevy_ecs::entity::Entity> for Entity {
+    #[inline]
+    fn from(entity: bevy_ecs::entity::Entity) -> Self {
+        Self(entity.to_bits())
+    }
+}
+
+/// A number that cannot be one of Bevy's entities gives its placeholder.
+#[cfg(feature = "bevy")]
+impl From<Entity> for bevy_ecs::entity::Entity {
+    #[inline]
+    fn from(entity: Entity) -> Self {
+        Self::try_from_bits(entity.0).unwrap_or(Self::PLACEHOLDER)
+    }
+}
+
 impl<V: Plain> Data for Option<V> {
     const TYPE: Type = Type { base: V::TYPE.base, optional: true };
 

@@ -18,7 +18,9 @@ pub(crate) use messages::Waiting;
 pub(crate) use save::Saver;
 pub(crate) use verbatim::Verbatim;
 
-use format::{SavedCrowd, SavedLoneAgent, SavedPopulation};
+use crate::error::Error;
+use crate::value::Entity;
+use format::{Cell, SavedCrowd, SavedLoneAgent, SavedPopulation};
 
 /// A whole crowd, from [`Crowd::snapshot`](crate::crowd::Crowd::snapshot). Store it in any format of serde.
 ///
@@ -43,6 +45,25 @@ impl Snapshot {
     #[doc(hidden)]
     pub fn resealed(self) -> Self {
         Self(Sealed::new(self.0.contents))
+    }
+}
+
+impl PopulationSnapshot {
+    /// The same with every entity replaced, for a game whose entities have other ids once it is loaded: each agent's
+    /// own, and those in keys, running tasks and waiting messages. A damaged snapshot is refused.
+    pub fn map_entities(&self, mut map: impl FnMut(Entity) -> Entity) -> Result<Self, Error> {
+        let mut saved = self.0.open()?.clone();
+        for (crowd, squads) in &mut saved.crowds {
+            crowd.agents.iter_mut().for_each(|agent| agent.entity = map(Entity(agent.entity)).0);
+            let own = crowd.agents.iter_mut().flat_map(|agent| [&mut agent.keys, &mut agent.fields]);
+            let shared = squads.keys.iter_mut().map(|(_, keys)| keys).chain([&mut crowd.shared]);
+            for (_, cell) in own.chain(shared).flatten() {
+                if let Cell::Entity(id) = cell {
+                    *id = map(Entity(*id)).0;
+                }
+            }
+        }
+        Ok(Self(Sealed::new(saved)))
     }
 }
 

@@ -37,6 +37,7 @@ macro_rules! convert {
 }
 
 convert! {
+    "bevy": bevy_glam::Vec3,
     "glam": glam::Vec3,
     "glam": glam::Vec3A,
     "mint": mint::Vector3<f32>,

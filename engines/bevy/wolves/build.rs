@@ -1,0 +1,3 @@
+fn main() {
+    ramus::build_bevy_bindings("assets/wolf.bt");
+}

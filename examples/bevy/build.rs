@@ -1,3 +1,0 @@
-fn main() {
-    ramus::build_bindings("wolf.bt");
-}
