@@ -9,6 +9,7 @@ project(ramus LANGUAGES C)
 
 set(RAMUS_CARGO_PROFILE release CACHE STRING "Cargo's profile: release or dev")
 set(RAMUS_CARGO_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
+option(RAMUS_LIVE "Build the debugger that `ramus attach` connects to" OFF)
 find_program(RAMUS_CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" REQUIRED)
 string(REGEX REPLACE "^dev$" debug profile_folder "${RAMUS_CARGO_PROFILE}")
 
@@ -43,6 +44,9 @@ if(PROJECT_IS_TOP_LEVEL)
     set(command build)
 else()
     set(command rustc --crate-type staticlib)
+endif()
+if(RAMUS_LIVE)
+    list(APPEND command --features live)
 endif()
 
 # Both builds have the same file names, so each has a folder of its own.

@@ -116,6 +116,14 @@ typedef enum ramus_status {
      * The squad has been removed.
      */
     RAMUS_ERROR_STALE_SQUAD = 16,
+    /**
+     * A hook has answered RAMUS_FAULT: in this call, which was completed, or earlier for the agent that it names.
+     */
+    RAMUS_ERROR_FAULTED = 17,
+    /**
+     * The debugger cannot listen: its port is taken, or the library was built without it.
+     */
+    RAMUS_ERROR_DEBUGGER = 18,
 } ramus_status;
 
 /**
@@ -171,6 +179,11 @@ typedef enum ramus_answer {
      * The task goes on without ticks. It costs nothing until the game finishes it through its handle.
      */
     RAMUS_WAITING = 4,
+    /**
+     * From any hook, as when it has caught an exception: the agent stops at once, gives back its tokens, and can only be
+     * inspected or removed. The others go on, and the function that ran the hook then returns RAMUS_ERROR_FAULTED.
+     */
+    RAMUS_FAULT = 5,
 } ramus_answer;
 
 /**
@@ -187,6 +200,11 @@ typedef struct ramus_context ramus_context;
  * All agents of one tree. Its own callbacks cannot use it (RAMUS_ERROR_BUSY); they have the ramus_call functions.
  */
 typedef struct ramus_crowd ramus_crowd;
+
+/**
+ * Lets `ramus attach` look into every crowd and population of this process, for as long as it lives.
+ */
+typedef struct ramus_debugger ramus_debugger;
 
 /**
  * The symbol that an object file exports.
@@ -808,6 +826,11 @@ enum ramus_status ramus_crowd_resume(struct ramus_crowd *crowd, struct ramus_age
 enum ramus_status ramus_crowd_result(struct ramus_crowd *crowd, struct ramus_agent agent, enum ramus_answer *result);
 
 /**
+ * Whether a hook has answered RAMUS_FAULT for the agent. It is false for one that has been removed.
+ */
+enum ramus_status ramus_crowd_is_faulted(struct ramus_crowd *crowd, struct ramus_agent agent, bool *faulted);
+
+/**
  * Reads a key or a parameter of the tree. `key` is its name or, to have its type checked, `target: entity?`.
  * For a `shared` key, `agent` may be all zeros. Text in the value belongs to the crowd. So do the parts of a
  * struct or a list, which last until this function is next called for that crowd.
@@ -1184,6 +1207,29 @@ enum ramus_status ramus_population_take_to_ring(struct ramus_population *populat
  * The caller owns `*bytes`, and frees them with ramus_bytes_free.
  */
 enum ramus_status ramus_ring_save(const struct ramus_ring *ring, struct ramus_bytes *bytes);
+
+/**
+ * Listens on this port of 127.0.0.1, or on a free one if that is 0. The library must have the feature `live`.
+ *
+ * The caller owns `*debugger`, and frees it with ramus_debugger_free.
+ */
+enum ramus_status ramus_debugger_listen(uint16_t port, struct ramus_debugger **debugger);
+
+/**
+ * What to give to `ramus attach`, or empty text for NULL. It lasts as long as the debugger.
+ */
+const char *ramus_debugger_address(const struct ramus_debugger *debugger);
+
+/**
+ * Whether a viewer has paused the game, so that the next tick will do nothing but answer it; false for NULL. A game
+ * that stops the rest of its world meanwhile must go on ticking its crowds.
+ */
+bool ramus_debugger_is_paused(const struct ramus_debugger *debugger);
+
+/**
+ * Stops listening and drops any viewer, or does nothing for NULL.
+ */
+void ramus_debugger_free(struct ramus_debugger *debugger);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -42,6 +42,7 @@ private:
 
 using Program = Owner<ramus_program, ramus_program_free>;
 using Ring = Owner<ramus_ring, ramus_ring_free>;
+using Debugger = Owner<ramus_debugger, ramus_debugger_free>;
 
 /// Owns a snapshot or a recording.
 class Bytes {

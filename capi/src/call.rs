@@ -156,10 +156,11 @@ fn with_extern(call: Option<&ramus_call>, work: impl FnOnce(&Call) -> Result) ->
     guard(|| {
         let context = given(call, "call")?.context;
         let log = || Failure(RAMUS_ERROR_WRONG_TYPE, "a logged line has no result and no parameters".into());
-        // SAFETY: they last as long as the context.
         let done = match context.origin {
             Origin::Log => Err(log()),
+            // SAFETY: it lasts as long as the context.
             Origin::Call(call) => work(unsafe { &*call }),
+            // SAFETY: so does this.
             Origin::Direct(direct) => work(&unsafe { &*direct }.as_call()),
         };
         done.inspect_err(|failure| context.refused().note(failure.clone()))

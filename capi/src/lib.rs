@@ -46,3 +46,5 @@ mod saves;
 mod traces;
 
 mod ring;
+
+mod debugger;

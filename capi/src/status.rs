@@ -50,6 +50,8 @@ pub enum ramus_status {
     RAMUS_ERROR_STALE_SQUAD = 16,
     /// A hook has answered RAMUS_FAULT: in this call, which was completed, or earlier for the agent that it names.
     RAMUS_ERROR_FAULTED = 17,
+    /// The debugger cannot listen: its port is taken, or the library was built without it.
+    RAMUS_ERROR_DEBUGGER = 18,
 }
 
 #[derive(Clone)]

@@ -31,6 +31,8 @@ namespace Ramus
         StaleSquad = ramus_status.RAMUS_ERROR_STALE_SQUAD,
         /// <summary>A hook has thrown for this agent, so it can only be inspected or removed.</summary>
         Faulted = ramus_status.RAMUS_ERROR_FAULTED,
+        /// <summary>The debugger cannot listen: its port is taken, or the library was built without it.</summary>
+        Debugger = ramus_status.RAMUS_ERROR_DEBUGGER,
     }
 
     /// <summary>A call that Ramus has refused.</summary>

@@ -35,6 +35,15 @@ namespace Ramus.Interop
         }
     }
 
+    internal sealed class DebuggerHandle : Handle
+    {
+        protected override bool ReleaseHandle()
+        {
+            ramus_debugger_free(handle);
+            return true;
+        }
+    }
+
     internal sealed class CrowdHandle : Handle
     {
         private readonly List<GCHandle> lent = new List<GCHandle>();

@@ -30,6 +30,18 @@ namespace Ramus.Interop
         public static extern void ramus_program_free(IntPtr program);
 
         [DllImport(Library, CallingConvention = C)]
+        public static extern ramus_status ramus_debugger_listen(ushort port, IntPtr* debugger);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern byte* ramus_debugger_address(IntPtr debugger);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern byte ramus_debugger_is_paused(DebuggerHandle debugger);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void ramus_debugger_free(IntPtr debugger);
+
+        [DllImport(Library, CallingConvention = C)]
         public static extern ramus_status ramus_call_give(ramus_call* call, ramus_value value);
 
         [DllImport(Library, CallingConvention = C)]

@@ -69,6 +69,7 @@ namespace Ramus.Interop
             RAMUS_ERROR_POPULATION = 15,
             RAMUS_ERROR_STALE_SQUAD = 16,
             RAMUS_ERROR_FAULTED = 17,
+            RAMUS_ERROR_DEBUGGER = 18,
         }
 
         public enum ramus_hook
