@@ -7,6 +7,8 @@
 mod agents;
 mod asset;
 mod context;
+#[cfg(feature = "live")]
+mod debugger;
 mod inspect;
 mod members;
 mod plugin;
@@ -16,6 +18,8 @@ mod tasks;
 pub use agents::Agents;
 pub use asset::RamusScript;
 pub use context::{Context, Task};
+#[cfg(feature = "live")]
+pub use debugger::{Debugger, DebuggerPlugin};
 pub use inspect::{Inspect, KeyValue};
 pub use members::{Agent, InSquad, Squad, SquadMembers};
 pub use plugin::{Mail, RamusPlugin, RamusSystems};

@@ -9,7 +9,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{ClassDb, Engine};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
-use ramus::{AgentId, Interface, KeyInfo, Value, ValueType};
+use ramus::{AgentId, TreeInfo, KeyInfo, Value, ValueType};
 
 use crate::convert::{self, from_variant, godot_type, names, to_variant};
 use crate::member::{Member, Order};
@@ -196,7 +196,7 @@ impl RamusAgent {
         Some(world::stage(&self.behavior.as_ref()?.bind().file.to_string()))
     }
 
-    fn interface(&self) -> Result<Rc<Interface>, String> {
+    fn interface(&self) -> Result<Rc<TreeInfo>, String> {
         if let Some(member) = self.member() {
             return Ok(member.interface());
         }

@@ -5,6 +5,7 @@
 
 mod agent;
 mod convert;
+mod debugger;
 mod entities;
 mod host;
 mod member;
@@ -31,6 +32,7 @@ unsafe impl ExtensionLibrary for Extension {
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
+            debugger::close();
             world::clear();
             resource::remove_loader();
         }

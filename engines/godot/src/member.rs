@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use godot::prelude::*;
-use ramus::{AgentId, Entity, Interface, Outcome, Population, TaskHandle, Value};
+use ramus::{AgentId, Entity, TreeInfo, Outcome, Population, TaskHandle, Value};
 
 use crate::host::{Live, Run};
 use crate::methods::{Binding, Bindings};
@@ -34,7 +34,7 @@ pub struct Member {
     pub result: Cell<Option<Outcome>>,
     pub has_left: Cell<bool>,
     pub live: Live,
-    interface: RefCell<Rc<Interface>>,
+    interface: RefCell<Rc<TreeInfo>>,
     bindings: RefCell<Rc<Bindings>>,
     orders: RefCell<Vec<Order>>,
     /// The keys before hooks began to run, for those of other agents.
@@ -74,7 +74,7 @@ impl Member {
         Gd::try_from_instance_id(self.owners[0]).ok().filter(|_| !self.has_left.get())
     }
 
-    pub fn interface(&self) -> Rc<Interface> {
+    pub fn interface(&self) -> Rc<TreeInfo> {
         self.interface.borrow().clone()
     }
 

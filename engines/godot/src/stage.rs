@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use godot::classes::FileAccess;
 use godot::prelude::*;
-use ramus::{AgentId, CompileError, Entity, Error, Interface, Outcome, Population, Program, SquadId, Value};
+use ramus::{AgentId, CompileError, Entity, Error, TreeInfo, Outcome, Population, Program, SquadId, Value};
 
 use crate::convert::{borrowed, dictionary, names};
 use crate::host::Host;
@@ -39,7 +39,7 @@ pub struct Stage {
 #[derive(Default)]
 struct Compiled {
     program: Option<Program>,
-    interfaces: HashMap<String, Result<Rc<Interface>, String>>,
+    interfaces: HashMap<String, Result<Rc<TreeInfo>, String>>,
     /// By tree, and by the scripts of an agent and its actor.
     bindings: HashMap<(String, [Option<InstanceId>; 2]), Rc<Bindings>>,
     /// A mistake that many agents share is shown once.
@@ -85,7 +85,7 @@ impl Stage {
         }
     }
 
-    pub fn interface(&self, tree: &str) -> Result<Rc<Interface>, String> {
+    pub fn interface(&self, tree: &str) -> Result<Rc<TreeInfo>, String> {
         let program = self.program().ok_or_else(|| format!("{} has errors", self.file))?;
         let describe = || Ok(program.crowd(tree).map_err(|error| error.to_string())?.interface().into());
         self.compiled.borrow_mut().interfaces.entry(tree.into()).or_insert_with(describe).clone()
@@ -184,7 +184,8 @@ impl Stage {
         self.has_changed.set(false);
     }
 
-    pub fn tick(&self, dt: Duration) {
+    /// While a viewer has paused the game, the population only answers that.
+    pub fn tick(&self, dt: Duration, is_paused: bool) {
         self.catch_up();
         let mut all = self.all.borrow_mut();
         for member in self.members() {
@@ -205,7 +206,7 @@ impl Stage {
         }
         drop(all);
         self.see_off();
-        for member in self.members() {
+        for member in self.members().into_iter().filter(|_| !is_paused) {
             let runs = member.runs.borrow().clone();
             for run in runs {
                 if member.node().is_some_and(|node| node.can_process()) && run.task.bind().lasts() {

@@ -12,7 +12,7 @@ use crate::agent::RamusAgent;
 use crate::member::Member;
 use crate::stage::Stage;
 use crate::task::RamusTask;
-use crate::{entities, report, saves};
+use crate::{debugger, entities, report, saves};
 
 /// How often a game that runs from the editor looks for changed scripts.
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
@@ -155,7 +155,8 @@ impl Ramus {
         TICKING.set(true);
         entities::forget_freed();
         start_waiting();
-        stages().iter().for_each(|stage| stage.tick(dt));
+        let is_paused = debugger::is_paused();
+        stages().iter().for_each(|stage| stage.tick(dt, is_paused));
         let released = WORLD.with_borrow_mut(|world| std::mem::take(&mut world.released));
         released.into_iter().filter_map(|task| Gd::try_from_instance_id(task).ok()).for_each(RamusTask::release);
         TICKING.set(false);
@@ -167,6 +168,19 @@ impl Ramus {
         let any = !refuses("reload", is_in_hook()) && stages().iter().filter(|stage| stage.reload()).count() > 0;
         any.then(|| WORLD.with_borrow_mut(|world| world.waiting.append(&mut world.stalled)));
         any
+    }
+
+    /// Lets `ramus attach` look into the game, and prints the command for that. It gives the address, or "" after an error.
+    #[func]
+    fn listen(#[opt(default = 0)] port: u16) -> GString {
+        let address = debugger::listen(port).inspect(|address| godot_print!("To debug: ramus attach {address}"));
+        GString::from(&address.map_err(report).unwrap_or_default())
+    }
+
+    /// Whether the viewer of `ramus attach` has paused the agents.
+    #[func]
+    fn is_paused() -> bool {
+        debugger::is_paused()
     }
 
     /// All agents and squads, for a save game.
