@@ -6,6 +6,7 @@ mod csharp;
 mod files;
 mod folders;
 mod hints;
+mod import;
 mod limits;
 mod outputs;
 mod pictures;

@@ -17,7 +17,7 @@ use crate::package::{ExportId, Package};
 const CLASSES: [&str; 4] = ["BehaviorTree", "BlackboardData", "UserDefinedEnum", "ObjectRedirector"];
 
 pub enum Asset {
-    Tree(Tree),
+    Tree(Box<Tree>),
     Board(Board),
     /// The names of a Blueprint enum's values, from 0; none if they could not be read.
     Enum(Vec<String>),
@@ -53,7 +53,7 @@ impl Asset {
     fn of(package: &Package, id: ExportId) -> Result<Self> {
         let class = package.class(id)?.name;
         match &*class {
-            "BehaviorTree" => tree::read(package, id).map(Self::Tree),
+            "BehaviorTree" => tree::read(package, id).map(|tree| Self::Tree(tree.into())),
             "BlackboardData" => board::read(package, id).map(Self::Board),
             "UserDefinedEnum" => Ok(Self::Enum(board::enum_values(package, id).unwrap_or_default())),
             _ => package.import_of(&CLASSES).map(Self::Moved).ok_or(Error::OtherKind(class)),

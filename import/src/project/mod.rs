@@ -92,7 +92,7 @@ impl Gatherer<'_> {
             list.len() - 1
         }
         let file = match asset {
-            Ok(Asset::Tree(tree)) => File::At(Kind::Tree, push(&mut self.project.trees, tree)),
+            Ok(Asset::Tree(tree)) => File::At(Kind::Tree, push(&mut self.project.trees, *tree)),
             Ok(Asset::Board(board)) => File::At(Kind::Board, push(&mut self.project.boards, board)),
             Ok(Asset::Enum(values)) => File::At(Kind::Enum, push(&mut self.project.enums, values)),
             Ok(Asset::Moved(to)) => File::Moved(to),

@@ -158,7 +158,7 @@ impl Writer<'_> {
         abort: Abort,
         gathered: &mut Gathered,
     ) -> Option<String> {
-        let mut takeover = |writer: &mut Self| writer.allowed(Abort { own: false, ..abort }, gathered.parent).option();
+        let takeover = |writer: &mut Self| writer.allowed(Abort { own: false, ..abort }, gathered.parent).option();
         Some(match object.builtin() {
             "BTDecorator_Cooldown" => {
                 with_options("@cooldown", [Some(self.duration(settings, "CoolDownTime", 5.0)), takeover(self)])
