@@ -73,7 +73,7 @@ pub use build::build_object;
 pub use live::Debugger;
 
 pub use ramus_runtime::crowd::{Batch, Crowd, Mail, NeedsNoArguments, OfScript, Population, Split, Tree, Uses};
-pub use ramus_runtime::crowd::{ExternInfo, Interface, KeyInfo, ParamInfo, ValueType};
+pub use ramus_runtime::crowd::{ExternInfo, KeyInfo, ParamInfo, TreeInfo, ValueType};
 pub use ramus_runtime::engine::program::Program;
 pub use ramus_runtime::error::{Error, ErrorKind};
 pub use ramus_runtime::host::{

@@ -24,7 +24,8 @@ fn mentions(text: &str) -> BTreeSet<String> {
 
 #[test]
 fn modules_form_no_circle() {
-    for root in ["grammar/src", "runtime/src", "compiler/src", "verify/src", "import/src", "capi/src", "cli/src", "src"] {
+    for root in ["grammar/src", "runtime/src", "compiler/src", "verify/src", "import/src", "capi/src", "cli/src", "src"]
+    {
         let paths = fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path());
         let named =
             paths.map(|path| (path.file_stem().unwrap().to_str().unwrap().to_owned(), mentions(&sources(&path))));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ramus::RingRecorder;
+use ramus::recording::Failure;
 use ramus_compiler::diagnostics::Diagnostic;
 use ramus_compiler::render::render;
 use ramus_compiler::{Analysis, Engine};
@@ -103,18 +104,32 @@ pub fn conclusion(model: &Model, report: &Report, dt: Duration) -> Vec<String> {
 pub struct Story<'f> {
     finding: &'f Finding,
     failed: Option<Box<Failed>>,
+    /// The last line of its recording.
+    failure: Option<Failure>,
 }
 
 impl<'f> Story<'f> {
     pub fn of(analysis: &Analysis, finding: &'f Finding, engine: Engine, record: bool) -> Result<Self> {
         let extended = finding.test.as_ref().and_then(|(_, text)| with_test(analysis, text));
         let Some((extended, Some(index))) = extended.filter(|(extended, _)| !extended.has_errors()) else {
-            return Ok(Self { finding, failed: None });
+            return Ok(Self { finding, failed: None, failure: None });
         };
         let extended = Arc::new(extended);
         let last = extended.program.tests[index].block.last().map(|statement| statement.span);
         let failed = Runner::new(&extended, engine, record).run(index, &mut Coverage::default())?.failed;
-        Ok(Self { finding, failed: failed.filter(|failed| last.is_some_and(|last| last.contains(failed.span()))) })
+        let failed = failed.filter(|failed| last.is_some_and(|last| last.contains(failed.span())));
+        let failure = failed.as_ref().zip(finding.test.as_ref()).map(|(failed, (title, _))| {
+            // The test is in no file yet.
+            let (span, line) = (finding.diagnostic.span, failed.line(&extended.files, title));
+            let file = &analysis.files[span.file];
+            Failure {
+                message: finding.diagnostic.message.clone(),
+                file: file.name.clone(),
+                line: file.position(span.start).0,
+                ..line
+            }
+        });
+        Ok(Self { finding, failed, failure })
     }
 
     fn test(&self) -> Option<String> {
@@ -143,8 +158,7 @@ impl<'f> Story<'f> {
         diagnostic
     }
 
-    /// With the title of its test.
-    pub fn recording(&self) -> Option<(&str, &RingRecorder)> {
-        Some((&self.finding.test.as_ref()?.0, self.failed.as_ref()?.recording.as_ref()?))
+    pub fn recording(&self) -> Option<(&RingRecorder, &Failure)> {
+        self.failed.as_ref()?.recording.as_ref().zip(self.failure.as_ref())
     }
 }

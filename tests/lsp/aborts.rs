@@ -134,7 +134,8 @@ fn every_abort_of_a_run_is_one_that_the_hover_lists() {
             let program = Compiler::new().engine(Engine::Interpreter).compile(&sources[..], "main.bt");
             program.map(|program| (files, program))
         };
-        let ([(main, main_text), (library, library_text)], program) = compile(true).or_else(|_| compile(false)).unwrap();
+        let ([(main, main_text), (library, library_text)], program) =
+            compile(true).or_else(|_| compile(false)).unwrap();
         editor.save(main, &main_text);
         editor.open(library, &library_text);
         let mut hovers = HashMap::new();

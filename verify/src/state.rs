@@ -201,7 +201,7 @@ impl Form {
     pub fn write(&self, agent: Agent, now: i64, out: &mut Vec<u8>) {
         let state = agent.state();
         let flags = state.read(header::BUSY) as i32;
-        out.push((flags & busy::SERVED | i32::from(flags & !busy::SERVED != 0) * busy::STEP) as u8);
+        out.push(((flags & busy::SERVED) | (i32::from(flags & !busy::SERVED != 0) * busy::STEP)) as u8);
         for &(offset, kind) in
             self.fields.iter().filter(|(when, _)| self.holds(state, *when)).flat_map(|(_, items)| items)
         {

@@ -169,8 +169,8 @@ impl Verify {
                     Format::Human => console.write(format!("\n{}", story.render(analysis, console.colour_out))),
                     _ => output.reporter.report(&analysis.files, &story.diagnostic(), console),
                 }
-                if let Some((folder, (title, recording))) = self.record.as_ref().zip(story.recording()) {
-                    let path = output.recordings.save(folder, file, title, recording)?;
+                if let Some((folder, (recording, failure))) = self.record.as_ref().zip(story.recording()) {
+                    let path = output.recordings.save(folder, file, recording, failure)?;
                     self.tell(
                         console,
                         format!("Recorded in {}; `ramus view` opens it\n", printable(&path.display().to_string())),

@@ -345,7 +345,10 @@ impl {name} {{
         }
         let (task, cx) = (&*format!("task: &{}::Task", self.home()), &*format!("cx: &{}::Context", self.home()));
         let (the_task, the_cx) = match self.bevy {
-            true => ("&::bevy_ramus::glue::Task::from(&frame.task())", "&::bevy_ramus::glue::Context::from(frame.context())"),
+            true => (
+                "&::bevy_ramus::glue::Task::from(&frame.task())",
+                "&::bevy_ramus::glue::Context::from(frame.context())",
+            ),
             false => ("&frame.task()", "frame.context()"),
         };
         let status = " -> ::ramus::Status";
@@ -381,12 +384,9 @@ impl {name} {{
             }
             (_, Hook::Enter) => (format!("`{name}` starts."), cx.into(), " {}".into(), service_call("")),
             (_, Hook::Exit) => (format!("`{name}` stops."), cx.into(), " {}".into(), service_call("")),
-            _ if callable.result == Ty::Nothing => (
-                format!("`{declared}`"),
-                cx.into(),
-                ";".into(),
-                format!("Host::{method}(host, {the_cx}{args}); 0"),
-            ),
+            _ if callable.result == Ty::Nothing => {
+                (format!("`{declared}`"), cx.into(), ";".into(), format!("Host::{method}(host, {the_cx}{args}); 0"))
+            }
             _ => {
                 let call = format!("let result = Host::{method}(host, {the_cx}{args}); frame.give(result)");
                 (format!("`{declared}`"), cx.into(), format!(" -> {};", self.rust_type(callable.result)), call)

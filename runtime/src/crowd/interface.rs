@@ -11,7 +11,7 @@ use crate::value::{Base, Type, Types, Value};
 /// The keys, messages and externs of a tree, with their types.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Interface {
+pub struct TreeInfo {
     /// The keys of its blackboard, but for those that a parameter hides, and its parameters.
     pub keys: Vec<KeyInfo>,
     /// The name and the parameters of each message.
@@ -94,7 +94,7 @@ pub enum ValueType {
 
 impl<T> Crowd<T> {
     /// Describes its tree, so that a host without bindings can check and convert what it gives.
-    pub fn interface(&self) -> Interface {
+    pub fn interface(&self) -> TreeInfo {
         let (schema, types) = (self.schema(), &self.codec.types);
         let named = (0..)
             .zip(&schema.keys)
@@ -126,7 +126,7 @@ impl<T> Crowd<T> {
             let result = declared.result.map(|ty| describe(types, ty));
             ExternInfo { name: declared.name.clone(), kind: declared.kind, params: params.collect(), result }
         });
-        Interface { keys: keys.collect(), messages: messages.collect(), externs: externs.collect() }
+        TreeInfo { keys: keys.collect(), messages: messages.collect(), externs: externs.collect() }
     }
 }
 

@@ -28,7 +28,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use batch::Batch;
-pub use interface::{ExternInfo, Interface, KeyInfo, ParamInfo, ValueType};
+pub use interface::{ExternInfo, KeyInfo, ParamInfo, TreeInfo, ValueType};
 pub use keys::set_at;
 pub use mail::Mail;
 pub use population::{OfScript, Population};

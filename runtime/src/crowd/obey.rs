@@ -22,7 +22,9 @@ pub(super) fn end_tick<T: Bindings<H>, H: ?Sized>(crowds: &mut [Crowd<T>], host:
     let panic = obey(crowds, host);
     crowds.iter_mut().for_each(|crowd| crowd.post.turn_over());
     crowds.iter_mut().for_each(Crowd::report_to_viewer);
-    panic.into_iter().for_each(|panic| std::panic::resume_unwind(panic));
+    if let Some(panic) = panic {
+        std::panic::resume_unwind(panic);
+    }
 }
 
 /// Gives the first panic that was caught.
