@@ -12,9 +12,9 @@ use serde_json::{Value as Json, json};
 const SCRIPT: &str = r#"
 message Hit(damage: int)
 blackboard B { extern afraid: bool  shared alarm: int  wounds: int }
-service Feel() { on message Hit { wounds += damage } }
+service Feel(out wounds: int) { on message Hit { wounds += damage } }
 tree Guard uses B {
-    @service(Feel())
+    @service(Feel(out wounds))
     selector {
         @when(afraid, abort: both) idle() "hide"
         idle() "watch"

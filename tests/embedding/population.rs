@@ -7,11 +7,13 @@ use crate::{FRAME, kind};
 
 const SCRIPT: &str = include_str!("patrol.bt");
 
+type Hook = Box<dyn Fn(&Task)>;
+
 #[derive(Default)]
 struct Game {
     heard: Vec<String>,
     handles: Vec<TaskHandle>,
-    on_fight: Option<Box<dyn Fn(&Task)>>,
+    on_fight: Option<Hook>,
 }
 
 impl patrol::Host for Game {

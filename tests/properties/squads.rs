@@ -202,10 +202,16 @@ fn no_token_is_lost_or_made() {
                 (6, Some(agent)) => all.crowd(agent)?.snapshot_agent(agent).map(|saved| saves.1.push(saved)),
                 (7, _) => saves.1.pop().map_or(Ok(()), |saved| all.restore_agent(&saved).map(drop)),
                 (8, _) => all.reload(&mut host, &programs[rng.usize(..2)]).map(drop),
-                (9, _) => Ok(saves.0 = all.snapshot()),
+                (9, _) => {
+                    saves.0 = all.snapshot();
+                    Ok(())
+                }
                 (10, _) => all.restore(&saves.0).map(drop),
                 (11..14, _) => all.spawn("Main", Entity(100 + step), &[]).and_then(|agent| all.join(agent, squad)),
-                _ => Ok(all.tick(&mut host, dt)),
+                _ => {
+                    all.tick(&mut host, dt);
+                    Ok(())
+                }
             }))
             .map(Result::unwrap);
 

@@ -34,14 +34,14 @@ const RARITIES: &str = "
 message Ping
 message Hit(force: int, by: entity?)
 blackboard Board { extern a: bool  extern target: entity?  alarm: bool  word: name }
-tree Twice(body: node) { sequence { body  body } }
+tree Twice(body: node) { sequence { body()  body() } }
 @run_once
 tree Main uses Board {
     @loop(20, until: never)
     selector {
         sequence {}
         parallel {}
-        @when(a, abort: both) Twice(wait(200ms))
+        @when(a, abort: both) Twice() { wait(200ms) }
         simple_parallel { wait(300ms)  @loop(0) idle() }
     }
 }";

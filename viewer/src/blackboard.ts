@@ -1,5 +1,5 @@
 // The keys at a moment. Those that have just changed are marked, and show what they were.
-import { byId, code, type Content, element, timeLink } from "./dom";
+import { byId, code, type Content, element, reveal, timeLink } from "./dom";
 import type { Moment } from "./history";
 import { isByGame, type Tree } from "./recording";
 
@@ -8,6 +8,7 @@ export type KeyControl = (tree: Tree, key: number) => Content;
 /** The rows stay as long as the tree does, so that a control in one keeps its focus. */
 export class Blackboard {
   private tree?: Tree;
+  private followed?: HTMLElement;
   private rows: { row: HTMLElement; value: HTMLElement; written: HTMLElement }[] = [];
 
   constructor(private readonly control?: KeyControl) {}
@@ -25,6 +26,10 @@ export class Blackboard {
       written.replaceChildren(write ? timeLink(write) : "");
       row.className = changed ? "changed" : "";
     });
+    const key = event.writes?.at(-1)?.key;
+    const row = key === undefined ? this.rows.find(({ row }) => row.className)?.row : this.rows[key]?.row;
+    if (row && row !== this.followed) reveal(byId("blackboard", HTMLElement), row);
+    this.followed = row;
   }
 
   private load(tree: Tree) {

@@ -18,6 +18,17 @@ export function byId<T extends Element>(id: string, type: new () => T): T {
   return found;
 }
 
+/** Scrolls a frame until something in it is in sight. Unlike `scrollIntoView`, it leaves the page where it is. */
+export function reveal(frame: HTMLElement, target: Element) {
+  const [outer, inner] = [frame.getBoundingClientRect(), target.getBoundingClientRect()];
+  const shift = (start: number, size: number, room: number) => {
+    const margin = Math.max(0, Math.min(room / 5, (room - size) / 2));
+    return Math.min(start - margin, Math.max(0, start + size + margin - room));
+  };
+  const across = target instanceof SVGElement ? shift(inner.x - outer.x, inner.width, frame.clientWidth) : 0;
+  frame.scrollBy(across, shift(inner.y - outer.y, inner.height, frame.clientHeight));
+}
+
 export const paragraph = (...content: Content[]) => element("p", "", ...content);
 export const code = (text: string) => element("code", "", text);
 
@@ -39,5 +50,8 @@ export function timeLink(moment: Moment): HTMLElement {
 export function source(tree: Tree, part: number): HTMLElement {
   const { file, line, text, label } = nth(tree.parts, part);
   const written = label === null ? text : `${text} ${JSON.stringify(label)}`;
-  return element("div", "source", element("span", "faint", `${file}:${line}`), code(written));
+  return excerpt(file, line, written);
 }
+
+export const excerpt = (file: string, line: number, text: string) =>
+  element("div", "source", element("span", "faint", `${file}:${line}`), code(text));

@@ -6,7 +6,7 @@ import { reason, seconds, subject } from "./words";
 const ROW_HEIGHT = 20;
 /** Browsers limit the height of an element. Past this, a row scrolls by in fewer pixels. */
 const MAX_EXTENT = 8_000_000;
-const QUIET = new Set(["enter", "close", "service", "blocked"]);
+const QUIET = new Set(["enter", "close", "service", "blocked", "bypass"]);
 
 export class EventList {
   private readonly frame = byId("events", HTMLElement);

@@ -4,7 +4,7 @@ import type { Moment } from "./history";
 import { nth, type Write } from "./recording";
 import { assignment, author, reason, subject } from "./words";
 
-const TERMS = new Map([["blocked", "Decorator"], ["choose", "Chosen"]]);
+const TERMS = new Map([["blocked", "Decorator"], ["bypass", "Decorator"], ["choose", "Chosen"]]);
 const row = (term: string, ...content: Content[]) => [element("dt", "", term), element("dd", "", ...content)];
 
 export function eventPanel(moment: Moment): Content[] {

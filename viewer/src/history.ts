@@ -1,5 +1,5 @@
 // One agent's events, indexed so that the state after any of them is a few binary searches away.
-import { append, type Event, lineage, nth, type Tree } from "./recording";
+import { append, type Event, hasCleanup, lineage, nth, type Tree } from "./recording";
 
 /** How many items of a sorted list are at most `limit`. */
 export function countUpTo(list: readonly number[], limit: number): number {
@@ -11,6 +11,9 @@ export function countUpTo(list: readonly number[], limit: number): number {
   }
   return low;
 }
+
+export const latest = (moments: (Moment | undefined)[]) =>
+  moments.reduce((best, next) => (next && next.index > (best?.index ?? -1) ? next : best), undefined);
 
 export class History {
   readonly events: Event[] = [];
@@ -34,13 +37,27 @@ export class History {
     this.ticks.push(index);
     if (event.active) this.moves.push(index);
     append(this.lists, event.type, index);
-    const about = event.type === "write" ? event.writes?.[0]?.key : event.part;
-    if (about === undefined) return;
-    append(this.lists, `${event.type} ${about}`, index);
-    if (event.type === "aborted") this.slow.add(about);
+    const { tree } = this.at(index);
+    const about = event.type === "write" ? event.writes?.[0]?.key : event.type === "hold" ? event.by : event.part;
+    if (about !== undefined) append(this.lists, `${event.type} ${about}`, index);
+    if (event.worths?.[0]) append(this.lists, `worths ${nth(tree.parts, event.worths[0].part).parent ?? ""}`, index);
+    for (const node of tree.searches ? (event.reached ?? []) : this.likelyWay(index)) append(this.lists, `reach ${node}`, index);
+    if (about !== undefined && (event.type === "aborted" || (event.type === "abort" && takesTime(tree, event)))) this.slow.add(about);
   }
 
-  /** The events of a type; with `about`, those of one part, or the writes of one key. */
+  /** Where a search must have gone to come to an event, for a recording that does not say. */
+  private likelyWay(index: number): number[] {
+    const { tree, event } = this.at(index);
+    if (event.part === undefined || !["blocked", "start", "skip", "enter", "takeover"].includes(event.type)) return [];
+    const before = this.at(index - 1);
+    const isNew = (node: number) => !before.active().has(node) && before.last(["reach"], node)?.event.tick !== event.tick;
+    return lineage(tree, event.part).filter((node) => isNew(node) || (node === event.part && event.type !== "enter" && event.type !== "takeover"));
+  }
+
+  /**
+   * The events of a type; with `about`, those of one part, the writes of one key, or the holds of one observer.
+   * Those with which a search came to a node are also of the type `reach`, and those with its children's scores `worths`.
+   */
   all(type: string, about?: number): readonly number[] {
     return this.lists.get(about === undefined ? type : `${type} ${about}`) ?? [];
   }
@@ -49,6 +66,8 @@ export class History {
     return new Moment(this, index);
   }
 }
+
+const takesTime = (tree: Tree, { slow, part = 0 }: Event) => slow ?? hasCleanup(tree, part);
 
 /** The agent just after one of its events. It looks no further back than a `begin`: the tree may differ there. */
 export class Moment {
@@ -66,11 +85,22 @@ export class Moment {
     this.tree = nth(history.trees, nth(history.events, this.begin).tree);
   }
 
-  /** The latest event of any of these types, this one included. */
-  last(types: string[], about?: number): Moment | undefined {
+  /** The latest event of any of these types that `fits`, this one included. */
+  last(types: string[], about?: number, fits: (then: Moment) => boolean = () => true): Moment | undefined {
     const lists = types.map((type) => this.history.all(type, about));
-    const found = Math.max(...lists.map((list) => list[countUpTo(list, this.index) - 1] ?? -1));
-    return found < this.begin ? undefined : this.history.at(found);
+    for (let limit = this.index; ; ) {
+      const found = Math.max(...lists.map((list) => list[countUpTo(list, limit) - 1] ?? -1));
+      if (found < this.begin) return undefined;
+      if (fits(this.history.at(found))) return this.history.at(found);
+      limit = found - 1;
+    }
+  }
+
+  /** If this event is part of trying a takeover that comes to nothing, the event that says so. */
+  declined(): Moment | undefined {
+    if (!this.event.trial || this.event.type === "takeover") return undefined;
+    if (this.event.type === "declined") return this;
+    return this.next("declined") < this.next("takeover") ? this.history.at(this.next("declined")) : undefined;
   }
 
   private next(type: string, about?: number): number {
@@ -87,11 +117,15 @@ export class Moment {
     return new Set(this.deepest().flatMap((node) => lineage(this.tree, node)));
   }
 
-  /** The tasks whose abort has begun, and is known to be complete only later. */
+  /** The nodes whose abort has begun, takes time, and is not complete. */
   aborting(): number[] {
-    const goesOn = (task: number) =>
-      this.next("aborted", task) < Math.min(this.next("abort", task), this.next("begin"));
-    return [...this.history.slow].filter(goesOn);
+    if (this.last(["remove", "fault"])) return [];
+    return [...this.history.slow].filter((node) => {
+      const last = this.last(["abort", "aborted", "close"], node);
+      if (last?.event.type !== "abort") return false;
+      // A recording that does not say `slow` shows it by what comes later.
+      return takesTime(this.tree, last.event) || this.next("aborted", node) < Math.min(this.next("abort", node), this.next("begin"));
+    });
   }
 
   value(key: number): string {

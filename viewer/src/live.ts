@@ -11,7 +11,7 @@ const LONGEST_RECORDING = 100_000_000;
 
 class Live {
   private readonly socket = new WebSocket(`ws://${location.host}${location.pathname}`);
-  private readonly viewer = new Viewer({
+  private readonly viewer: Viewer = new Viewer({
     name: "Live",
     changed: () => this.changed(),
     keyControl: (tree, key) => {

@@ -4,8 +4,19 @@ export interface Recording {
   name: string;
   dropped: number;
   cut_off: boolean;
+  failure: Failure | null;
   trees: Tree[];
   events: Event[];
+}
+
+/** Why the recorded test failed. */
+export interface Failure {
+  test: string;
+  message: string;
+  text: string;
+  file: string;
+  line: number;
+  time: number;
 }
 
 /** A line of a recording. A tree's line has what `view::tree` adds to it, and the first line is passed over. */
@@ -19,6 +30,9 @@ export interface Tree {
   svg: string;
   keys: { name: string; type: string; shared: boolean }[];
   parts: Part[];
+  sources?: { file: string; text?: string }[];
+  /** Whether its events say where searches went. */
+  searches?: boolean;
 }
 
 export interface Part {
@@ -60,6 +74,10 @@ export interface Event {
   overrides?: number;
   result?: string;
   text?: string;
+  reached?: number[];
+  toward?: number;
+  trial?: boolean;
+  slow?: boolean;
   active?: number[];
 }
 
@@ -96,12 +114,34 @@ export function lineage(tree: Tree, part: number): number[] {
   return parts;
 }
 
-export const children = (tree: Tree, node: number) =>
-  tree.parts.flatMap((part, id) => (part.parent === node && isNode(part) ? [id] : []));
+/** A node itself, or the node that a part is attached to. */
+export const nodeOf = (tree: Tree, part: number) => (isNode(nth(tree.parts, part)) ? part : (nth(tree.parts, part).parent ?? part));
+
+/** Whether a part is this node or inside it. */
+export const contains = (tree: Tree, node: number, part: number) => lineage(tree, part).includes(node);
+
+const families = new WeakMap<Tree, Map<number | null, number[]>>();
+
+function family(tree: Tree, node: number): number[] {
+  const known = families.get(tree) ?? new Map<number | null, number[]>();
+  if (known.size === 0) tree.parts.forEach(({ parent }, id) => append(known, parent, id));
+  families.set(tree, known);
+  return known.get(node) ?? [];
+}
+
+export const children = (tree: Tree, node: number) => family(tree, node).filter((id) => isNode(nth(tree.parts, id)));
+export const attachments = (tree: Tree, node: number) => family(tree, node).filter((id) => !isNode(nth(tree.parts, id)));
+
+const isA = (kind: Part["kind"], ...names: string[]) => (tree: Tree, part: number) =>
+  nth(tree.parts, part).kind === kind && names.includes(nth(tree.parts, part).name);
+
+export const isParallel = isA("composite", "parallel", "simple_parallel", "race");
+export const isChooser = isA("composite", "utility_selector", "random_selector", "random_sequence");
+const isFinally = isA("decorator", "finally");
 
 /** Whether a node is the cleanup of its sequence. */
-export const isCleanup = (tree: Tree, node: number) =>
-  tree.parts.some((part) => part.parent === node && part.kind === "decorator" && part.name === "finally");
+export const isCleanup = (tree: Tree, node: number) => attachments(tree, node).some((part) => isFinally(tree, part));
+export const hasCleanup = (tree: Tree, node: number) => children(tree, node).some((child) => isCleanup(tree, child));
 
 export function append<K, V>(lists: Map<K, V[]>, key: K, value: V) {
   const list = lists.get(key);

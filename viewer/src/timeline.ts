@@ -158,7 +158,7 @@ export class Timeline {
 }
 
 /** Whether the element with the focus has a use for a key. */
-function isOwnKey(target: EventTarget | null, key: string): boolean {
+export function isOwnKey(target: EventTarget | null, key: string): boolean {
   if (target instanceof HTMLSelectElement) return [" ", "ArrowUp", "ArrowDown"].includes(key);
   if (target instanceof HTMLInputElement && target.type === "checkbox") return key === " ";
   if (target instanceof HTMLInputElement) return target.type !== "range";

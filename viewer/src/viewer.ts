@@ -5,8 +5,10 @@ import { byId } from "./dom";
 import { EventList } from "./event-list";
 import { eventPanel } from "./event-panel";
 import { History, type Moment } from "./history";
-import { isEvent, isTree, type Line, nth, type Tree } from "./recording";
-import { Timeline } from "./timeline";
+import { isEvent, isTree, type Line, nth, type Part, type Tree } from "./recording";
+import { scoresPanel } from "./scores-panel";
+import { ScriptView } from "./script-view";
+import { isOwnKey, Timeline } from "./timeline";
 import { TreeView } from "./tree-view";
 
 export interface Options {
@@ -29,7 +31,11 @@ export class Viewer {
   private listed: ReadonlyMap<number, string> = new Map();
   private chosen?: number;
   private readonly timeline = new Timeline(() => this.show());
-  private readonly treeView = new TreeView();
+  private readonly treeView = new TreeView(() => this.show());
+  private readonly scriptView = new ScriptView(() => this.show());
+  private readonly search = byId("search", HTMLInputElement);
+  /** The last text that the recording has for each file. */
+  private readonly texts = new Map<string, string | undefined>();
   private readonly eventList = new EventList();
   private readonly blackboard: Blackboard;
   /** A part is a position in one tree, and means nothing after a reload. */
@@ -51,7 +57,18 @@ export class Viewer {
     document.addEventListener("keydown", (press) => {
       if (press.key === "Enter" && press.target instanceof SVGElement) this.follow(press.target);
       if (press.key === "Escape") this.select(undefined);
+      if (press.ctrlKey || press.altKey || press.metaKey || isOwnKey(press.target, press.key)) return;
+      if (press.key === "f" && this.selected !== undefined) this.treeView.toggleFold(this.selected);
+      if (press.key !== "/") return;
+      press.preventDefault();
+      this.search.select();
     });
+    this.search.oninput = () => this.select(this.found()[0]);
+    this.search.onkeydown = ({ key, shiftKey }) => {
+      const found = this.found();
+      if (key === "Enter") this.select(found.at((found.indexOf(this.selected ?? -1) + (shiftKey ? -1 : 1)) % found.length));
+      if (key === "Escape") this.search.blur();
+    };
   }
 
   /** The chosen agent, by its number in the recording. It may have no event yet. */
@@ -78,7 +95,7 @@ export class Viewer {
   append(lines: Iterable<Line>) {
     const known = this.histories.size;
     for (const line of lines) {
-      if (isTree(line)) this.trees.push(line);
+      if (isTree(line)) this.addTree(line);
       if (!isEvent(line)) continue;
       const history = this.histories.get(line.agent) ?? new History(this.trees);
       this.histories.set(line.agent, history);
@@ -128,15 +145,34 @@ export class Viewer {
     byId("notice", HTMLElement).textContent = text;
   }
 
+  private addTree(tree: Tree) {
+    for (const source of tree.sources ?? []) {
+      source.text ??= this.texts.get(source.file);
+      this.texts.set(source.file, source.text);
+    }
+    this.trees.push(tree);
+  }
+
+  /** The parts whose title or text holds what is searched for. */
+  private found(): number[] {
+    const wanted = this.search.value.trim().toLowerCase();
+    const fits = ({ title, text }: Part) => wanted !== "" && `${title}\n${text}`.toLowerCase().includes(wanted);
+    return this.tree?.parts.flatMap((part, id) => (fits(part) ? [id] : [])) ?? [];
+  }
+
   private show() {
     const { moment, selected } = this;
     document.body.classList.toggle("empty", !moment);
     if (moment) {
-      this.blackboard.show(moment);
+      const found = this.found();
+      byId("matches", HTMLElement).textContent = this.search.value && `${found.indexOf(selected ?? -1) + 1} of ${found.length}`;
+      byId("scores", HTMLElement).replaceChildren(...scoresPanel(moment));
       byId("event", HTMLElement).replaceChildren(...eventPanel(moment));
       byId("branch", HTMLElement).replaceChildren(...branchPanel(moment, selected));
       // These measure the page, so they come after the other changes to it.
-      this.treeView.show(moment, selected, this.breakpoints.get(moment.tree) ?? []);
+      this.blackboard.show(moment);
+      this.scriptView.show(moment, selected);
+      this.treeView.show(moment, { selected, found, breakpoints: this.breakpoints.get(moment.tree) ?? [] });
       this.eventList.show(moment);
     }
     const state = [this.agent, this.tree, selected];
@@ -146,8 +182,9 @@ export class Viewer {
   }
 
   private follow(target: EventTarget | null) {
-    const link = target instanceof Element ? target.closest<HTMLElement>("[data-part], [data-event]") : null;
-    const { part, event } = link?.dataset ?? {};
+    const link = target instanceof Element ? target.closest<HTMLElement>("[data-part], [data-event], [data-fold]") : null;
+    const { part, event, fold } = link?.dataset ?? {};
+    if (fold !== undefined) this.treeView.toggleFold(Number(fold));
     if (event !== undefined) this.timeline.goTo(Number(event));
     if (part !== undefined) this.select(Number(part));
   }

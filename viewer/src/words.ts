@@ -20,7 +20,7 @@ export function subject(tree: Tree, event: Event): string {
 }
 
 /** What the decorator or the parallel in `by` did, and the result that this takes the place of. */
-function deed(tree: Tree, event: Event): string {
+export function deed(tree: Tree, event: Event): string {
   const leaf = tree.parts[event.overrides ?? -1];
   return action(tree, event) + (leaf ? `, which overrides the ${event.result ?? ""} of ${leaf.title}` : "");
 }
@@ -93,7 +93,11 @@ export function reason(tree: Tree, event: Event): string {
     case "aborted":
       return "its abort is complete";
     case "declined":
-      return `nothing in it can run, though ${deed(tree, event)}`;
+      return `it cannot start, though ${deed(tree, event)}`;
+    case "bypass": {
+      const loop = tree.parts[event.by ?? -1];
+      return loop ? `${loop.title} has no run to make: ${loop.args}` : "it is empty";
+    }
     case "service":
       return cause === "enter" ? "starts" : cause === "exit" ? "stops" : "ticks";
     case "write":
