@@ -8,6 +8,7 @@ fn main() -> std::io::Result<()> {
         let script = format!("trees/{name}.bt");
         ramus::build_bindings(&script);
         let analysis = Analysis::new(&ramus::Disk, Path::new(&script))?;
+        std::fs::write(out.join(format!("bevy_{name}.rs")), bindings::bevy(&analysis))?;
         std::fs::write(out.join(format!("{name}.h")), bindings::c::header(&analysis, name))?;
     }
     println!("cargo::rerun-if-changed=src/world.c\ncargo::rerun-if-changed=../capi/include/ramus.h");

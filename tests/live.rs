@@ -20,7 +20,7 @@ tree Guard uses B {
         idle() "watch"
     }
 }
-tree Talker { do { for n in [1, 2, 3, 4, 5, 6, 7, 8] { log("word ", n) } } }
+tree Talker { do { for n in [1, 2, 3, 4, 5, 6, 7, 8] { log("word", n) } } }
 "#;
 
 struct Game {

@@ -46,7 +46,7 @@ fn systems(workload: &str, size: usize) -> (Systems, usize) {
     let all = ours(workload, size).into_iter();
     let count = all.len();
     #[cfg(feature = "peers")]
-    let all = all.chain(crate::peers::systems(workload, size));
+    let all = all.chain(crate::plugin::systems(workload, size)).chain(crate::peers::systems(workload, size));
     (all.collect(), count)
 }
 
@@ -85,7 +85,9 @@ fn measure(workload: &'static str, size: usize, rounds: usize, frames: usize) ->
     // therefore compared after the warm-up, which `churn` hardly needs.
     let (warm_up, few) =
         if workload == "churn" { (15, frames.div_ceil(100)) } else { (300, frames.div_ceil(150) * 15) };
-    let frames = |index| if index < ours { frames } else { few };
+    let is_slow: Vec<bool> =
+        systems.iter().map(|(name, _)| name.contains("bonsai") || name.contains("behave")).collect();
+    let frames = |index: usize| if is_slow[index] { few } else { frames };
     let mut done = Vec::new();
     for (name, system) in &mut systems {
         (0..warm_up).for_each(|_| system.frame());

@@ -4,6 +4,7 @@ mod alloc;
 mod c;
 mod compile;
 mod crowds;
+mod debugger;
 mod editor;
 mod examples;
 mod frames;
@@ -11,6 +12,8 @@ mod fsm;
 mod generate;
 #[cfg(feature = "peers")]
 mod peers;
+#[cfg(feature = "peers")]
+mod plugin;
 mod results;
 mod scale;
 mod squads;
@@ -38,12 +41,14 @@ fn main() -> std::io::Result<()> {
         return Ok(());
     }
     let mut rows = Vec::new();
-    let all = ["frames", "squad", "threads", "compile", "scale", "examples", "verify", "editor"].map(String::from);
+    let all = ["frames", "squad", "threads", "debugger", "compile", "scale", "examples", "verify", "editor"]
+        .map(String::from);
     for section in if sections.is_empty() { &all[..] } else { &sections } {
         rows.extend(match section.as_str() {
             "frames" => frames::run(&[1_000, 10_000, 100_000]),
             "squad" => squads::run(),
             "threads" => threads::run(),
+            "debugger" => debugger::run()?,
             "compile" => compile::run(),
             "scale" => scale::run(),
             "examples" => examples::run(),

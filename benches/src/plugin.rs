@@ -132,7 +132,8 @@ impl Played {
     where
         T: Tree + OfScript + Clone + Send + Sync + 'static,
     {
-        let assets = AssetPlugin { file_path: concat!(env!("CARGO_MANIFEST_DIR"), "/trees").into(), ..Default::default() };
+        let assets =
+            AssetPlugin { file_path: concat!(env!("CARGO_MANIFEST_DIR"), "/trees").into(), ..Default::default() };
         let mut app = App::new();
         app.add_plugins((TaskPoolPlugin::default(), TimePlugin, assets, plugin))
             .insert_resource(TimeUpdateStrategy::ManualDuration(DT))
@@ -167,7 +168,8 @@ impl System for Played {
 
 fn guards<const LATENT: u8>(count: usize) -> Box<dyn System> {
     let plugin = RamusPlugin::<guard::Script, Host<LATENT>>::new("guard.bt").tree::<guard::Main>();
-    let mut played = Played::new(if LATENT == COMPONENT { plugin.task::<Busy>() } else { plugin }, guard::Main {}, count);
+    let mut played =
+        Played::new(if LATENT == COMPONENT { plugin.task::<Busy>() } else { plugin }, guard::Main {}, count);
     match LATENT {
         POLL => {}
         SLEEP => _ = played.app.add_systems(PreUpdate, finish_sleepers.before(RamusSystems)),

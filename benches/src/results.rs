@@ -1,6 +1,6 @@
 //! How times are taken and stored.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
@@ -25,7 +25,13 @@ pub fn interleaved(count: usize, rounds: usize, mut run: impl FnMut(usize)) -> V
         run(index);
         times[index].push(began.elapsed());
     }
-    times.iter_mut().map(|times| times.select_nth_unstable(rounds / 2).1.as_nanos() as f64).collect()
+    times.into_iter().map(median).collect()
+}
+
+/// In nanoseconds.
+pub fn median(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_nanos() as f64
 }
 
 pub fn write(rows: &[Row]) -> std::io::Result<()> {

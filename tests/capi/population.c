@@ -332,6 +332,14 @@ static void misuse(ramus_program *const programs[2]) {
     OK(ramus_crowd_free(game.soldiers));
 }
 
+static void debuggers(void) {
+    ramus_debugger *debugger;
+    OK(ramus_debugger_listen(0, &debugger));
+    EXPECT(strncmp(ramus_debugger_address(debugger), "127.0.0.1:", 10) == 0);
+    EXPECT(!ramus_debugger_is_paused(debugger) && !ramus_debugger_is_paused(NULL));
+    ramus_debugger_free(debugger);
+}
+
 int main(int argc, char **argv) {
     ramus_program *programs[3][2];
     for (int tree = 0; tree < 2; tree++) {
@@ -347,6 +355,7 @@ int main(int argc, char **argv) {
         misuse(programs[index]);
     }
     reloads(programs[0], programs[2], argv[1]);
+    debuggers();
     for (int index = 0; index < 6; index++) ramus_program_free(programs[index / 2][index % 2]);
     return 0;
 }

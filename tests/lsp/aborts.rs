@@ -9,7 +9,7 @@ mod generate;
 
 use std::collections::{BTreeSet, HashMap};
 
-use ramus::{Compiler, Engine};
+use ramus::{Compiler, Engine, Value};
 use ramus_runtime::schema::{PartId, Schema};
 use ramus_runtime::trace::{Occurrence, Reason, RequestKind};
 use serde_json::json;
@@ -139,7 +139,11 @@ fn every_abort_of_a_run_is_one_that_the_hover_lists() {
         editor.save(main, &main_text);
         editor.open(library, &library_text);
         let mut hovers = HashMap::new();
-        for event in game::Game::new(&program, seed, 4).traced().play(|_| {}).crowd.take_events() {
+        let sway = |game: &mut game::Game| {
+            let mood = ["Calm", "Wary", "Angry"][game.rng.usize(..3)];
+            game.crowd.set_by_name(game.agents[0], "mood", &Value::Variant(mood.into())).unwrap();
+        };
+        for event in game::Game::new(&program, seed, 4).traced().play(sway).crowd.take_events() {
             let Occurrence::Abort(task, Reason::Request(request)) = &event.record().what else { continue };
             let schema = event.image().schema();
             let (observer, aborted) = (around(schema, request.observer), around(schema, *task));

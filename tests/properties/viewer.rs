@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
-use ramus::{Call, DynamicHost, Engine, Entity, Event, Recorder, RingRecorder, Status, Task, Value};
+use ramus::{Call, DynamicHost, Engine, Entity, Event, Hook, Recorder, RingRecorder, Status, Task, Value};
 use serde_json::Value as Json;
 
 use crate::game::{Game, compile};
@@ -78,7 +78,7 @@ fn a_recording_goes_on_through_a_reload_a_restore_and_a_fault() {
     impl DynamicHost for Clumsy {
         fn task(&mut self, call: &Call, _: &Task) -> Status {
             assert!(call.name() != "Juggle", "dropped");
-            Status::Running
+            if call.hook() == Hook::Abort { Status::Failure } else { Status::Running }
         }
     }
     let old = "blackboard B { extern hungry: bool  extern bored: bool }

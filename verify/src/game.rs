@@ -9,14 +9,12 @@ use ramus_runtime::place::Width;
 use ramus_runtime::schema::{ExternKind, Hook};
 use ramus_runtime::state::{Memory, Read, Sink, Source};
 
-use crate::model::Model;
+use crate::model::{Model, SMALL_RANGE};
 
 /// A draw is a number below this.
 pub const DRAWS: u32 = 1 << 24;
 /// One move is tried in this many ways at most.
 pub const MOST_WAYS: usize = 4096;
-/// Of a range with this many whole numbers at most, each is drawn.
-pub const SMALL_RANGE: u32 = 16;
 /// As a crowd has it (rule 10.6).
 const MAILBOX: usize = 256;
 

@@ -15,9 +15,11 @@ use ramus_runtime::value::{Type, Value};
 
 use crate::clock::Clock;
 use crate::code;
-use crate::game::SMALL_RANGE;
 use crate::state::Form;
 use crate::values::Values;
+
+/// Of a range with this many whole numbers at most, each is drawn.
+pub(crate) const SMALL_RANGE: u32 = 16;
 
 /// Values, each also as it lies in memory.
 pub(crate) type Domain = Vec<(Value, Vec<u8>)>;

@@ -34,7 +34,7 @@ export function branchPanel(moment: Moment, selected: number | undefined): Conte
   }
   const reasons = new Inquiry(moment, node).reasons();
   const due = reasons.find((found) => found.kind === "due" && found.node === node);
-  if (due) return [...headline("is next"), ...tell(moment, due)];
+  if (due) return [...headline("is due"), ...tell(moment, due)];
   return [...headline("is not running"), ...position(moment, node), ...reasons.flatMap((found) => tell(moment, found))];
 }
 
@@ -91,7 +91,7 @@ function tell(now: Moment, found: Reason): Content[] {
     case "due": {
       if (found.then.event.type !== "takeover") return [paragraph("A search has just come to ", partLink(tree, found.node), ".")];
       const waits = now.aborting().map((task) => paragraph("The abort of ", partLink(tree, task), " is not yet complete."));
-      return [...story(now, found.then), ...waits];
+      return [...story(now, found.then), ...waits, element("p", "faint", "It starts if it still can when its search comes.")];
     }
   }
 }

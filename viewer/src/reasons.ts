@@ -122,7 +122,11 @@ export class Inquiry {
   /** How the run that began with the last visit ended, if it has. */
   private ending(node: number): Reason[] {
     const [visit, then] = [this.visit(node), this.now.last([...ENDINGS, "leave"], node)];
-    if (!visit || !then || then.index < visit.index) return [];
+    if (!visit) return [];
+    // An agent that is removed or faults closes nothing.
+    const over = this.now.last(["remove", "fault"]);
+    if (over && this.now.history.at(over.index - 1).active().has(node)) return [{ kind: "interrupted", node, then: over, cause: over }];
+    if (!then || then.index < visit.index) return [];
     // A branch that aborts itself is closed with a failure.
     const leave = then.last(["leave"], node);
     if (then.event.type !== "abort" && leave && leave.index > visit.index) return happened(leave);

@@ -119,6 +119,8 @@ export function reason(tree: Tree, event: Event): string {
       return cause === "restart" ? "to restart" : "";
     case "end":
       return `the pass ends in ${result}`;
+    case "remove":
+      return "the agent is removed or reloaded";
     case "fault":
       return "a hook panicked";
     default:

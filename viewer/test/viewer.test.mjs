@@ -1,16 +1,12 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { close, open, projectFile, record } from "./pages.mjs";
+import { close, includes, open, projectFile, record } from "./pages.mjs";
 
 after(close);
 
 const SAMPLE = projectFile("tests/formats/recording-v1.jsonl");
 const minion = () => record("minion.bt", projectFile("examples/minion.bt"), "--set target=7");
 const ticks = (count) => ["Home", ...Array(count).fill("ArrowRight")];
-
-function includes(text, ...parts) {
-  for (const part of parts) assert.ok(text.includes(part), `"${part}" is not in: ${text}`);
-}
 
 for (const colorScheme of ["light", "dark"]) {
   test(`an abort shows its observer, key, writer and source lines, in ${colorScheme}`, async (t) => {
@@ -88,12 +84,12 @@ test("a branch tells why it is not running", async (t) => {
   includes(await select("4"), "has gone on to", "was blocked: @when [2] is false: hurt", "hurt was false, and still is");
   includes(await select("12"), "wait(100ms) [12] is not running", "parallel [10] was blocked");
   includes(await select("16"), "fails without starting: target is none");
-  includes(await select("18/0"), "is running wait_for(Go) [17], which comes first", "No search has reached it");
+  includes(await select("18/0"), "is running wait_for(Go) [17], which comes first", "No search has reached");
   await press(...ticks(4));
-  includes(await select("6"), "did not take over: nothing in it can run");
+  includes(await select("6"), "asked to take over, and could not", "idle [8] was blocked: @when [7] is false");
   includes(await select("14"), "parallel [10], which has priority", "was interrupted: @when [9] turned true");
   await press(...ticks(7));
-  includes(await select("6"), "Nothing in it could start", "idle [8] was blocked: @when [7] is false");
+  includes(await select("6"), "has started", "idle [8] was blocked: @when [7] is false");
   await press("End");
   includes(await select("0"), "The last pass ended at 1.60s");
   includes(await select("3"), "Flee [4] is not running", "was aborted: @time_limit [3] of 200ms ran out");
@@ -173,24 +169,14 @@ test("100,000 events in a tree of 200 nodes keep the page small, and all can be 
 
 const control = (options) => record("control.bt", projectFile("tests/fixtures/commands/control.bt"), options);
 
-/** Goes to the first event whose row has this text. */
-async function seek({ page, press }, words) {
-  await press("Home");
-  for (let left = 100; left > 0; left--) {
-    if ((await page.locator("#rows > [aria-selected=true]").innerText()).replace(/\s+/g, " ").includes(words)) return;
-    await press("ArrowDown");
-  }
-  assert.fail(`no event has "${words}"`);
-}
-
 test("a choice and a takeover by margin show their scores", async (t) => {
   const view = await open(t, control("--tree Choose --ticks 3 --set health=0@0.2s"));
   const { page, text, select } = view;
-  await seek(view, "choose utility_selector");
+  await view.seek("choose utility_selector");
   includes(await text("#event"), 'random_selector [3] with score 0.4, against wait(300ms) "flee" [2] with 0.0', "Chosen");
-  await seek(view, "start");
+  await view.seek("start");
   includes(await select("2"), "is running random_selector [3]", "chose random_selector [3] with score 0.4");
-  await seek(view, "abort");
+  await view.seek("abort");
   includes(await text("#event"), "[2] passed the margin with score 1.0, against random_selector [3] with 0.4, as the game");
   includes(await page.locator(".card.cause title").textContent(), "@score(remap(");
   await view.press("End");
@@ -202,13 +188,13 @@ test("a squad's senders, receivers and writers are named, and so are a task's ar
   const script = projectFile("tests/capi/band.bt").replaceAll("to: headquarters()", "to: threat");
   const moves = "--spawn Captain --spawn Soldier --set rank=1 --set 0:threat=9 --ticks 3";
   const view = await open(t, record("band.bt", script, moves));
-  await seek(view, "send Help(against: entity(9), urgency: 3) to its squad");
-  await seek(view, "send Done to entity(9)");
-  await seek(view, "write tokens = 0 by @claim [2] of entity(1)");
+  await view.seek("send Help(against: entity(9), urgency: 3) to its squad");
+  await view.seek("send Done to entity(9)");
+  await view.seek("write tokens = 0 by @claim [2] of entity(1)");
   includes(await view.text("#event"), "Writer @claim [2] of entity(1)");
   await view.page.selectOption("#agent", { index: 1 });
-  await seek(view, "message Help(against: entity(9), urgency: 3) from entity(0)");
-  await seek(view, "start Attack [3] target: entity(9)");
+  await view.seek("message Help(against: entity(9), urgency: 3) from entity(0)");
+  await view.seek("start Attack [3] target: entity(9)");
   includes(await view.select("3"), "is running, since 0.20s, with target: entity(9).");
   await view.page.screenshot({ path: "screenshots/squad.png" });
 });
@@ -233,21 +219,21 @@ test("messages, tokens and holds are told in words", async (t) => {
   ];
   for (const [options, ...rows] of cases) {
     const view = await open(t, control(options));
-    for (const row of rows) await seek(view, row);
+    for (const row of rows) await view.seek(row);
   }
 });
 
 test("a cleanup is active through a stop, and nothing is after the restart", async (t) => {
   const view = await open(t, control("--tree Fight --ticks 9 --send Respawn@0.2s"));
   const { page, marked, select } = view;
-  await seek(view, "stop Fight to restart");
+  await view.seek("stop Fight to restart");
   assert.deepEqual(await marked("active"), ["0", "4", "5"]);
-  await seek(view, 'start wait(300ms) "holster"');
+  await view.seek('start wait(300ms) "holster"');
   assert.deepEqual(await marked("active"), ["0", "4", "7"]);
   assert.deepEqual(await marked("aborting"), ["4"]);
   includes(await select("5"), "The agent began to restart at 0.30s");
   await page.screenshot({ path: "screenshots/cleanup.png" });
-  await seek(view, "begin Fight after a restart");
+  await view.seek("begin Fight after a restart");
   assert.deepEqual(await marked("active"), []);
   await view.press("End");
   assert.deepEqual(await marked("active"), ["0", "4", "5"]);

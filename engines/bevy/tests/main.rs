@@ -2,5 +2,6 @@
 
 mod agents;
 mod assets;
+mod debugger;
 mod game;
 mod saves;

@@ -43,7 +43,6 @@ fn goes_on_among_other_entities(save: &str, saved: [Entity; 4]) -> Result {
 #[test]
 fn a_game_goes_on_among_other_entities() -> Result {
     let (save, entities) = save()?;
-    if let Ok(path) = std::env::var("KEEP") { std::fs::write(path, serde_json::to_string(&(serde_json::from_str::<Save>(&save)?, entities.map(Entity::to_bits)))? + "\n")?; }
     goes_on_among_other_entities(&save, entities)
 }
 

@@ -94,6 +94,16 @@ namespace Ramus.Tests
             }
         }
 
+        public static void A_debugger_holds_its_port_until_it_is_disposed()
+        {
+            using var debugger = new LiveDebugger();
+            var address = new Uri($"http://{debugger.Address}");
+            Equal((true, false), (address.IsLoopback, debugger.IsPaused));
+            Holds($"{address.Port}", Throws<RamusException>(() => _ = new LiveDebugger(address.Port)).Message);
+            debugger.Dispose();
+            using var next = new LiveDebugger(address.Port);
+        }
+
         public void An_object_file_needs_no_compiler()
         {
             using var script = CompiledScript.FromObject(Symbol());

@@ -4,14 +4,13 @@ use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use godot::builtin::AnyDictionary;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{ClassDb, Engine};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
-use ramus::{AgentId, TreeInfo, KeyInfo, Value, ValueType};
+use ramus::{AgentId, KeyInfo, TreeInfo, Value, ValueType};
 
-use crate::convert::{self, from_variant, godot_type, names, to_variant};
+use crate::convert::{self, MessageArgs, from_variant, godot_type, names, to_variant};
 use crate::member::{Member, Order};
 use crate::methods::field;
 use crate::resource::RamusScript;
@@ -148,13 +147,13 @@ impl RamusAgent {
 
     /// Sends a message, which arrives in the next tick.
     #[func]
-    fn send(&mut self, message: StringName, #[opt(default = &VarDictionary::new())] args: AnyDictionary) {
+    fn send(&mut self, message: StringName, #[opt(default = MessageArgs::default())] args: MessageArgs) {
         let message = message.to_string();
         let args = self.interface().and_then(|interface| {
             let known = || names(interface.messages.iter().map(|(name, _)| &**name));
             let found = interface.messages.iter().find(|(name, _)| *name == message);
             let found = found.ok_or_else(|| format!("there is no message `{message}`; the script has {}", known()))?;
-            convert::arguments(found, &args, self.id())
+            convert::arguments(found, &args.0, self.id())
         });
         args.map_or_else(report, |args| self.order(Order::Send(message, args)));
     }
@@ -327,7 +326,9 @@ impl RamusAgent {
     /// Becomes an agent of a saved game, if it is set to the same tree.
     pub fn adopt(mut agent: Gd<Self>, stage: &Rc<Stage>, tree: &str, id: AgentId, squad: &str) -> Option<Rc<Member>> {
         let mut agent = agent.bind_mut();
-        agent.stage().filter(|own| Rc::ptr_eq(own, stage) && own.choose(&agent.tree.to_string()).as_deref() == Ok(tree))?;
+        agent
+            .stage()
+            .filter(|own| Rc::ptr_eq(own, stage) && own.choose(&agent.tree.to_string()).as_deref() == Ok(tree))?;
         let member = Member::new(stage, tree, id, agent.owners()).ok()?;
         world::admit(&member);
         agent.squad = squad.into();

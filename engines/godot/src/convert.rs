@@ -1,7 +1,7 @@
 //! Values to variants and back. None of it runs GDScript.
 
 use godot::builtin::{AnyArray, AnyDictionary};
-use godot::meta::Element;
+use godot::meta::{Element, GodotImmutable};
 use godot::prelude::*;
 use ramus::{ParamInfo, StructValue, Value, ValueType, Vec3};
 
@@ -122,7 +122,9 @@ fn read(ty: &ValueType, given: &Variant, base: InstanceId) -> Result<Value, Stri
             Some(Value::Struct(StructValue::new(&**name, read_fields(fields, &given.to(), base)?)))
         }
         (ValueType::List(element, capacity), _) => match given.try_to_relaxed::<AnyArray>() {
-            Ok(all) if all.len() > *capacity => return Err(format!("` holds {capacity} values, and got {}", all.len())),
+            Ok(all) if all.len() > *capacity => {
+                return Err(format!("` holds {capacity} values, and got {}", all.len()));
+            }
             Ok(all) => {
                 let read = |(at, given)| read(element, &given, base).map_err(|problem| format!("[{at}]{problem}"));
                 Some(Value::List(all.iter_shared().enumerate().map(read).collect::<Result<_, _>>()?))
@@ -148,6 +150,20 @@ fn read_fields(fields: &[ParamInfo], given: &AnyDictionary, base: InstanceId) ->
     };
     fields.iter().map(read).collect()
 }
+
+/// A dictionary that GDScript may leave out.
+#[derive(Clone, Debug, GodotConvert)]
+#[godot(transparent)]
+pub struct MessageArgs(pub AnyDictionary);
+
+impl Default for MessageArgs {
+    fn default() -> Self {
+        Self(VarDictionary::new().into_read_only().upcast_any_dictionary())
+    }
+}
+
+// SAFETY: Godot shares only the default, which is empty and read-only.
+unsafe impl GodotImmutable for MessageArgs {}
 
 /// All the arguments of a message.
 pub fn arguments(

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use godot::prelude::*;
-use ramus::{AgentId, Entity, TreeInfo, Outcome, Population, TaskHandle, Value};
+use ramus::{AgentId, Entity, Outcome, Population, TaskHandle, TreeInfo, Value};
 
 use crate::host::{Live, Run};
 use crate::methods::{Binding, Bindings};
@@ -136,7 +136,8 @@ impl Member {
         seen.clear();
         for key in &self.interface().keys {
             let mut value = all.get_by_name(self.id, &key.name).unwrap_or(Value::None);
-            if let Some(rest) = entities::holds_freed(&value).then(|| entities::without_freed(&key.ty, &value)).flatten()
+            if let Some(rest) =
+                entities::holds_freed(&value).then(|| entities::without_freed(&key.ty, &value)).flatten()
             {
                 all.set_by_name(self.id, &key.name, &rest).unwrap_or_else(report);
                 value = rest;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io;
 use std::path::Path;
 
-use godot::classes::{FileAccess, IResourceFormatLoader, ResourceFormatLoader, ResourceLoader};
+use godot::classes::{FileAccess, IResourceFormatLoader, ResourceLoader};
 use godot::prelude::*;
 use ramus::{CompileError, Compiler, Program, Sources};
 

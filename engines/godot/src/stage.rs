@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use godot::classes::FileAccess;
 use godot::prelude::*;
-use ramus::{AgentId, CompileError, Entity, Error, TreeInfo, Outcome, Population, Program, SquadId, Value};
+use ramus::{AgentId, CompileError, Entity, Error, Outcome, Population, Program, SquadId, TreeInfo, Value};
 
 use crate::convert::{borrowed, dictionary, names};
 use crate::host::Host;
@@ -60,7 +60,8 @@ impl Stage {
         let show = |errors: CompileError| {
             errors.diagnostics().is_empty().then(|| report(&errors));
             for error in errors.diagnostics() {
-                Place { file: resource::godot_path(error.file()), line: error.line() }.report(&error.to_string());
+                let place = Place { file: resource::godot_path(error.file()), line: error.line() };
+                place.report(&error.to_string().replace(&*error.file().to_string_lossy(), &place.file));
             }
         };
         compiled.map_err(show).ok()
@@ -100,9 +101,10 @@ impl Stage {
         let (candidates, mut bindings) = (Candidates::of(&scripts), Bindings::new());
         for declared in self.interface(tree).iter().flat_map(|interface| &interface.externs) {
             let (file, line) = self.program().and_then(|program| program.locate(&declared.name)).unwrap_or_default();
-            let binding = candidates.bind(declared, Place { file: resource::godot_path(&file), line }, |place, text| {
-                self.is_new_mistake(text).then(|| place.report(text));
-            });
+            let binding =
+                candidates.bind(declared, Place { file: resource::godot_path(&file), line }, |place, text| {
+                    self.is_new_mistake(text).then(|| place.report(text));
+                });
             bindings.insert(declared.name.clone(), binding.into());
         }
         self.compiled.borrow_mut().bindings.entry(key).or_insert(bindings.into()).clone()

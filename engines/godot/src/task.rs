@@ -83,7 +83,15 @@ impl RamusTask {
     pub fn create(name: &str, place: &Place) -> Gd<Self> {
         let (name, place) = (name.into(), place.clone());
         let signals = ["ticked", "aborted", "message_received"].map(StringName::from).into();
-        Gd::from_init_fn(|base| Self { slow_abort: false, outcome: None, is_aborted: false, name, place, signals, base })
+        Gd::from_init_fn(|base| Self {
+            slow_abort: false,
+            outcome: None,
+            is_aborted: false,
+            name,
+            place,
+            signals,
+            base,
+        })
     }
 
     pub fn lasts(&self) -> bool {
@@ -97,8 +105,7 @@ impl RamusTask {
         }
     }
 
-    /// A method that awaits its own task holds it and is held by it, so neither would ever be freed. One that awaits
-    /// something else may come to do so later.
+    /// Drops the methods that await the task. One that awaits something else may come to do so later.
     pub fn release(mut task: Gd<Self>) {
         task.bind_mut().finish(false);
         let signals = task.bind().signals.clone();

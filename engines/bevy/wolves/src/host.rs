@@ -21,7 +21,8 @@ pub struct Host<'w, 's> {
 impl wolf::Host for Host<'_, '_> {
     fn sniff(&mut self, cx: &Context, _: Duration, range: f32, scents: Out<List<Scent, 4>>) {
         let Ok(own) = self.places.get(cx.entity()) else { return };
-        let scent = |(sheep, at): (Entity, &Transform)| Scent { sheep, distance: at.translation.distance(own.translation) };
+        let scent =
+            |(sheep, at): (Entity, &Transform)| Scent { sheep, distance: at.translation.distance(own.translation) };
         let mut near: Vec<Scent> = self.flock.iter().map(scent).filter(|scent| scent.distance <= range).collect();
         near.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         scents.set(List::try_from_iter(near.into_iter().take(4)).expect("four fit"));

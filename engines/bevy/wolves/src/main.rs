@@ -18,8 +18,8 @@ use bevy_ecs::prelude::*;
 use bevy_log::LogPlugin;
 use bevy_math::{Vec3, vec3};
 use bevy_ramus::prelude::*;
-use bevy_time::prelude::*;
 use bevy_time::TimePlugin;
+use bevy_time::prelude::*;
 use bevy_transform::components::Transform;
 
 /// In metres a second.
@@ -45,7 +45,8 @@ struct Chasing {
 }
 
 fn main() -> Result {
-    let speed: u16 = std::env::args().nth(1).map_or(Ok(1), |speed| speed.parse().map_err(|_| "usage: wolves [SPEED]"))?;
+    let speed: u16 =
+        std::env::args().nth(1).map_or(Ok(1), |speed| speed.parse().map_err(|_| "usage: wolves [SPEED]"))?;
     let wolves = RamusPlugin::<wolf::Script, host::Host>::new("wolf.bt")
         .tree::<wolf::Hunt>()
         .task::<Walking>()
@@ -102,7 +103,12 @@ fn chase(
     }
 }
 
-fn bleed(bite: On<Mail<wolf::Bite>>, mut flock: Query<(&Name, &mut Sheep)>, names: Query<&Name>, mut commands: Commands) {
+fn bleed(
+    bite: On<Mail<wolf::Bite>>,
+    mut flock: Query<(&Name, &mut Sheep)>,
+    names: Query<&Name>,
+    mut commands: Commands,
+) {
     let (Ok((name, mut sheep)), Ok(wolf)) = (flock.get_mut(bite.entity), names.get(bite.from)) else { return };
     sheep.health -= bite.message.damage;
     println!("{wolf} {} {name}", if sheep.health > 0 { "bites" } else { "eats" });
