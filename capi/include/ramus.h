@@ -352,80 +352,6 @@ typedef struct ramus_call {
 } ramus_call;
 
 /**
- * Serves every hook of one extern. `user` is what the function that runs it was given.
- */
-typedef enum ramus_answer (*ramus_callback)(void *user, struct ramus_call *call);
-
-/**
- * One thing that the game offers a script, or expects of it. `ramus build --emit c` writes these for you.
- */
-typedef struct ramus_binding {
-    /**
-     * With a callback: `log`; an extern's name; or, to have its types checked, `task MoveTo(goal: entity)`.
-     * Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived`, `message Hit(by: entity)`,
-     * `enum Mood { Calm, Angry }` or `struct Contact { who: entity, threat: float }`.
-     */
-    const char *declaration;
-    ramus_callback callback;
-    /**
-     * Handed to the callback as `call->data`. It may be NULL.
-     */
-    const void *data;
-} ramus_binding;
-
-/**
- * What became of the agents in a reload or a restore. For a population it sums up its crowds, and the summary has a
- * line for each.
- */
-typedef struct ramus_carried {
-    /**
-     * Whether the tree has changed, so that running tasks and timers were dropped and a new pass begins.
-     */
-    bool restarted;
-    /**
-     * How many keys lost their values.
-     */
-    size_t dropped_keys;
-    /**
-     * The same in a sentence that names them. The crowd or the population owns it until its next reload or restore.
-     */
-    const char *summary;
-} ramus_carried;
-
-/**
- * An argument for a parameter of the tree.
- */
-typedef struct ramus_argument {
-    const char *name;
-    struct ramus_value value;
-} ramus_argument;
-
-/**
- * Names a squad of one population. Once the squad is removed its id is refused. All zeros is no squad.
- */
-typedef struct ramus_squad {
-    /**
-     * A small number that no other squad of the population has now, fit to index the game's own arrays.
-     */
-    uint32_t number;
-    uint32_t generation;
-} ramus_squad;
-
-/**
- * Names a key of one crowd, also after a reload. All zeros is no key.
- */
-typedef struct ramus_key {
-    uint32_t crowd;
-    uint32_t number;
-} ramus_key;
-
-/**
- * Has ramus_batch_tick called for each index below `count`, on any threads, and returns when all those calls have.
- * Batches that it leaves out then tick on its own thread, with its `user`.
- */
-typedef void (*ramus_scheduler)(void *user, const struct ramus_batches *batches, size_t count);
-
-/**
  * Room for one packed value. A `bool` is 1 byte; an `int`, a `float` and the number of an enum's variant are 4; a
  * `duration` and an `entity` 8; and a `vec3` 12. An optional has a byte before its value, which is 0 for `none`.
  */
@@ -516,6 +442,47 @@ typedef struct ramus_frame {
 } ramus_frame;
 
 /**
+ * Serves every hook of one extern. `user` is what the function that runs it was given.
+ */
+typedef enum ramus_answer (*ramus_callback)(void *user, struct ramus_call *call);
+
+/**
+ * One thing that the game offers a script, or expects of it. `ramus build --emit c` writes these for you.
+ */
+typedef struct ramus_binding {
+    /**
+     * With a callback: `log`; an extern's name; or, to have its types checked, `task MoveTo(goal: entity)`.
+     * Without one: `key target: entity?`, `parameter home: vec3`, `message Arrived`, `message Hit(by: entity)`,
+     * `enum Mood { Calm, Angry }` or `struct Contact { who: entity, threat: float }`.
+     */
+    const char *declaration;
+    ramus_callback callback;
+    /**
+     * Handed to the callback as `call->data`. It may be NULL.
+     */
+    const void *data;
+} ramus_binding;
+
+/**
+ * What became of the agents in a reload or a restore. For a population it sums up its crowds, and the summary has a
+ * line for each.
+ */
+typedef struct ramus_carried {
+    /**
+     * Whether the tree has changed, so that running tasks and timers were dropped and a new pass begins.
+     */
+    bool restarted;
+    /**
+     * How many keys lost their values.
+     */
+    size_t dropped_keys;
+    /**
+     * The same in a sentence that names them. The crowd or the population owns it until its next reload or restore.
+     */
+    const char *summary;
+} ramus_carried;
+
+/**
  * Serves one hook of one extern. It answers as a ramus_callback does.
  */
 typedef enum ramus_answer (*ramus_direct)(const struct ramus_frame *frame);
@@ -537,6 +504,39 @@ typedef struct ramus_direct_hook {
      */
     ramus_direct function;
 } ramus_direct_hook;
+
+/**
+ * An argument for a parameter of the tree.
+ */
+typedef struct ramus_argument {
+    const char *name;
+    struct ramus_value value;
+} ramus_argument;
+
+/**
+ * Names a squad of one population. Once the squad is removed its id is refused. All zeros is no squad.
+ */
+typedef struct ramus_squad {
+    /**
+     * A small number that no other squad of the population has now, fit to index the game's own arrays.
+     */
+    uint32_t number;
+    uint32_t generation;
+} ramus_squad;
+
+/**
+ * Names a key of one crowd, also after a reload. All zeros is no key.
+ */
+typedef struct ramus_key {
+    uint32_t crowd;
+    uint32_t number;
+} ramus_key;
+
+/**
+ * Has ramus_batch_tick called for each index below `count`, on any threads, and returns when all those calls have.
+ * Batches that it leaves out then tick on its own thread, with its `user`.
+ */
+typedef void (*ramus_scheduler)(void *user, const struct ramus_batches *batches, size_t count);
 
 /**
  * A message that a script has sent to an entity that is no agent. It and all that it points to last until the visitor
@@ -749,6 +749,17 @@ enum ramus_status ramus_call_restart(const struct ramus_call *call, struct ramus
 enum ramus_status ramus_call_remove(const struct ramus_call *call, struct ramus_agent agent);
 
 /**
+ * Reads the key of the `out` parameter at `index`. A call that is refused also fails the tick.
+ */
+enum ramus_status ramus_frame_read(const struct ramus_frame *frame, size_t index, struct ramus_packed *value);
+
+/**
+ * Writes keys at once: for each bit `1 << index` of `which`, `values[index]` to that of the `out` parameter at `index`.
+ * A value that is refused is left out, and also fails the tick.
+ */
+enum ramus_status ramus_frame_write(const struct ramus_frame *frame, uint32_t which, const struct ramus_packed *values);
+
+/**
  * Makes an empty crowd of a tree. Every extern that the tree calls needs a binding; a script that does not fit is
  * refused, with every mismatch. The bindings are copied, but their `data` must outlive the crowd.
  *
@@ -782,6 +793,14 @@ enum ramus_status ramus_crowd_reload(struct ramus_crowd *crowd,
                                      void *user,
                                      const struct ramus_program *program,
                                      struct ramus_carried *carried);
+
+/**
+ * Gives a crowd direct hooks, which read their arguments where they lie and so cost far less than callbacks. Each
+ * takes the place of any earlier one for its hook, and lasts through reloads. An error changes nothing.
+ */
+enum ramus_status ramus_crowd_bind_direct(struct ramus_crowd *crowd,
+                                          const struct ramus_direct_hook *hooks,
+                                          size_t hook_count);
 
 /**
  * Adds an agent, which starts in the next tick. Every parameter without a default needs an argument; with none,
@@ -1036,25 +1055,6 @@ enum ramus_status ramus_population_tick_in_batches(struct ramus_population *popu
  * is refused, it is the whole tick that returns the error.
  */
 enum ramus_status ramus_batch_tick(const struct ramus_batches *batches, size_t index, void *user);
-
-/**
- * Reads the key of the `out` parameter at `index`. A call that is refused also fails the tick.
- */
-enum ramus_status ramus_frame_read(const struct ramus_frame *frame, size_t index, struct ramus_packed *value);
-
-/**
- * Writes keys at once: for each bit `1 << index` of `which`, `values[index]` to that of the `out` parameter at `index`.
- * A value that is refused is left out, and also fails the tick.
- */
-enum ramus_status ramus_frame_write(const struct ramus_frame *frame, uint32_t which, const struct ramus_packed *values);
-
-/**
- * Gives a crowd direct hooks, which read their arguments where they lie and so cost far less than callbacks. Each
- * takes the place of any earlier one for its hook, and lasts through reloads. An error changes nothing.
- */
-enum ramus_status ramus_crowd_bind_direct(struct ramus_crowd *crowd,
-                                          const struct ramus_direct_hook *hooks,
-                                          size_t hook_count);
 
 /**
  * Visits what the crowd's scripts sent in the last tick to entities that are no agents, in order. It is gone after the

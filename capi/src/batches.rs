@@ -8,31 +8,10 @@ use ramus_runtime::host::Dynamic;
 
 use crate::crowd::length;
 use crate::handle::{lock, ramus_crowd, ramus_population, with_lone, with_population};
-use crate::host::{Game, Host, Side};
+use crate::host::{Game, Host, Seat, Side, ramus_batches};
 use crate::status::ramus_status::*;
 use crate::status::{Failure, given, guard, ramus_status};
 use crate::value::ramus_duration;
-
-/// The batches of one crowd in one tick. Any number of threads may use it at once, until the scheduler returns.
-#[derive(Default)]
-pub struct ramus_batches {
-    /// They are kept between ticks, so that none allocates and the text that they have lent stays.
-    seats: Vec<Mutex<Seat>>,
-    count: usize,
-}
-
-#[repr(align(128))]
-struct Seat {
-    host: Host,
-    /// Only while the scheduler runs.
-    batch: Option<Batch<'static, Dynamic>>,
-}
-
-impl ramus_batches {
-    pub fn hosts(&mut self) -> impl Iterator<Item = &mut Host> {
-        self.seats.iter_mut().map(|seat| &mut seat.get_mut().unwrap_or_else(PoisonError::into_inner).host)
-    }
-}
 
 /// Has ramus_batch_tick called for each index below `count`, on any threads, and returns when all those calls have.
 /// Batches that it leaves out then tick on its own thread, with its `user`.

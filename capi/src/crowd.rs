@@ -5,8 +5,8 @@ use std::mem::MaybeUninit;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use crate::binding::{Binding, Offer, ramus_binding};
-use crate::handle::{Home, Lone, ramus_carried, ramus_crowd, with_home, with_lone};
+use crate::binding::{Binding, Offer, ramus_binding, ramus_direct_hook};
+use crate::handle::{Home, Lone, ramus_carried, ramus_crowd, with_crowd, with_home, with_lone};
 use crate::host::Side;
 use crate::program::ramus_program;
 use crate::recording::Recording;
@@ -99,4 +99,24 @@ pub unsafe extern "C" fn ramus_crowd_reload(
 
 pub fn length(dt: ramus_duration) -> Result<Duration> {
     u64::try_from(dt).map(Duration::from_nanos).map_err(|_| Failure(RAMUS_ERROR_RANGE, "`dt` is negative".into()))
+}
+
+/// Gives a crowd direct hooks, which read their arguments where they lie and so cost far less than callbacks. Each
+/// takes the place of any earlier one for its hook, and lasts through reloads. An error changes nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ramus_crowd_bind_direct(
+    crowd: *mut ramus_crowd,
+    hooks: *const ramus_direct_hook,
+    hook_count: usize,
+) -> ramus_status {
+    // SAFETY: the header's promise.
+    with_crowd(unsafe { crowd.as_ref() }, |inner| {
+        let mut offer = inner.side.host.offer.clone();
+        // SAFETY: the header's promise.
+        unsafe { array(hooks, hook_count, "hooks")?.iter().try_for_each(|hook| offer.bind_direct(hook)) }?;
+        offer.link(inner.crowd.schema())?;
+        inner.side.host.offer = offer;
+        inner.side.unlink();
+        Ok(())
+    })
 }

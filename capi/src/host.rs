@@ -1,56 +1,23 @@
 //! Calling the game: through a direct hook if there is one, and otherwise through the extern's callback.
 
-use std::cell::Cell;
 use std::ffi::c_void;
-use std::mem::MaybeUninit;
 use std::rc::Rc;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use ramus::{Call, Context, DynamicHost, Hook, Status, Task};
+use ramus_runtime::crowd::Batch;
 use ramus_runtime::host::{Bindings, Dynamic, Frame, Slot};
 use ramus_runtime::schema::Schema;
 use ramus_runtime::state::Memory;
 
-use crate::batches::ramus_batches;
 use crate::binding::{Offer, Target};
-use crate::call::{Origin, heed_fault, ramus_answer, ramus_answer::*, ramus_call, ramus_context, ramus_hook};
+use crate::call::frame::Direct;
+use crate::call::{Origin, Refused, heed_fault, ramus_call, ramus_context, ramus_hook};
 use crate::direct::Directs;
-use crate::frame::Direct;
-use crate::keys::Keys;
+use crate::known::Keys;
 use crate::lender::{Lender, Lent, Texts};
-use crate::status::{Failure, Result, caught, constant, write_c_string};
-
-/// The first answer or value of a tick that made no sense.
-#[derive(Default)]
-pub struct Refused(Cell<Option<Failure>>);
-
-impl Refused {
-    #[cold]
-    pub fn note(&self, failure: Failure) {
-        self.0.set(self.take().or(Some(failure)));
-    }
-
-    pub fn take(&self) -> Option<Failure> {
-        self.0.take()
-    }
-
-    /// What the answer of the task `name` means. One that is refused is a failure.
-    pub unsafe fn status(&self, answer: MaybeUninit<ramus_answer>, name: &str) -> Option<Status> {
-        let answers = [RAMUS_UNCHANGED, RAMUS_SUCCESS, RAMUS_FAILURE, RAMUS_RUNNING, RAMUS_WAITING];
-        // SAFETY: the header's promise.
-        match unsafe { constant(answer, &answers, "its answer") } {
-            Ok(RAMUS_UNCHANGED | RAMUS_FAULT) => None,
-            Ok(RAMUS_SUCCESS) => Some(Status::Success),
-            Ok(RAMUS_FAILURE) => Some(Status::Failure),
-            Ok(RAMUS_RUNNING) => Some(Status::Running),
-            Ok(RAMUS_WAITING) => Some(Status::Waiting),
-            Err(Failure(status, problem)) => {
-                self.note(Failure(status, format!("`{name}` has failed: {problem}")));
-                Some(Status::Failure)
-            }
-        }
-    }
-}
+use crate::status::{Result, caught, write_c_string};
 
 /// The game, as one thread calls it for one crowd.
 pub struct Host {
@@ -161,6 +128,27 @@ impl DynamicHost for Host {
 
     fn log(&mut self, cx: &Context, line: &str) {
         self.call(cx, None, None, cx.dt(), line);
+    }
+}
+
+/// The batches of one crowd in one tick. Any number of threads may use it at once, until the scheduler returns.
+#[derive(Default)]
+pub struct ramus_batches {
+    /// They are kept between ticks, so that none allocates and the text that they have lent stays.
+    pub seats: Vec<Mutex<Seat>>,
+    pub count: usize,
+}
+
+#[repr(align(128))]
+pub struct Seat {
+    pub host: Host,
+    /// Only while the scheduler runs.
+    pub batch: Option<Batch<'static, Dynamic>>,
+}
+
+impl ramus_batches {
+    pub fn hosts(&mut self) -> impl Iterator<Item = &mut Host> {
+        self.seats.iter_mut().map(|seat| &mut seat.get_mut().unwrap_or_else(PoisonError::into_inner).host)
     }
 }
 

@@ -17,6 +17,8 @@ mod call;
 
 mod binding;
 
+mod known;
+
 mod host;
 
 mod recording;
@@ -34,8 +36,6 @@ mod squads;
 mod keys;
 
 mod batches;
-
-mod frame;
 
 mod direct;
 

@@ -215,6 +215,8 @@ impl Sources for Extended<'_> {
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        Disk.identity(path)
+        // The first file need not be on a disk.
+        let main = &self.analysis.files.0[0];
+        if path == main.path { main.identity.clone() } else { Disk.identity(path) }
     }
 }

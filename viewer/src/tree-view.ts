@@ -22,6 +22,8 @@ export class TreeView {
   private picture?: SVGSVGElement;
   private folds?: Folds;
   private scale = 1;
+  /** Of the frame, when it last followed. */
+  private width = 0;
   /** For each part, its card and the edge that leads to it. */
   private readonly shapes = new Map<number, SVGElement[]>();
   private readonly marks = new Map<string, number[]>();
@@ -57,7 +59,8 @@ export class TreeView {
     const acting = event.type === "service" || event.part === undefined ? [] : [event.part];
     const action = this.follows.checked ? [...moment.deepest(), ...acting, ...causes(moment).toReversed()] : [];
     const followed = [...action, ...chosen];
-    if (followed.join() === this.followed.join() && !isNew) return;
+    if (followed.join() === this.followed.join() && !isNew && this.width === this.frame.offsetWidth) return;
+    this.width = this.frame.offsetWidth;
     // A card that has been clicked stays under the pointer.
     const [anchor, before] = [this.card(selected), this.card(selected)?.getBoundingClientRect()];
     this.followed = followed;

@@ -6,7 +6,8 @@ import { close, includes, open, openLive } from "./pages.mjs";
 after(close);
 
 const SCRIPT = `message Hit(damage: int)
-blackboard B { extern fear: float  damage: int }
+struct Foe { who: entity }
+blackboard B { extern fear: float  damage: int  extern foes: list<Foe, 4> }
 tree Main uses B {
     selector {
         @on(Hit(damage: out damage))
@@ -47,6 +48,9 @@ test("a run is stepped, steered, stopped at a breakpoint, scrubbed and saved", a
   includes(await text("#scores"), "0.9", "0.5");
   await page.screenshot({ path: "screenshots/live.png" });
 
+  await click("Set foes");
+  await enter("Set foes", "[Foe(who: 3)]");
+  await shows("#keys", "[Foe(who: entity(3))]");
   await enter("Send a message", "Hit(damage: 7)");
   await click("Step");
   await shows(".card.active", "stagger");

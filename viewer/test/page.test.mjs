@@ -28,8 +28,8 @@ test("a tree of 200 nodes begins folded, follows the action, and is searched", a
   assert.equal(await text("#matches"), "1 of 11");
   await press("Enter");
   includes(await text("#branch"), "work 20", "is not running");
-  assert.ok(await isInSight(page, ".card.selected", "#tree"));
   await page.check("#show-script");
+  assert.ok(await isInSight(page, ".card.selected", "#tree"));
   includes(await text("#script .current"), "work 20");
   await page.screenshot({ path: "screenshots/big.png" });
 
@@ -51,7 +51,7 @@ test("choosing one agent after another keeps the time", async (t) => {
 });
 
 test("a failing test's page has its expectation and its time", async (t) => {
-  const script = `blackboard B { n: int }\ntree T uses B { idle() }\ntest "it counts" for T {\n run 1s\n expect n == 1\n}`;
+  const script = `blackboard B { n: int }\ntree T uses B { idle() }\ntest "it counts" for T {\n advance(1s)\n expect n == 1\n}`;
   const { text } = await open(t, recordFailure("t.bt", script));
   includes(await text("#failure"), "it counts failed at 1.00s", "t.bt:5", "n == 1");
 });

@@ -86,7 +86,7 @@ test("a branch tells why it is not running", async (t) => {
   includes(await select("16"), "fails without starting: target is none");
   includes(await select("18/0"), "is running wait_for(Go) [17], which comes first", "No search has reached");
   await press(...ticks(4));
-  includes(await select("6"), "asked to take over, and could not", "idle [8] was blocked: @when [7] is false");
+  includes(await select("6"), "At 0.50s, idle [8] was blocked: @when [7] is false");
   includes(await select("14"), "parallel [10], which has priority", "was interrupted: @when [9] turned true");
   await press(...ticks(7));
   includes(await select("6"), "has started", "idle [8] was blocked: @when [7] is false");

@@ -55,7 +55,8 @@ fn main() -> Result {
         .in_schedule(FixedUpdate);
 
     let mut app = App::new();
-    app.add_plugins((TaskPoolPlugin::default(), TimePlugin, LogPlugin::default(), AssetPlugin::default()))
+    let log = LogPlugin { filter: "cranelift_jit=warn".into(), ..Default::default() };
+    app.add_plugins((TaskPoolPlugin::default(), TimePlugin, log, AssetPlugin::default()))
         .add_plugins((ScheduleRunnerPlugin::run_loop(Duration::from_millis(16)), wolves))
         .add_systems(Startup, populate)
         .add_systems(FixedUpdate, (walk, chase, tell).chain().after(RamusSystems))

@@ -1,14 +1,16 @@
 //! What a callback is given, and what it can do with that.
 
+pub mod frame;
+
+use std::cell::Cell;
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use ramus::{Call, Context, Hook, Outcome};
+use ramus::{Call, Context, Hook, Outcome, Status};
 
+use self::frame::Direct;
 use self::ramus_answer::*;
 use crate::borrowed::Borrowed;
-use crate::frame::Direct;
-use crate::host::Refused;
 use crate::status::ramus_status::*;
 use crate::status::{Failure, Result, constant, given, guard, ramus_status, text};
 use crate::value::{ramus_agent, ramus_duration, ramus_entity, ramus_struct_value, ramus_task, ramus_value};
@@ -139,6 +141,38 @@ pub struct ramus_call<'a> {
     /// One for each parameter of the message that is offered; otherwise none.
     pub message_args: *const ramus_value,
     pub message_arg_count: usize,
+}
+
+/// The first answer or value of a tick that made no sense.
+#[derive(Default)]
+pub struct Refused(Cell<Option<Failure>>);
+
+impl Refused {
+    #[cold]
+    pub fn note(&self, failure: Failure) {
+        self.0.set(self.take().or(Some(failure)));
+    }
+
+    pub fn take(&self) -> Option<Failure> {
+        self.0.take()
+    }
+
+    /// What the answer of the task `name` means. One that is refused is a failure.
+    pub unsafe fn status(&self, answer: MaybeUninit<ramus_answer>, name: &str) -> Option<Status> {
+        let answers = [RAMUS_UNCHANGED, RAMUS_SUCCESS, RAMUS_FAILURE, RAMUS_RUNNING, RAMUS_WAITING];
+        // SAFETY: the header's promise.
+        match unsafe { constant(answer, &answers, "its answer") } {
+            Ok(RAMUS_UNCHANGED | RAMUS_FAULT) => None,
+            Ok(RAMUS_SUCCESS) => Some(Status::Success),
+            Ok(RAMUS_FAILURE) => Some(Status::Failure),
+            Ok(RAMUS_RUNNING) => Some(Status::Running),
+            Ok(RAMUS_WAITING) => Some(Status::Waiting),
+            Err(Failure(status, problem)) => {
+                self.note(Failure(status, format!("`{name}` has failed: {problem}")));
+                Some(Status::Failure)
+            }
+        }
+    }
 }
 
 pub unsafe fn outcome(result: MaybeUninit<ramus_answer>) -> Result<Outcome> {
