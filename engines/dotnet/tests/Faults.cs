@@ -85,8 +85,9 @@ namespace Ramus.Tests
             using var crowd = new Ask(Script, Host);
             var agent = crowd.Spawn(One, default, Two);
             Equal(thrown, Throws<FormatException>(() => crowd.TickInBatches(1, 2, (_, _) => throw thrown)));
-            Equal(Outcome.Success, crowd.Result(agent));
             Equal(thrown, Throws<FormatException>(() => crowd.ReadMail((_, _, _) => throw thrown)));
+            crowd.Tick(1);
+            Equal(Outcome.Success, crowd.Result(agent));
         }
 
         public void A_hook_cannot_use_its_crowd_but_can_use_another()

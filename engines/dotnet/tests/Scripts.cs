@@ -34,7 +34,7 @@ namespace Ramus.Tests
                 whole.Tick(1);
                 Equal(7, crowd.Get(agent, Unit.Count));
                 Equal(false, whole.Reload(Script).Restarted);
-                Refused(ErrorKind.Mismatch, "speed", () => whole.Reload(Edited("extern speed: float", "extern speed: int")));
+                Refused(ErrorKind.Mismatch, "alias", () => whole.Reload(Edited("extern alias: name?", "extern alias: name")));
                 Equal(true, whole.Reload(Edited("Work(level,", "Work(2 * level,")).Restarted);
                 whole.Tick(1);
                 Heard("#1 Work", "#1 WorkAbort", "#1 Work");

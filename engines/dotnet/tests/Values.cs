@@ -73,8 +73,9 @@ namespace Ramus.Tests
             Equal(null, crowd.Result(agent));
             crowd.Tick(0.5);
             Heard(
-                "#1 Mix True -4 1.5 2 (1, 2, 3) #2 Angry", "#1 Pick 2 é", "#1 Log 5 #2 安静 Contact(who: #2, threat: 1.0, mood: Calm)",
+                "#1 Mix True -4 1.5 2 (1, 2, 3) #2 Angry", "#1 Pick 2 é", "#1 Log 5 entity(2) 安静 Contact(who: entity(2), threat: 1.0, mood: Calm)",
                 "#3 Mix False 0 0 0   Calm", "#3 Pick 0 nobody", "#3 Log 1 none 安静 none");
+            crowd.Tick(0.5);
             Equal(Outcome.Success, crowd.Result(agent));
         }
 
