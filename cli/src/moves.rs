@@ -130,7 +130,11 @@ impl Write {
         }
         let schemas: Vec<_> = cast.among(agents).map(|(group, _)| group.schema()).collect();
         let guess = guess(key, schemas.iter().flat_map(|schema| &schema.keys).map(|key| &*key.name));
+        let program = &analysis.program;
         Err(match schemas[..] {
+            _ if program.derived.iter().any(|&derived| program[derived].decl.name == key) => {
+                format!("`{key}` is derived from other keys; set those")
+            }
             [only] => format!("`{}` has no key `{key}`{guess}", only.tree),
             _ => format!("none of the trees has a key `{key}`{guess}"),
         })

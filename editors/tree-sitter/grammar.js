@@ -93,7 +93,7 @@ export default grammar({
     test: ($) => trial($, "test", braced($.var, $.mock, $.agent, $._statement)),
     agent: ($) => seq("agent", name($), "=", field("tree", $.identifier), optional($.arguments)),
     verify: ($) => trial($, "verify", braced($.var, $.mock, $.vary, $.always, $.whenever)),
-    vary: ($) => seq("vary", name($), optional(seq(".", field("parameter", $.identifier))), "in", $.list),
+    vary: ($) => seq("vary", name($), optional(seq(".", field("parameter", $.identifier))), optional(seq("in", $.list))),
     always: ($) => seq("always", $._expression),
     whenever: ($) => seq("whenever", $._expression, "expect", $._expression, "within", $._expression),
 
@@ -101,15 +101,17 @@ export default grammar({
 
     tree: ($) =>
       seq(repeat($.attachment), "tree", name($), optional($.parameters),
-        optional(seq("uses", field("blackboard", $.identifier))), braced($.var, $._node)),
+        optional(seq("uses", field("blackboard", $.identifier))), $.children),
+    // A node of its own, as attachments come before the line that an editor indents from.
+    children: ($) => braced($.var, $._node),
     _node: ($) => choice($.composite, $.leaf, $.do, $.match_node),
     _label: ($) => field("label", $.string),
-    composite: ($) => seq(repeat($.attachment), name($), optional($.arguments), optional($._label), braced($._node)),
+    composite: ($) => seq(repeat($.attachment), name($), optional($.arguments), optional($._label), $.children),
     leaf: ($) => seq(repeat($.attachment), name($), $.arguments, optional($._label)),
     do: ($) => seq(repeat($.attachment), "do", optional($._label), $.block),
     match_node: ($) =>
-      seq(repeat($.attachment), "match", field("subject", $._expression), optional($._label),
-        braced(alias($._node_arm, $.arm))),
+      seq(repeat($.attachment), "match", field("subject", $._expression), optional($._label), $.arms),
+    arms: ($) => braced(alias($._node_arm, $.arm)),
     _node_arm: ($) => arm($, $._node),
     _case: ($) => choice($.none, alias($.identifier, $.variant), $.qualified_variant),
     qualified_variant: ($) => seq(field("enum", $.identifier), ".", alias($.identifier, $.variant)),

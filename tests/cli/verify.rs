@@ -164,3 +164,18 @@ fn it_writes_junit_sarif_and_a_recording() {
         [2; 3]
     );
 }
+
+#[test]
+fn a_counterexample_passes_once_the_tree_is_mended() {
+    let script = "blackboard B { extern hurt: bool }
+extern fn cornered() -> bool
+tree T uses B { selector { @when(hurt && !cornered()) wait(9s)  idle() } }
+verify \"flees\" for T { vary cornered in [false]  whenever hurt expect active(wait) within 0.2s }
+";
+    let (found, _) = findings(script, "");
+    let help = found[0]["help"].as_str().unwrap();
+    let mended = script.replace("cornered())", "cornered(), abort: lower_priority)");
+    let project = Project::new(&[("main.bt", &(mended + &help[help.find("test \"").unwrap()..]))]);
+    let run = project.run(&["test", "main.bt"]);
+    assert_eq!(run.status, 0, "{}{}", run.out, run.err);
+}

@@ -145,6 +145,12 @@ fn mocks(model: &Model, log: &[Played], lines: &mut Vec<String>) {
             CallableKind::Function => program[id].result.base().is_none().then(|| format!("mock fn {name} {{}}")),
         });
     }
+    // Once it is mended, the tree may ask what it did not.
+    for (&(id, _), answers) in model.plan.usage.externs.iter().zip(&model.answers) {
+        if let Some((first, _)) = answers.first().filter(|_| program[id].result.base().is_some()) {
+            calls.entry(id).or_insert_with(|| vec![first.spelt()]);
+        }
+    }
     for (id, calls) in calls {
         let name = &program[id].decl.name;
         let count = format!("{}_calls", name.to_lowercase());

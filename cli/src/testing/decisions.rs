@@ -31,7 +31,8 @@ impl Decisions {
         });
         let outdated = match record.what {
             Occurrence::Service(..) | Occurrence::Enter(_) | Occurrence::Close(..) | Occurrence::Bypass(_) => return,
-            Occurrence::Write(_) => alike.next(),
+            // One before the last shows that a key has changed back.
+            Occurrence::Write(_) => alike.nth(1),
             Occurrence::Log(_) => alike.nth(LINES - 1),
             _ => None,
         };

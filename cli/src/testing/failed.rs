@@ -17,6 +17,8 @@ pub struct Failed {
     pub(super) time: i64,
     /// The first is the main one.
     pub(super) places: Vec<(Span, String)>,
+    /// The expectation or the statement, of which the places may be parts.
+    whole: Span,
     pub(super) notes: Vec<String>,
     /// The keys that the expectation reads.
     pub(super) keys: Vec<KeyId>,
@@ -30,6 +32,7 @@ impl Failed {
             message: message.into(),
             recording: None,
             time: 0,
+            whole: span,
             places: vec![(span, String::new())],
             notes: Vec::new(),
             keys: Vec::new(),
@@ -52,7 +55,7 @@ impl Failed {
 
     /// The last line of its recording.
     pub fn line(&self, files: &Files, test: &str) -> recording::Failure {
-        let span = self.span();
+        let span = self.whole;
         recording::Failure {
             test: test.into(),
             message: self.message.clone(),

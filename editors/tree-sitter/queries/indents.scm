@@ -1,7 +1,7 @@
 ; For Helix.
 
 [
-  (enum) (struct) (blackboard) (hooks) (tree) (test) (verify) (composite) (match_node) (block) (match_statement)
+  (enum) (struct) (blackboard) (hooks) (children) (arms) (test) (verify) (block) (match_statement)
   (match_expression) (parameters) (arguments) (list)
 ] @indent
 

@@ -98,7 +98,9 @@ fn read(ty: &ValueType, given: &Variant, base: InstanceId) -> Result<Value, Stri
             Some(Value::Int(given.to::<i64>().try_into().map_err(|_| format!("` has 32 bits, too few for {given}"))?))
         }
         (ValueType::Float, _) => number().map(|number| Value::Float(number as f32)),
-        (ValueType::Duration, _) => number().map(|seconds| Value::Duration((seconds * 1e9).round() as i64)),
+        (ValueType::Duration, _) => {
+            number().filter(|seconds| !seconds.is_nan()).map(|seconds| Value::Duration((seconds * 1e9).round() as i64))
+        }
         (ValueType::Vec3, VariantType::VECTOR3) => Some(Value::Vec3(given.to::<Vector3>().to_array().into())),
         (ValueType::Vec3, VariantType::VECTOR2) => {
             let Vector2 { x, y } = given.to();
@@ -198,6 +200,7 @@ pub fn show(given: &Variant) -> String {
         VariantType::STRING | VariantType::STRING_NAME => format!("{:?}", given.to_string()),
         VariantType::NIL => "null".into(),
         VariantType::BOOL | VariantType::INT | VariantType::FLOAT => given.to_string(),
+        VariantType::OBJECT if let Ok(object) = given.try_to::<Gd<Object>>() => format!("a {}", object.get_class()),
         other => format!("a value of type {}", type_name(other)),
     }
 }

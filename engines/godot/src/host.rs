@@ -7,7 +7,7 @@ use std::time::Duration;
 use godot::prelude::*;
 use ramus::{Call, Context, DynamicHost, Hook, ParamInfo, Status, Task, TaskHandle, Value, ValueType};
 
-use crate::convert::{dictionary, from_variant, to_argument, to_variant};
+use crate::convert::{dictionary, from_variant, show, to_argument, to_variant};
 use crate::entities;
 use crate::member::Member;
 use crate::methods::{Binding, Method};
@@ -59,7 +59,8 @@ impl Arguments {
         let failed = |error: godot::meta::error::CallError| {
             let reason = error.to_string();
             let reason = reason.rsplit("Reason: ").next().unwrap_or_default();
-            place.report(&format!("`{}` could not call `{}`: {reason}", declared.name, method.name));
+            let given = Vec::from_iter(args.iter().map(show)).join(", ");
+            place.report(&format!("`{}` could not call `{}` with {given}: {reason}", declared.name, method.name));
         };
         owner.try_call(&method.name, &args).map_err(failed).ok()
     }

@@ -35,6 +35,7 @@ pub struct Method {
 
 /// A parameter or a result, as GDScript declares it.
 struct Declared {
+    name: String,
     ty: VariantType,
     /// The class of an object, or the elements of an array.
     detail: String,
@@ -46,14 +47,18 @@ pub struct Candidates {
     methods: HashMap<String, (usize, String, VarDictionary)>,
     /// Where a missing one should go.
     home: String,
+    /// What that script extends.
+    class: StringName,
 }
 
 impl Candidates {
     pub fn of(scripts: &[Option<Gd<Script>>; 2]) -> Self {
-        let mut found = Self { methods: HashMap::new(), home: "a script on the agent's parent".into() };
+        let mut found =
+            Self { methods: HashMap::new(), home: "a script on the agent's parent".into(), class: "Node".into() };
         for (owner, script) in scripts.iter().enumerate().rev() {
             let Some(script) = script else { continue };
             found.home = Some(script.get_path().to_string()).filter(|it| !it.is_empty()).unwrap_or("its script".into());
+            found.class = script.get_instance_base_type();
             // A script's own come before those that it overrides.
             for method in Vec::from_iter(script.clone().get_script_method_list().iter_shared()).into_iter().rev() {
                 found.methods.insert(field(&method, "name").to_string(), (owner, found.home.clone(), method));
@@ -72,20 +77,21 @@ impl Candidates {
         let find = |suffix: &str, lead: Option<&str>| {
             let name = format!("{name}{suffix}");
             let found = [name.clone(), format!("_{name}")].iter().find_map(|name| self.methods.get_key_value(name));
-            let (name, problem) = match found {
+            let problem = match found {
                 Some((name, (owner, file, method))) => match check(method, &declared.params, lead, result) {
                     Ok((takes_lead, types)) => {
                         return Some(Method { name: name.into(), owner: *owner, takes_lead, types });
                     }
-                    Err(problem) => (name, format!("does not fit `{name}` in {file}: {problem}")),
+                    Err(problem) => format!("does not fit `{name}` in {file}: {problem}"),
                 },
-                None if suffix.is_empty() => (&name, format!("has no method in {}", self.home)),
+                None if suffix.is_empty() => format!("has no method in {}", self.home),
                 None => return None,
             };
             let params = declared.params.iter().map(|param| format!("{}: {}", param.name, wanted(param)));
             let params = Vec::from_iter(lead.map(String::from).into_iter().chain(params)).join(", ");
             let result = result.map_or("void", |ty| godot_type(ty).1);
-            let remedy = format!("Write `func {name}({params}) -> {result}`");
+            let prefix = if ClassDb::singleton().class_has_method(&self.class, &name) { "_" } else { "" };
+            let remedy = format!("Write `func {prefix}{name}({params}) -> {result}`");
             report(&place, &format!("`extern {kind} {}` {problem}. {remedy}", declared.name));
             None
         };
@@ -103,7 +109,9 @@ fn check(
 ) -> Result<(bool, Vec<VariantType>), String> {
     let args = field(method, "args").to::<AnyArray>();
     let mut args: Vec<_> = args.iter_shared().map(|arg| Declared::new(&arg.to())).collect();
-    let takes_lead = lead.is_some() && args.len() == params.len() + 1;
+    let names_lead = |lead: &str| args.first().is_some_and(|first| lead.starts_with(&format!("{}:", first.name)));
+    let is_named = lead.is_some_and(names_lead) && params.first().is_none_or(|param| param.name != args[0].name);
+    let takes_lead = lead.is_some() && (is_named || args.len() == params.len() + 1);
     if let Some(lead) = lead.filter(|_| takes_lead) {
         let first = args.remove(0);
         if first.ty != VariantType::NIL && !lead.ends_with(&format!(": {}", first.spell())) {
@@ -132,7 +140,7 @@ impl Declared {
         let ty = VariantType::from_ord(field(info, "type").to());
         let detail = field(info, if ty == VariantType::OBJECT { "class_name" } else { "hint_string" }).to_string();
         let is_variant = field(info, "usage").to::<i64>() as u64 & PropertyUsageFlags::NIL_IS_VARIANT.ord() != 0;
-        Self { ty, detail, is_void: ty == VariantType::NIL && !is_variant }
+        Self { name: field(info, "name").to_string(), ty, detail, is_void: ty == VariantType::NIL && !is_variant }
     }
 
     fn spell(&self) -> String {

@@ -47,6 +47,12 @@ pub fn godot_path(path: &Path) -> String {
     GString::from(&path).simplify_path().to_string()
 }
 
+/// The same for the paths in a message.
+pub fn with_godot_paths(text: &str) -> String {
+    let mend = |text: String, root: &str| text.replace(&format!("{root}/"), root).replace(root, &format!("{root}/"));
+    ["res:/", "user:/"].into_iter().fold(text.into(), mend)
+}
+
 /// Also gives the files that were read, of which `file` is the first.
 pub fn compile(file: &str) -> (Result<Program, CompileError>, Vec<String>) {
     let compiled = Compiler::new().compile(&Files, file);

@@ -102,7 +102,7 @@ pub fn load(bytes: &[u8]) -> Result<(), String> {
         member.node().inspect(|node| RamusAgent::start_anew(node.clone().cast()));
     }
     entities::load(&saved.entities, &root);
-    let mut resumed = Vec::new();
+    let (mut resumed, mut missing) = (Vec::new(), Vec::new());
     for (saved, (stage, mut all, carried)) in saved.stages.into_iter().zip(restored) {
         stage.trees.replace(saved.trees.clone());
         stage.squads.replace(saved.squads.clone());
@@ -113,6 +113,7 @@ pub fn load(bytes: &[u8]) -> Result<(), String> {
             let Some(member) = node.and_then(|node| RamusAgent::adopt(node, &stage, &agent.tree, agent.id, squad))
             else {
                 _ = all.remove(&mut (), agent.id);
+                missing.push(agent.path);
                 continue;
             };
             member.result.set(all.crowd(agent.id).and_then(|crowd| crowd.result(agent.id)).ok().flatten());
@@ -123,6 +124,9 @@ pub fn load(bytes: &[u8]) -> Result<(), String> {
         stage.end_empty_squads(&mut all);
         stage.all.replace(all);
         stage.catch_up();
+    }
+    if let Some(first) = missing.first() {
+        godot_warn!("the scene lacks {} of the saved agents, such as {first}; they were dropped", missing.len());
     }
     resumed.into_iter().for_each(|(member, agent)| resume(&member, agent));
     Ok(())

@@ -61,7 +61,7 @@ impl Stage {
             errors.diagnostics().is_empty().then(|| report(&errors));
             for error in errors.diagnostics() {
                 let place = Place { file: resource::godot_path(error.file()), line: error.line() };
-                place.report(&error.to_string().replace(&*error.file().to_string_lossy(), &place.file));
+                place.report(&resource::with_godot_paths(&error.to_string()));
             }
         };
         compiled.map_err(show).ok()
@@ -82,6 +82,7 @@ impl Stage {
             ("", [only]) => Ok((*only).into()),
             ("", trees) if trees.contains(&"Main") => Ok("Main".into()),
             (name, trees) if trees.contains(&name) => Ok(name.into()),
+            (_, []) => Err(format!("{} has no tree", self.file)),
             (_, trees) => Err(format!("`tree` must name a tree of {}: {}", self.file, names(trees.iter().copied()))),
         }
     }

@@ -117,6 +117,14 @@ func test_a_missing_method_and_a_wrong_type_are_reported_with_their_lines() -> v
 	_expect(_doing(agent), "idle")
 
 
+func test_advice_avoids_native_names_and_a_task_is_no_argument() -> void:
+	var text := "extern task QueueFree()\nextern task Listen(to: int)\ntree T { sequence { QueueFree()  Listen(1) } }"
+	_spawn(_write("native.bt", text))
+	_tick()
+	_expect_error("Write `func _queue_free(task: RamusTask) -> bool`")
+	_expect_error("the script has 1 parameters, and the method 0")
+
+
 func test_leaving_the_scene_aborts_even_from_a_hook() -> void:
 	var agent := _spawn()
 	var worker := agent.get_parent()
@@ -201,6 +209,9 @@ func test_a_save_is_loaded_into_new_nodes() -> void:
 		_expect(agents.map(_doing), ["attack", "Follow"])
 		_expect([agents[0].turns, agents[1].squad], [0, "other"])
 		_expect(agents[1].get_parent().notes, ["follow Worker0"])
+	agents[1].get_parent().free()
+	_expect(Ramus.load_state(saved), true)
+	_expect_error("the scene lacks 1 of the saved agents, such as /root/Scene/Worker1/Agent")
 	_expect(Ramus.load_state(saved.slice(0, -1)), false)
 	_expect_error("it is damaged")
 

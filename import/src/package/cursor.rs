@@ -50,7 +50,7 @@ impl<'a> Cursor<'a> {
     pub fn room_for(&self, count: i32, size: usize) -> Result<usize> {
         match usize::try_from(count) {
             Ok(count) if count <= self.left() / size => Ok(count),
-            _ => damaged(format!("it counts {count} of something, for which it has no room")),
+            _ => damaged(format!("it ends too soon for a table of {count} entries, or that count is wrong")),
         }
     }
 

@@ -262,10 +262,14 @@ impl Class {
             _ if is_unreals => {
                 format!("{}: settings that no node changes have Unreal's or the project's defaults.", self.name)
             }
-            _ => format!("{}: its own defaults cannot be seen.", self.name),
+            _ => format!("{}: add any settings that it has besides; no asset shows them.", self.name),
         };
         if let Some(names) = list(|own| !own.is_always && own.default.is_none()) {
             note += &format!(" A node that does not set {names} passes none.");
+        }
+        let is_goal = |own: &Parameter| own.property == "BlackboardKey" && !own.is_always && !own.is_out();
+        if let Some(names) = list(is_goal).filter(|_| self.kind == Kind::Task && self.key_name.is_some()) {
+            note += &format!(" As in Unreal, the game must fail it if it gets no {}.", names.replace(", ", " and no "));
         }
         if let Some(names) = list(Parameter::is_out).filter(|_| !is_unreals) {
             note += &format!(" Drop `out` if it only reads {names}.");

@@ -66,12 +66,9 @@ fn each_line_of_the_summary_is_a_comment_at_its_place() {
         let comment = script.lines().nth(line.parse::<usize>().unwrap() - 1).unwrap();
         assert!(note.starts_with(comment.trim().strip_prefix("// TODO(import): ").unwrap()), "{note}");
     }
-    for words in [
-        "/Game/AI/BB_Guard was not found",
-        "the tree /Game/AI/Shared/BT_Patrol",
-        "defaults cannot be seen",
-        "if it writes",
-    ] {
+    for words in
+        ["/Game/AI/BB_Guard was not found", "the tree /Game/AI/Shared/BT_Patrol", "no asset shows them", "if it writes"]
+    {
         assert!(notes.iter().any(|(_, note)| note.contains(words)), "{words}: {}", run.err);
     }
 }
