@@ -11,6 +11,7 @@ fn main() -> std::io::Result<()> {
         std::fs::write(out.join(format!("bevy_{name}.rs")), bindings::bevy(&analysis))?;
         std::fs::write(out.join(format!("{name}.h")), bindings::c::header(&analysis, name))?;
     }
+    ramus::build_bindings("../examples/squad.bt");
     println!("cargo::rerun-if-changed=src/world.c\ncargo::rerun-if-changed=../capi/include/ramus.h");
     cc::Build::new().file("src/world.c").include("../capi/include").include(out).opt_level(2).compile("world");
     Ok(())

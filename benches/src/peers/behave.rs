@@ -1,6 +1,8 @@
 //! `bevy_behave`. Every leaf is a trigger, which spawns no entity, and a tree sleeps until its trigger is answered.
 //! It ticks synchronously, since otherwise each condition would cost a frame.
 
+// What the derive macros name, which would otherwise be the plugin's newer one.
+use bevy::ecs as bevy_ecs;
 use bevy::prelude::*;
 use bevy_behave::prelude::*;
 

@@ -29,6 +29,7 @@ export class PicturePanel {
   private shown: Picture | undefined;
   /** Where a click has put the cursor. That may be in a called tree, and the picture must not follow it there. */
   private visited: { uri: string; position: Position } | undefined;
+  private isVisiting = false;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -87,7 +88,7 @@ export class PicturePanel {
 
   /** Takes the cursor's script as the subject, unless a click has put the cursor there. */
   private cursor(): Position | undefined {
-    if (this.editor === undefined) return undefined;
+    if (this.editor === undefined || this.isVisiting) return undefined;
     const [uri, position] = [this.editor.document.uri.toString(), this.editor.selection.active];
     if (uri === this.visited?.uri && position.isEqual(this.visited.position)) return undefined;
     if (uri !== this.subject?.uri) this.subject = { uri };
@@ -116,7 +117,12 @@ export class PicturePanel {
     this.visited = { uri: uri.toString(), position: selection.end };
     const editors = window.visibleTextEditors;
     const beside = editors.find(({ document }) => document.uri.toString() === uri.toString()) ?? editors[0];
-    await window.showTextDocument(uri, { selection, viewColumn: beside?.viewColumn ?? ViewColumn.Beside });
+    this.isVisiting = true;
+    try {
+      this.follow(await window.showTextDocument(uri, { selection, viewColumn: beside?.viewColumn ?? ViewColumn.Beside }));
+    } finally {
+      this.isVisiting = false;
+    }
   }
 }
 

@@ -135,6 +135,8 @@ test("a click on a called tree's card opens that file, and the picture stays, al
   await workbench.page.waitForTimeout(2000);
   assert.ok(await card("tree Fight").isVisible());
   await (await workbench.see(".tab", "$HOME.bt")).click();
+  // With a file in its address, the window would open that alone.
+  await workbench.page.evaluate('history.replaceState(null, "", location.href.replace(/&payload=.*/, ""))');
   await Promise.all([workbench.page.waitForEvent("load"), command("Developer: Reload Window").catch(() => {})]);
   await card("tree Fight").waitFor();
 });
@@ -148,9 +150,21 @@ test("completion goes on to a signature, and from an argument's name to its valu
   await press("Tab");
   await workbench.see(".parameter-hints-widget.visible", "condition");
   await type("in_range, abo");
+  await press("Control+Space");
   await workbench.see(".suggest-widget.visible .monaco-list-row", "abort:");
   await press("Tab");
   await workbench.see(".suggest-widget.visible .monaco-list-row", "self");
   await press("Tab");
   await workbench.see(".view-line", /@when\(in_range,\sabort:\s\w+\)/);
+});
+
+test("a tree runs live in a panel", async () => {
+  await command("File: Revert File");
+  await command("View: Close Editors in Other Groups");
+  await command("Ramus: Run Tree Live on Its Mocks");
+  const live = panel().frameLocator("iframe");
+  await live.locator("#state", { hasText: "Paused at 0.00s" }).waitFor();
+  await live.getByRole("button", { name: "Step", exact: true }).click();
+  await live.locator(".card.active", { hasText: "selector" }).waitFor();
+  await workbench.photograph("live");
 });

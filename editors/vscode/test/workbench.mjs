@@ -103,7 +103,7 @@ export class Workbench {
     const vsix = path.join(import.meta.dirname, "..", "ramus.vsix");
     execFileSync("code-server", [...common, "--install-extension", vsix], { env, timeout: PATIENCE });
 
-    const serving = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy", "--disable-workspace-trust"];
+    const serving = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-workspace-trust"];
     this.#server = spawn("code-server", [...common, ...serving], { env, detached: true, timeout: 10 * PATIENCE });
     process.on("exit", this.#kill);
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
