@@ -105,6 +105,10 @@ impl Emitter<'_, '_> {
     }
 
     fn sleep_unless_busy(&self, wake: Operand) {
+        // Where being busy changes nothing, a task that goes on ticking need not ask.
+        if self.steps() == 1 && self.quiet_leaves().is_empty() {
+            self.unless(wake, || self.ret(&[long(word::AT_ONCE)]));
+        }
         self.unless(self.load(header::BUSY), || {
             self.unless(wake, || {
                 self.fall_quiet();
