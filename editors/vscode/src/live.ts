@@ -55,8 +55,10 @@ export class LiveViews {
       if (!stop.signal.aborted) panel.webview.html = html;
     };
     const problem = await runRamus(args, { cwd, signal: stop.signal }, async (line) => {
-      const url = /http:\/\/\S+$/.exec(line)?.[0];
-      if (url !== undefined) show(framed(new URL((await env.asExternalUri(Uri.parse(url))).toString(true))));
+      const [, server, token] = /(http:\/\/\S+\/)(\w+)$/.exec(line) ?? [];
+      if (server === undefined || token === undefined) return;
+      // Some hosts forward a port under a path of their own, and drop ours.
+      show(framed(new URL(token, (await env.asExternalUri(Uri.parse(server))).toString(true))));
     }).catch(messageOf);
     show(page("'none'", `<pre role="alert">${escape(problem || "ramus has stopped.")}</pre>`));
   }
