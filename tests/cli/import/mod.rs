@@ -97,7 +97,7 @@ fn what_cannot_be_read_is_told_why() {
         (guards(400)[0].1.package("BT_Guard", 400), "is too old"),
         (guards(1012)[5].1.package("T_Brick", 1012), "is another kind of asset (Texture2D)"),
         (good[..good.len() / 2].to_vec(), "is damaged"),
-        (changed(65, i32::MAX), "is damaged: it counts 2147483647"),
+        (changed(65, i32::MAX), "is damaged: it ends too soon for a table of 2147483647"),
         (tree("/Game/B", inside_itself).package("T", 1012), "is inside itself"),
         (Vec::new(), "is not an asset"),
     ];
