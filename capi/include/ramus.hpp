@@ -90,14 +90,16 @@ struct Adapter;
 template <auto Method, class Host, class Result, class Class, class... Args, bool NoExcept>
 struct Adapter<Method, Host, Result (Class::*)(ramus_call &, Args...) noexcept(NoExcept)> {
     static Result call(void *user, ramus_call *call, Args... args) noexcept {
-        return (static_cast<Host *>(user)->*Method)(*call, args...);
+        Class *host = static_cast<Host *>(user);
+        return (host->*Method)(*call, args...);
     }
 };
 
 template <auto Method, class Host, class Result, class Class, class... Args, bool NoExcept>
 struct Adapter<Method, Host, Result (Class::*)(ramus_call &, Args...) const noexcept(NoExcept)> {
     static Result call(void *user, ramus_call *call, Args... args) noexcept {
-        return (static_cast<const Host *>(user)->*Method)(*call, args...);
+        const Class *host = static_cast<const Host *>(user);
+        return (host->*Method)(*call, args...);
     }
 };
 

@@ -63,7 +63,7 @@ static void log_line(void *user, ramus_call *call, const char *line) {
 
 static void hear_event(void *user, const ramus_event *event) { HEAR(user, "\n%s", event->text); }
 
-static const herd_host host = {.log = log_line, .roam = roam, .roam_tick = roam, .roam_abort = roam, .call_2 = call_out,
+static const herd_host host = {.log = log_line, .roam = roam, .roam_tick = roam, .roam_abort = roam, .call = call_out,
                                .feel = feel, .feel_enter = feel, .feel_exit = feel, .next = next};
 HERD_DIRECT_HOOKS(bind_direct, host);
 
@@ -128,6 +128,7 @@ static void misuse_is_refused(const ramus_program *program) {
     ramus_status status = RAMUS_OK;
     for (int frame = 0; frame < 4 && status == RAMUS_OK; frame++) status = ramus_crowd_tick(crowd, &heard, FRAME);
     FAILS(status, WRONG_TYPE, "`next`");
+    OK(ramus_crowd_tick(crowd, &heard, FRAME)); /* The pass ends. */
     spoil = ANSWER;
     FAILS(ramus_crowd_tick(crowd, &heard, FRAME), RANGE, "`Roam` has failed");
     spoil = NOTHING;

@@ -67,7 +67,7 @@ static_assert(!std::is_copy_assignable_v<ramus::Bytes> && std::is_nothrow_move_c
 constexpr herd_host HOST = [] {
     herd_host host{};
     host.roam = host.roam_tick = ramus::method<Field, &Field::roam>;
-    host.call_2 = ramus::method<Field, &Field::call_out>;
+    host.call = ramus::method<Field, &Field::call_out>;
     host.feel = ramus::method<Field, &Field::feel>;
     host.next = ramus::method<Field, &Field::next>;
     return host;
