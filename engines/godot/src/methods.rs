@@ -76,7 +76,9 @@ impl Candidates {
         };
         let find = |suffix: &str, lead: Option<&str>| {
             let name = format!("{name}{suffix}");
-            let found = [name.clone(), format!("_{name}")].iter().find_map(|name| self.methods.get_key_value(name));
+            let private =
+                || self.methods.get_key_value(&format!("_{name}")).filter(|(name, _)| !self.is_callback(name));
+            let found = self.methods.get_key_value(&name).or_else(private);
             let problem = match found {
                 Some((name, (owner, file, method))) => match check(method, &declared.params, lead, result) {
                     Ok((takes_lead, types)) => {
@@ -98,6 +100,12 @@ impl Candidates {
         let optional = |suffix| (declared.kind == ExternKind::Service).then(|| find(suffix, None)).flatten();
         let (main, enter, exit) = (find("", lead), optional("_enter"), optional("_exit"));
         Binding { declared: declared.clone(), place, main, enter, exit }
+    }
+
+    /// Whether Godot itself calls a method of this name, as it does `_ready` and `_draw`.
+    fn is_callback(&self, name: &str) -> bool {
+        let native = ClassDb::singleton().class_get_method_list(&self.class);
+        native.iter_shared().any(|method| field(&method, "name").to_string() == name)
     }
 }
 

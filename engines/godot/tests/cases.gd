@@ -125,6 +125,12 @@ func test_advice_avoids_native_names_and_a_task_is_no_argument() -> void:
 	_expect_error("the script has 1 parameters, and the method 0")
 
 
+func test_a_callback_of_the_engine_serves_no_extern() -> void:
+	_spawn(_write("callback.bt", "extern task Ready()\ntree T { Ready() }"))
+	_tick()
+	_expect_error("`extern task Ready` has no method in res://tests/worker.gd. Write `func ready(")
+
+
 func test_leaving_the_scene_aborts_even_from_a_hook() -> void:
 	var agent := _spawn()
 	var worker := agent.get_parent()

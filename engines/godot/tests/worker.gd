@@ -4,6 +4,10 @@ extends Node
 var notes: Array[String] = []
 
 
+func _ready() -> void:
+	pass
+
+
 func work(task: RamusTask, ticks: int) -> bool:
 	task.aborted.connect(notes.append.bind("aborted"))
 	for tick: int in ticks:
