@@ -27,8 +27,12 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, console: &mut Console) -> Result {
-        let assets = self.read(console)?;
         let folder = self.output.as_deref().filter(|path| !disk::is_script(path));
+        if let Some(file) = folder.filter(|path| path.is_file()) {
+            let message = format!("{} is a file; -o takes a folder, or a name that ends in .bt", file.display());
+            return Err(Failure::Call(message));
+        }
+        let assets = self.read(console)?;
         let layout = if folder.is_some() { Layout::Folder } else { Layout::OneScript };
         let builtins: Vec<&str> = Builtin::ALL.iter().map(|builtin| builtin.info().name).collect();
         let open = |path: &Path| path.is_file().then(|| File::open(path).ok()).flatten();

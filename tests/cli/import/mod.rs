@@ -133,4 +133,8 @@ fn nothing_is_overwritten_without_force() {
     assert!(project.read("ai/patrol.bt") == "// mine" && !project.path("ai/guard.bt").exists());
     assert_eq!(project.run(&["import", "Content", "-o", "ai", "--force"]).status, 0);
     assert!(project.read("ai/patrol.bt").contains("tree Patrol"));
+    project.write("notes.txt", "mine");
+    let run = project.run(&["import", "Content", "-o", "notes.txt", "--force"]);
+    assert!(run.status == 2 && run.err.contains("notes.txt is a file; -o takes a folder"), "{}", run.err);
+    assert_eq!(project.read("notes.txt"), "mine");
 }
